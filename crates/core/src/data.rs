@@ -1,0 +1,137 @@
+//! The arrays that a caller hands to a sort.
+
+use crate::{Error, Options, Result, Task};
+use bytemuck::Pod;
+use gpusort_device::{Device, SliceMut, Stream};
+use gpusort_keys::{Key, KeyType, ValueType, with_bits};
+
+/// Where a sort left its result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// In the arrays that held the input.
+    Input,
+    /// In the spare arrays.
+    Spare,
+}
+
+impl Side {
+    /// Where the data lies after this many moves to the other side.
+    pub fn after(moves: u32) -> Self {
+        if moves.is_multiple_of(2) { Self::Input } else { Self::Spare }
+    }
+}
+
+/// The bytes of an array of keys, and of the values beside it if there are any.
+#[derive(Debug)]
+pub struct Columns<'a> {
+    /// The keys.
+    pub keys: SliceMut<'a, u8>,
+    /// The values.
+    pub values: Option<SliceMut<'a, u8>>,
+}
+
+impl Columns<'_> {
+    /// The bytes of the kernels' `Columns` parameter.
+    pub fn addresses(&self) -> [u64; 2] {
+        [
+            self.keys.slice().address(),
+            self.values.as_ref().map_or(0, |values| values.slice().address()),
+        ]
+    }
+
+    /// A shorter borrow of the same arrays.
+    pub fn reborrow(&mut self) -> Columns<'_> {
+        Columns { keys: self.keys.reborrow(), values: self.values.as_mut().map(SliceMut::reborrow) }
+    }
+
+    /// Queues a copy of both arrays.
+    pub fn copy_to(&self, stream: &Stream, to: Columns) -> Result<()> {
+        stream.copy(self.keys.slice(), to.keys)?;
+        if let (Some(from), Some(to)) = (&self.values, to.values) {
+            stream.copy(from.slice(), to)?;
+        }
+        Ok(())
+    }
+}
+
+/// Keys to sort, perhaps with values, and perhaps with spare arrays on loan.
+#[derive(Debug)]
+pub struct Data<'a> {
+    key: KeyType,
+    value: ValueType,
+    pub(crate) input: Columns<'a>,
+    pub(crate) spare: Option<Columns<'a>>,
+}
+
+impl<'a> Data<'a> {
+    /// Keys alone.
+    pub fn keys<K: Key>(keys: SliceMut<'a, K>) -> Self {
+        let input = Columns { keys: keys.bytes(), values: None };
+        Self { key: K::TYPE, value: ValueType::None, input, spare: None }
+    }
+
+    /// Keys, each with a value of 4 or 8 bytes.
+    pub fn pairs<K: Key, V: Pod>(keys: SliceMut<'a, K>, values: SliceMut<'a, V>) -> Result<Self> {
+        let value = match size_of::<V>() {
+            4 => ValueType::U32,
+            8 => ValueType::U64,
+            bytes => {
+                return Err(Error::Invalid(format!(
+                    "values have 4 or 8 bytes, not {bytes}; sort indices and gather by them"
+                )));
+            }
+        };
+        Self::from_bytes(
+            K::TYPE,
+            value,
+            Columns { keys: keys.bytes(), values: Some(values.bytes()) },
+        )
+    }
+
+    /// Arrays whose types are known only at run time. Each must be aligned to its elements' size.
+    pub fn from_bytes(key: KeyType, value: ValueType, mut input: Columns<'a>) -> Result<Self> {
+        let count = |column: &mut SliceMut<u8>, bytes| with_bits!(bytes, B => column.reborrow().cast::<B>().map(|typed| typed.slice().len()));
+        let keys = count(&mut input.keys, key.bytes())?;
+        let values = match (&mut input.values, value) {
+            (None, ValueType::None) => keys,
+            (Some(_), ValueType::None) => {
+                return Err(Error::Invalid("values were given with the value type `none`".into()));
+            }
+            (None, _) => 0,
+            (Some(values), _) => count(values, value.bytes())?,
+        };
+        if keys != values {
+            return Err(Error::UnequalLengths { keys, values });
+        }
+        Ok(Self { key, value, input, spare: None })
+    }
+
+    /// Lends a second set of arrays, of the same types and length. The sort may overwrite them and
+    /// leave its result in either set, which saves their room in the scratch and sometimes a copy.
+    pub fn with_spare(self, spare: Data<'a>) -> Result<Self> {
+        let (own, lent) = (self.task(Options::default()), spare.task(Options::default()));
+        if own != lent {
+            return Err(Error::Invalid(format!(
+                "the spare arrays hold {lent}, but the input holds {own}"
+            )));
+        }
+        Ok(Self { spare: Some(spare.input), ..self })
+    }
+
+    /// The task of sorting these arrays into the order `options`.
+    pub fn task(&self, options: Options) -> Task {
+        Task::new(self.input.keys.slice().len() / self.key.bytes(), self.key, self.value, options)
+    }
+
+    /// The input arrays.
+    pub fn columns(&self) -> &Columns<'a> {
+        &self.input
+    }
+
+    /// Fails unless `device` can reach every array.
+    pub fn check_on(&self, device: &Device) -> Result<()> {
+        let sets = [&self.input].into_iter().chain(&self.spare);
+        let mut arrays = sets.flat_map(|set| [&set.keys].into_iter().chain(&set.values));
+        Ok(arrays.try_for_each(|array| array.slice().check_on(device))?)
+    }
+}

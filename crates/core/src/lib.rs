@@ -1,0 +1,17 @@
+//! The [`GpuSort`] trait that every sort implements, on a GPU or on the CPU, and the checked way to
+//! call one, [`Sort`].
+
+mod data;
+mod error;
+mod info;
+mod job;
+mod sort;
+mod task;
+
+pub use data::{Columns, Data, Side};
+pub use error::{Error, Result};
+pub use gpusort_keys::Options;
+pub use info::{Family, Growth, Info, Place};
+pub use job::{Job, Layout, Memory, Scratch};
+pub use sort::{GpuSort, Sort};
+pub use task::Task;

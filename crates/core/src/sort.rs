@@ -1,0 +1,112 @@
+//! The trait that a sort implements, and the methods that call it.
+
+use crate::{Data, Error, Info, Job, Options, Result, Scratch, Side, Task};
+use bytemuck::Pod;
+use gpusort_device::{Device, Program, Properties, Stream};
+use gpusort_keys::Key;
+
+/// A sorting algorithm. Callers use the methods of [`Sort`], which every `GpuSort` has.
+pub trait GpuSort: Send + Sync {
+    /// Its name and properties.
+    fn info(&self) -> Info;
+
+    /// Queues the sort on the job's stream, and says where the result will lie. It should do all
+    /// that can fail (compiling, asking for memory) before it moves a key.
+    fn run(&self, job: &mut Job) -> Result<Side>;
+
+    /// Refuses, with the reason, a task that this sort cannot do here.
+    fn supports(&self, _task: &Task) -> Result<()> {
+        Ok(())
+    }
+
+    /// The device code that `task` needs on such a device.
+    fn programs(&self, _device: &Properties, _task: &Task) -> Vec<Program> {
+        Vec::new()
+    }
+
+    /// Compiles what `task` needs, so that the first run need not.
+    fn prepare(&self, device: &Device, task: &Task) -> Result<()> {
+        let programs = self.programs(device.properties(), task);
+        Ok(programs.iter().try_for_each(|program| device.module(program).map(drop))?)
+    }
+
+    /// The lengths at which it fills a tile or changes path, for these types on such a device. The
+    /// conformance suite tests around each.
+    fn boundaries(&self, _device: &Properties, _task: &Task) -> Vec<usize> {
+        Vec::new()
+    }
+
+    /// The number of digit passes, for a radix sort that always makes the same number.
+    fn passes(&self, _task: &Task) -> Option<u32> {
+        None
+    }
+
+    /// The names and versions of other software that its speed depends on.
+    fn versions(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+}
+
+/// The ways to call a [`GpuSort`].
+pub trait Sort: GpuSort {
+    /// Queues a sort of arrays in the memory of the stream's device. The result lies in the input
+    /// arrays, unless spare ones were lent and this returns [`Side::Spare`].
+    ///
+    /// Once it has run for the same task with the same scratch, it neither allocates device memory
+    /// nor waits for the device.
+    fn sort(
+        &self,
+        stream: &Stream,
+        data: Data,
+        options: Options,
+        scratch: &mut Scratch,
+    ) -> Result<Side> {
+        let task = data.task(options);
+        data.check_on(stream.device())?;
+        self.supports(&task)?;
+        if task.len == 0 {
+            return Ok(Side::Input);
+        }
+        let mut job = Job { stream, task, data, scratch };
+        let side = self.run(&mut job)?;
+        if side == Side::Spare && job.data.spare.is_none() {
+            let memory = job.with_spare(0)?;
+            memory.spare.copy_to(stream, memory.input)?;
+            return Ok(Side::Input);
+        }
+        Ok(side)
+    }
+
+    /// Sorts a host slice on the stream's device: copies it there, sorts, and copies it back.
+    fn sort_slice<K: Key>(&self, stream: &Stream, keys: &mut [K], options: Options) -> Result<()> {
+        let (mut buffer, mut scratch) = (stream.upload_new(keys)?, Scratch::default());
+        self.sort(stream, Data::keys(buffer.slice_mut()), options, &mut scratch)?;
+        Ok(stream.download(buffer.slice(), keys)?)
+    }
+
+    /// Like [`sort_slice`](Self::sort_slice), with a value of 4 or 8 bytes for each key.
+    fn sort_slice_pairs<K: Key, V: Pod>(
+        &self,
+        stream: &Stream,
+        keys: &mut [K],
+        values: &mut [V],
+        options: Options,
+    ) -> Result<()> {
+        if keys.len() != values.len() {
+            return Err(Error::UnequalLengths { keys: keys.len(), values: values.len() });
+        }
+        let (mut key_buffer, mut value_buffer) =
+            (stream.upload_new(keys)?, stream.upload_new(values)?);
+        let mut scratch = Scratch::default();
+        self.sort(
+            stream,
+            Data::pairs(key_buffer.slice_mut(), value_buffer.slice_mut())?,
+            options,
+            &mut scratch,
+        )?;
+        stream.download(key_buffer.slice(), keys)?;
+        Ok(stream.download(value_buffer.slice(), values)?)
+    }
+}
+
+impl<S: GpuSort + ?Sized> Sort for S {}

@@ -1,0 +1,67 @@
+//! A sort's problem, apart from its memory.
+
+use crate::Options;
+use gpusort_device::Program;
+use gpusort_keys::{KeyOrder, KeyType, ValueType};
+use serde::{Deserialize, Serialize};
+
+/// How many keys of which type, with which values, into which order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Task {
+    /// The number of keys.
+    pub len: usize,
+    /// Their type.
+    pub key: KeyType,
+    /// What travels with them.
+    pub value: ValueType,
+    /// The order.
+    pub options: Options,
+}
+
+impl Task {
+    /// A task with these fields.
+    pub fn new(len: usize, key: KeyType, value: ValueType, options: Options) -> Self {
+        Self { len, key, value, options }
+    }
+
+    /// The same task with another length.
+    #[must_use]
+    pub fn with_len(self, len: usize) -> Self {
+        Self { len, ..self }
+    }
+
+    /// The size of one key and its value.
+    pub fn item_bytes(&self) -> usize {
+        self.key.bytes() + self.value.bytes()
+    }
+
+    /// The number of a GPU's 32-bit registers that one key and its value fill: 1 to 4.
+    pub fn item_registers(&self) -> usize {
+        self.item_bytes().div_ceil(4)
+    }
+
+    /// The map from keys to codes.
+    pub fn order(&self) -> KeyOrder {
+        KeyOrder::new(self.key, self.options)
+    }
+
+    /// `program` with the macros that `kernels/common/items.cuh` needs for these types.
+    pub fn specialise(&self, program: Program) -> Program {
+        program
+            .define("KEY_BYTES", self.key.bytes() as u8)
+            .define("KEY_IS_FLOAT", self.key.is_float())
+            .define("VALUE_BYTES", self.value.bytes() as u8)
+    }
+}
+
+impl std::fmt::Display for Task {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {} keys", self.len, self.key)?;
+        if self.value != ValueType::None {
+            write!(f, " with {} values", self.value)?;
+        }
+        f.write_str(if self.options.descending { ", descending" } else { "" })?;
+        f.write_str(if self.options.nan_last { ", NaNs last" } else { "" })
+    }
+}

@@ -1,0 +1,88 @@
+//! GPU allocations and page-locked host memory.
+
+use super::{Context, During};
+use crate::{Device, Error, Result};
+use cudarc::driver::sys::{self, CUresult};
+
+fn allocated(status: CUresult, memory: &'static str, bytes: usize) -> Result<()> {
+    if status == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
+        return Err(Error::OutOfMemory { memory, bytes });
+    }
+    status.during("allocate memory")
+}
+
+pub(crate) struct Allocation {
+    context: Context,
+    address: u64,
+}
+
+impl Context {
+    pub fn alloc(&self, bytes: usize) -> Result<Allocation> {
+        self.bind()?;
+        let mut address = 0;
+        // SAFETY: the driver writes one address. It refuses a size of 0.
+        allocated(unsafe { sys::cuMemAlloc_v2(&mut address, bytes.max(1)) }, "GPU", bytes)?;
+        Ok(Allocation { context: self.clone(), address })
+    }
+}
+
+impl Allocation {
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        if self.context.bind().is_ok() {
+            // SAFETY: the allocation is ours, and the driver waits for work that still uses it.
+            unsafe { sys::cuMemFree_v2(self.address) };
+        }
+    }
+}
+
+/// Zeroed, page-locked host memory, which a GPU copies to and from at the full speed of its link.
+pub struct PinnedBuffer {
+    context: Context,
+    start: *mut u8,
+    len: usize,
+}
+
+impl PinnedBuffer {
+    /// `len` bytes for transfers with the GPU `device`.
+    pub fn new(device: &Device, len: usize) -> Result<Self> {
+        let context = device.cuda().ok_or_else(|| Error::needs_gpu("pin memory"))?.clone();
+        context.bind()?;
+        let mut start = std::ptr::null_mut();
+        // SAFETY: the driver writes one address. No flags: write-combined memory is slow to read.
+        allocated(unsafe { sys::cuMemHostAlloc(&mut start, len.max(1), 0) }, "pinned", len)?;
+        // SAFETY: the allocation has `len` bytes.
+        unsafe { start.cast::<u8>().write_bytes(0, len) };
+        Ok(Self { context, start: start.cast(), len })
+    }
+}
+
+impl std::ops::Deref for PinnedBuffer {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        // SAFETY: the bytes are ours and initialised.
+        unsafe { std::slice::from_raw_parts(self.start, self.len) }
+    }
+}
+
+impl std::ops::DerefMut for PinnedBuffer {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        // SAFETY: the bytes are ours and initialised.
+        unsafe { std::slice::from_raw_parts_mut(self.start, self.len) }
+    }
+}
+
+impl Drop for PinnedBuffer {
+    fn drop(&mut self) {
+        if self.context.bind().is_ok() {
+            // SAFETY: the allocation is ours, and no transfer outlives a borrow of it.
+            unsafe { sys::cuMemFreeHost(self.start.cast()) };
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! What a CUDA stream can queue: copies, launches, events and graphs.
+
+use super::{Context, During, Function};
+use crate::kernel::Shape;
+use crate::{Error, Result, SliceMut};
+use cudarc::driver::sys::{self, CUresult};
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::time::Duration;
+
+pub(crate) struct Stream {
+    context: Context,
+    handle: sys::CUstream,
+}
+
+// SAFETY: the driver's handles may be used from any thread that has bound their context.
+unsafe impl Send for Stream {}
+// SAFETY: as above.
+unsafe impl Sync for Stream {}
+
+/// Recorded GPU work; see [`Stream::capture`](crate::Stream::capture).
+pub struct Graph(Context, sys::CUgraphExec);
+
+struct Event(sys::CUevent);
+
+impl Context {
+    pub fn stream(&self) -> Result<Stream> {
+        self.bind()?;
+        let (mut handle, flags) = (null_mut(), sys::CUstream_flags::CU_STREAM_NON_BLOCKING);
+        // SAFETY: the driver writes one handle.
+        unsafe { sys::cuStreamCreate(&mut handle, flags as u32) }.during("create a stream")?;
+        Ok(Stream { context: self.clone(), handle })
+    }
+}
+
+impl Stream {
+    pub fn raw(&self) -> sys::CUstream {
+        self.handle
+    }
+
+    /// The handle, with its context made current.
+    fn bound(&self) -> Result<sys::CUstream> {
+        self.context.bind().map(|()| self.handle)
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        // SAFETY: the stream is live.
+        unsafe { sys::cuStreamSynchronize(self.bound()?) }.during("finish the queued work")
+    }
+
+    /// # Safety
+    /// Both addresses, in host or GPU memory, have `bytes` bytes until the copy is done.
+    pub unsafe fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<()> {
+        if bytes == 0 {
+            return Ok(());
+        }
+        // SAFETY: passed on to the caller.
+        unsafe { sys::cuMemcpyAsync(to, from, bytes, self.bound()?) }.during("copy memory")
+    }
+
+    pub fn fill(&self, to: SliceMut<u8>, byte: u8) -> Result<()> {
+        let to = to.slice();
+        if to.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the slice is borrowed exclusively.
+        unsafe { sys::cuMemsetD8Async(to.address(), byte, to.len(), self.bound()?) }
+            .during("fill memory")
+    }
+
+    /// # Safety
+    /// As for [`Kernel::launch_chained`](crate::Kernel::launch_chained), or for `launch` without `overlap`.
+    pub unsafe fn launch(
+        &self,
+        function: &Function,
+        blocks: u32,
+        shape: Shape,
+        arguments: &mut [*mut c_void],
+        overlap: bool,
+    ) -> Result<()> {
+        let mut attribute = sys::CUlaunchAttribute {
+            id: sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+            pad: [0; 4],
+            value: sys::CUlaunchAttributeValue { programmaticStreamSerializationAllowed: 1 },
+        };
+        let config = sys::CUlaunchConfig {
+            gridDimX: blocks,
+            gridDimY: 1,
+            gridDimZ: 1,
+            blockDimX: shape.threads,
+            blockDimY: 1,
+            blockDimZ: 1,
+            sharedMemBytes: shape.shared_bytes,
+            hStream: self.bound()?,
+            attrs: &mut attribute,
+            numAttrs: overlap.into(),
+        };
+        // SAFETY: passed on to the caller.
+        unsafe {
+            sys::cuLaunchKernelEx(&config, function.handle, arguments.as_mut_ptr(), null_mut())
+        }
+        .during("launch a kernel")
+    }
+
+    pub fn time<E: From<Error>>(
+        &self,
+        queue: impl FnOnce() -> std::result::Result<(), E>,
+    ) -> std::result::Result<Duration, E> {
+        self.context.bind()?;
+        let (start, end) = (Event::new()?, Event::new()?);
+        start.record(self)?;
+        queue()?;
+        end.record(self)?;
+        self.synchronize()?;
+        Ok(end.since(&start)?)
+    }
+
+    pub fn capture<E: From<Error>>(
+        &self,
+        queue: impl FnOnce() -> std::result::Result<(), E>,
+    ) -> std::result::Result<Graph, E> {
+        let mode = sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
+        // SAFETY: the stream is live.
+        unsafe { sys::cuStreamBeginCapture_v2(self.bound()?, mode) }.during("begin a capture")?;
+        let queued = queue();
+        let (mut recording, mut executable) = (null_mut(), null_mut());
+        // SAFETY: the capture is ended whatever `queue` did, and the recording is used only if
+        // there is one.
+        let built = unsafe {
+            sys::cuStreamEndCapture(self.handle, &mut recording).during("capture a graph").and_then(
+                |()| {
+                    let status = sys::cuGraphInstantiateWithFlags(&mut executable, recording, 0);
+                    sys::cuGraphDestroy(recording);
+                    status.during("build a graph")
+                },
+            )
+        };
+        let graph = built.map(|()| Graph(self.context.clone(), executable));
+        queued?;
+        Ok(graph?)
+    }
+
+    /// # Safety
+    /// As for [`Stream::replay`](crate::Stream::replay).
+    pub unsafe fn replay(&self, graph: &Graph) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe { sys::cuGraphLaunch(graph.1, self.bound()?) }.during("launch a graph")
+    }
+}
+
+impl Event {
+    fn new() -> Result<Self> {
+        let (mut handle, flags) = (null_mut(), sys::CUevent_flags::CU_EVENT_DEFAULT);
+        // SAFETY: the driver writes one handle.
+        unsafe { sys::cuEventCreate(&mut handle, flags as u32) }.during("create an event")?;
+        Ok(Self(handle))
+    }
+
+    fn record(&self, stream: &Stream) -> Result<()> {
+        // SAFETY: the event and the stream are live.
+        unsafe { sys::cuEventRecord(self.0, stream.bound()?) }.during("record an event")
+    }
+
+    fn since(&self, start: &Self) -> Result<Duration> {
+        type Elapsed = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
+        let mut milliseconds = 0.0;
+        // SAFETY: this is the function's signature in every driver. cudarc binds only its second
+        // version, which drivers before CUDA 12.8 lack.
+        unsafe {
+            let elapsed = sys::culib()
+                .get::<Elapsed>(b"cuEventElapsedTime\0")
+                .map_err(|e| Error::io("find CUDA's timer", e))?;
+            elapsed(&mut milliseconds, start.0, self.0).during("read a time")?;
+        }
+        Ok(Duration::from_secs_f64(f64::from(milliseconds.max(0.0)) / 1e3))
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: the handle is ours.
+        unsafe { sys::cuEventDestroy_v2(self.0) };
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if let Ok(handle) = self.bound() {
+            // SAFETY: the handle is ours; the driver lets queued work finish.
+            unsafe { sys::cuStreamDestroy_v2(handle) };
+        }
+    }
+}
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        if self.0.bind().is_ok() {
+            // SAFETY: the handle is ours; the driver lets a running graph finish.
+            unsafe { sys::cuGraphExecDestroy(self.1) };
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! A program compiled for the host, and its kernels.
+
+use super::abi::Enter;
+use super::linux;
+use crate::kernel::Shape;
+use crate::toolchain::Compiler;
+use crate::{Program, Result};
+use std::ffi::c_void;
+use std::sync::Arc;
+
+/// `-O1` compiles several times faster than `-O2`, and the fibers' switches take most of a run.
+/// Device code may look at memory through any type, so aliasing rules are off.
+const OPTIONS: [&str; 11] = [
+    "-std=c++17",
+    "-O1",
+    "-shared",
+    "-fPIC",
+    "-fno-strict-aliasing",
+    "-fno-exceptions",
+    "-Wall",
+    "-Wextra",
+    "-Wno-unknown-pragmas",
+    "-x",
+    "c++",
+];
+
+pub(crate) struct Library(libloading::Library);
+
+pub(crate) struct Function {
+    pub(super) enter: Enter,
+    /// Makes the loader set up the calling thread's variables.
+    touch_thread_locals: unsafe extern "C" fn() -> *mut c_void,
+    parameter_sizes: Vec<usize>,
+    _library: Arc<Library>,
+}
+
+impl Library {
+    pub(super) fn build(compiler: &Compiler, program: &Program) -> Result<Self> {
+        let text = format!("#include \"emulator/cuda.h\"\n#line 1\n{}", program.text()?);
+        // Users' compilers differ in what they warn of, so warnings stop the build only on request.
+        let strict = std::env::var_os("GPUSORT_DENY_WARNINGS").is_some();
+        let options = OPTIONS.into_iter().chain(strict.then_some("-Werror")).map(String::from);
+        let options: Vec<String> = options.chain(program.options()).collect();
+        // SAFETY: device code has no dynamic initialisers.
+        unsafe { compiler.load(program.name(), &text, &options) }.map(Self)
+    }
+
+    /// The kernel `name`, unless the preprocessor left it out.
+    pub fn function(self: &Arc<Self>, name: &str) -> Option<(Shape, Function)> {
+        // SAFETY: the header defines these symbols with these types, and the sizes end
+        // with a 0.
+        unsafe {
+            let shape = **self.0.get::<*const Shape>(format!("{name}_shape")).ok()?;
+            let enter = *self.0.get::<Enter>(format!("{name}_enter")).ok()?;
+            let size_of = self
+                .0
+                .get::<unsafe extern "C" fn(u32) -> u32>(format!("{name}_parameter_size"))
+                .ok()?;
+            let parameter_sizes =
+                (0..).map(|index| size_of(index) as usize).take_while(|&size| size != 0).collect();
+            let touch_thread_locals = *self.0.get("emulator_running_thread").ok()?;
+            Some((
+                shape,
+                Function { enter, touch_thread_locals, parameter_sizes, _library: self.clone() },
+            ))
+        }
+    }
+}
+
+impl Function {
+    pub fn check_sizes(
+        &self,
+        given: impl Iterator<Item = usize>,
+    ) -> std::result::Result<(), String> {
+        let (given, wanted) = (given.collect::<Vec<_>>(), &self.parameter_sizes);
+        if given == *wanted {
+            return Ok(());
+        }
+        Err(format!("its parameters have {wanted:?} bytes, and the arguments {given:?}"))
+    }
+
+    /// This OS thread's copy of the program's `__shared__` variables.
+    pub(super) fn static_shared(&self) -> *mut [u8] {
+        // SAFETY: it takes nothing and only reads a variable.
+        unsafe { (self.touch_thread_locals)() };
+        linux::thread_local_storage(self.enter as usize)
+    }
+}

@@ -1,0 +1,127 @@
+//! The emulator: a kernel's own text, compiled by the host's C++ compiler against
+//! `kernels/emulator/cuda.h`, with each CUDA thread run as a fiber.
+//!
+//! It is hostile on purpose. Blocks, warps and lanes run in a seeded random order, several blocks
+//! are in flight at once, fresh memory is poisoned and ends at a guard page, and misused barriers
+//! and warp operations are errors. It runs one fiber at a time, so it cannot show faults of memory
+//! ordering.
+
+mod abi;
+mod block;
+mod grid;
+mod library;
+#[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
+mod linux;
+mod stacks;
+mod warp;
+
+pub(crate) use library::Function;
+pub(crate) use linux::GuardedMemory;
+
+use crate::kernel::Shape;
+use crate::toolchain::Compiler;
+use crate::{Error, Program, Properties, Result};
+use std::ffi::c_void;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// What fresh memory holds. As a number it is large, and as a flag it is set.
+const POISON: u8 = 0xA5;
+
+/// Which GPU's limits to emulate, and the seed of its scheduling.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Emulation {
+    name: &'static str,
+    architecture: u32,
+    shared_kib: usize,
+    seed: u64,
+}
+
+impl Emulation {
+    /// The smallest supported GPU: compute capability 7.5 and 64 KiB of shared memory.
+    pub const T4: Self = Self { name: "emulated T4", architecture: 75, shared_kib: 64, seed: 0 };
+    /// Compute capability 9.0 and 227 KiB of shared memory.
+    pub const H100: Self =
+        Self { name: "emulated H100", architecture: 90, shared_kib: 227, seed: 0 };
+
+    /// The same GPU with another schedule.
+    #[must_use]
+    pub const fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    pub(crate) fn properties(self) -> Properties {
+        Properties {
+            name: self.name.into(),
+            architecture: self.architecture,
+            // Few, so that short inputs already send a grid-stride loop round several times.
+            multiprocessors: 2,
+            shared_bytes: self.shared_kib << 10,
+            ..Properties::default()
+        }
+    }
+}
+
+pub(crate) struct Emulator {
+    compiler: Compiler,
+    /// Advances with each launch.
+    seed: AtomicU64,
+}
+
+impl Emulator {
+    pub fn new(emulation: Emulation) -> Result<Self> {
+        // Fails where the emulator cannot run at all.
+        GuardedMemory::new(0)?;
+        let candidates =
+            std::env::var_os("CXX").into_iter().chain(["c++", "g++", "clang++"].map(Into::into));
+        let compiler =
+            Compiler::find(candidates.map(Into::into)).ok_or_else(|| Error::MissingTool {
+                tool: "A C++ compiler",
+                cure: "the emulator needs one; install g++ or clang++, or set CXX".into(),
+            })?;
+        Ok(Self { compiler, seed: AtomicU64::new(emulation.seed << 32) })
+    }
+
+    pub fn load(&self, program: &Program) -> Result<Arc<library::Library>> {
+        library::Library::build(&self.compiler, program).map(Arc::new)
+    }
+
+    /// Runs a whole grid. An error says which rule the kernel broke.
+    ///
+    /// # Safety
+    /// As for [`Kernel::launch`](crate::Kernel::launch).
+    pub unsafe fn launch(
+        &self,
+        function: &Function,
+        blocks: u32,
+        shape: Shape,
+        arguments: &[*mut c_void],
+    ) -> std::result::Result<(), String> {
+        let launch = grid::Launch { function, blocks, shape, arguments };
+        // SAFETY: passed on to the caller.
+        unsafe { launch.run(Dice::new(self.seed.fetch_add(1, Ordering::Relaxed))) }
+    }
+}
+
+/// The scheduler's random choices, from a linear congruential generator.
+struct Dice(u64);
+
+impl Dice {
+    fn new(seed: u64) -> Self {
+        Self(seed.wrapping_mul(0x9E37_79B9_7F4A_7C15))
+    }
+
+    #[inline]
+    fn below(&mut self, bound: u32) -> u32 {
+        self.0 =
+            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (((self.0 >> 32) * u64::from(bound)) >> 32) as u32
+    }
+
+    /// One of the set bits of `mask`, which has some.
+    #[inline]
+    fn pick_bit(&mut self, mask: u32) -> usize {
+        let start = self.below(32);
+        ((mask.rotate_right(start).trailing_zeros() + start) % 32) as usize
+    }
+}

@@ -1,0 +1,35 @@
+//! Buffers, streams, compiling and launching: on a CUDA GPU, or on an emulator that runs the same
+//! kernel text on the CPU. A third device, the host, has memory and a clock but no kernels.
+//!
+//! ```
+//! use gpusort_device::Device;
+//!
+//! let stream = Device::host().stream()?;
+//! let buffer = stream.upload_new(&[3u32, 1, 2])?;
+//! assert_eq!(stream.download_new(buffer.slice())?, [3, 1, 2]);
+//! # Ok::<(), gpusort_device::Error>(())
+//! ```
+
+mod cuda;
+mod device;
+mod emulator;
+mod error;
+mod kernel;
+mod memory;
+mod program;
+mod stream;
+pub mod toolchain;
+
+pub use cuda::{Graph, PinnedBuffer};
+pub use device::{Device, DeviceKind, Properties};
+pub use emulator::Emulation;
+pub use error::{Error, Result};
+pub use kernel::{Argument, Kernel, Module};
+pub use memory::{Buffer, Slice, SliceMut};
+pub use program::Program;
+pub use stream::Stream;
+
+/// Locks a mutex whose contents stay valid even if a holder panicked.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,166 @@
+//! Queues of work. On a GPU they run behind the caller; on the others, at once.
+
+use crate::{Buffer, Device, DeviceKind, Error, Graph, Result, Slice, SliceMut, cuda};
+use bytemuck::Pod;
+use std::time::{Duration, Instant};
+
+/// An ordered queue of work on one device.
+pub struct Stream {
+    device: Device,
+    pub(crate) cuda: Option<cuda::Stream>,
+}
+
+impl Stream {
+    pub(crate) fn new(device: Device) -> Result<Self> {
+        let cuda = device.cuda().map(cuda::Context::stream).transpose()?;
+        Ok(Self { device, cuda })
+    }
+
+    /// The device that it runs on.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The driver's `CUstream`, for other CUDA libraries; none unless this is a GPU's stream.
+    pub fn raw(&self) -> Option<*mut std::ffi::c_void> {
+        self.cuda.as_ref().map(|stream| stream.raw().cast())
+    }
+
+    /// Waits for everything queued so far.
+    pub fn synchronize(&self) -> Result<()> {
+        self.cuda.as_ref().map_or(Ok(()), cuda::Stream::synchronize)
+    }
+
+    /// Queues a copy within the device.
+    pub fn copy<T: Pod>(&self, from: Slice<T>, to: SliceMut<T>) -> Result<()> {
+        from.check_on(&self.device)?;
+        to.slice().check_on(&self.device)?;
+        // SAFETY: both are live borrows, and the target's is exclusive.
+        unsafe {
+            self.transfer(
+                (from.address(), from.len()),
+                (to.slice().address(), to.slice().len()),
+                size_of::<T>(),
+            )
+        }
+    }
+
+    /// Copies from the host, and waits until that is done.
+    pub fn upload<T: Pod>(&self, from: &[T], to: SliceMut<T>) -> Result<()> {
+        let to = to.slice();
+        to.check_on(&self.device)?;
+        // SAFETY: both borrows last until the wait below is over.
+        unsafe {
+            self.transfer(
+                (from.as_ptr() as u64, from.len()),
+                (to.address(), to.len()),
+                size_of::<T>(),
+            )
+        }?;
+        self.synchronize()
+    }
+
+    /// Copies to the host, and waits until that is done.
+    pub fn download<T: Pod>(&self, from: Slice<T>, to: &mut [T]) -> Result<()> {
+        from.check_on(&self.device)?;
+        // SAFETY: both borrows last until the wait below is over.
+        unsafe {
+            self.transfer(
+                (from.address(), from.len()),
+                (to.as_mut_ptr() as u64, to.len()),
+                size_of::<T>(),
+            )
+        }?;
+        self.synchronize()
+    }
+
+    /// A new buffer that holds a copy of `from`.
+    pub fn upload_new<T: Pod>(&self, from: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.device.alloc(from.len())?;
+        self.upload(from, buffer.slice_mut())?;
+        Ok(buffer)
+    }
+
+    /// A new vector that holds a copy of `from`.
+    pub fn download_new<T: Pod>(&self, from: Slice<T>) -> Result<Vec<T>> {
+        let mut host = bytemuck::try_zeroed_vec(from.len())
+            .map_err(|()| Error::OutOfMemory { memory: "host", bytes: from.bytes().len() })?;
+        self.download(from, &mut host)?;
+        Ok(host)
+    }
+
+    /// Queues setting every byte of `to`.
+    pub fn fill<T: Pod>(&self, to: SliceMut<T>, byte: u8) -> Result<()> {
+        let to = to.bytes();
+        to.slice().check_on(&self.device)?;
+        match &self.cuda {
+            Some(stream) => stream.fill(to, byte),
+            None => to.into_host().map(|host| host.fill(byte)),
+        }
+    }
+
+    /// The time that the device takes over the work that `queue` puts on this stream: between two
+    /// CUDA events on a GPU, by the clock on the host. The emulator refuses, since its times say
+    /// nothing about a GPU's.
+    pub fn time<E: From<Error>>(
+        &self,
+        queue: impl FnOnce() -> std::result::Result<(), E>,
+    ) -> std::result::Result<Duration, E> {
+        if self.device.kind() == DeviceKind::Emulator {
+            return Err(Error::Invalid(
+                "the emulator proves logic only and cannot be timed".into(),
+            )
+            .into());
+        }
+        if let Some(stream) = &self.cuda {
+            return stream.time(queue);
+        }
+        let start = Instant::now();
+        queue()?;
+        Ok(start.elapsed())
+    }
+
+    /// Records the work that `queue` puts on this GPU stream as a CUDA graph, without running it.
+    /// This fails if `queue` allocates or waits for the device.
+    pub fn capture<E: From<Error>>(
+        &self,
+        queue: impl FnOnce() -> std::result::Result<(), E>,
+    ) -> std::result::Result<Graph, E> {
+        self.require_cuda("capture a graph")?.capture(queue)
+    }
+
+    /// Queues a captured graph.
+    ///
+    /// # Safety
+    /// Every buffer that the captured work uses must still exist, and not be in use elsewhere.
+    pub unsafe fn replay(&self, graph: &Graph) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.require_cuda("replay a graph")?.replay(graph) }
+    }
+
+    fn require_cuda(&self, action: &str) -> Result<&cuda::Stream> {
+        self.cuda.as_ref().ok_or_else(|| Error::needs_gpu(action))
+    }
+
+    /// # Safety
+    /// `from` and `to` are the address and length of arrays of `size`-byte elements that this
+    /// device can reach, that do not overlap, and that stay valid until the copy is done.
+    unsafe fn transfer(&self, from: (u64, usize), to: (u64, usize), size: usize) -> Result<()> {
+        if from.1 != to.1 {
+            return Err(Error::Invalid(format!(
+                "cannot copy {} elements into a place for {}",
+                from.1, to.1
+            )));
+        }
+        let bytes = from.1 * size;
+        match &self.cuda {
+            // SAFETY: passed on to the caller.
+            Some(stream) => unsafe { stream.copy(from.0, to.0, bytes) }?,
+            // SAFETY: passed on to the caller.
+            None => unsafe {
+                std::ptr::copy_nonoverlapping(from.0 as *const u8, to.0 as *mut u8, bytes)
+            },
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,178 @@
+//! NVRTC, NVIDIA's compiler in a library: from a [`Program`] to a cubin.
+
+use super::{Fingerprint, toolkit_roots};
+use crate::{Error, Program, Result, lock};
+use libloading::Library;
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+/// The major versions that work, newest first.
+const MAJORS: [u32; 2] = [13, 12];
+
+type Handle = *mut c_void;
+type Strings = *const *const c_char;
+type GetSize = unsafe extern "C" fn(Handle, *mut usize) -> c_int;
+type GetBytes = unsafe extern "C" fn(Handle, *mut u8) -> c_int;
+
+/// A loaded NVRTC. It needs no GPU.
+pub struct Nvrtc {
+    version: (u32, u32),
+    create: unsafe extern "C" fn(
+        *mut Handle,
+        *const c_char,
+        *const c_char,
+        c_int,
+        Strings,
+        Strings,
+    ) -> c_int,
+    compile: unsafe extern "C" fn(Handle, c_int, Strings) -> c_int,
+    destroy: unsafe extern "C" fn(*mut Handle) -> c_int,
+    log: (GetSize, GetBytes),
+    cubin: (GetSize, GetBytes),
+    _libraries: Vec<Library>,
+}
+
+impl Nvrtc {
+    /// The newest NVRTC whose output a driver for CUDA `driver_major` can load; any, given none.
+    /// It is sought on the loader's path and in [`toolkit_roots`].
+    pub fn find(driver_major: Option<u32>) -> Result<&'static Self> {
+        static LOADED: Mutex<Vec<&Nvrtc>> = Mutex::new(Vec::new());
+        let newest = driver_major.unwrap_or(u32::MAX).min(MAJORS[0]);
+        let mut loaded = lock(&LOADED);
+        if let Some(nvrtc) = loaded.iter().find(|nvrtc| nvrtc.version.0 <= newest) {
+            return Ok(nvrtc);
+        }
+        let folders = toolkit_roots()
+            .into_iter()
+            .flat_map(|root| ["lib64", "lib", "bin", "bin/x64"].map(|lib| root.join(lib)));
+        let folders: Vec<PathBuf> = [PathBuf::new()].into_iter().chain(folders).collect();
+        let mut majors = MAJORS.into_iter().filter(|&major| major <= newest);
+        let found =
+            majors.find_map(|major| folders.iter().find_map(|folder| Self::open(folder, major)));
+        let package = if newest >= 13 { "nvidia-cuda-nvrtc" } else { "nvidia-cuda-nvrtc-cu12" };
+        let nvrtc = found.ok_or_else(|| Error::MissingTool {
+            tool: "NVRTC",
+            cure: format!(
+                "run `pip install {package}`, or set CUDA_HOME to a toolkit of CUDA {newest}"
+            ),
+        })?;
+        let nvrtc = &*Box::leak(Box::new(nvrtc));
+        loaded.push(nvrtc);
+        Ok(nvrtc)
+    }
+
+    fn open(folder: &Path, major: u32) -> Option<Self> {
+        let name = if cfg!(windows) {
+            format!("nvrtc64_{major}0_0.dll")
+        } else {
+            format!("libnvrtc.so.{major}")
+        };
+        // SAFETY: NVIDIA's libraries are safe to load, these are their documented signatures, and
+        // the libraries live as long as the pointers.
+        unsafe {
+            let library = Library::new(folder.join(name)).ok()?;
+            let (mut major, mut minor) = (0, 0);
+            library
+                .get::<unsafe extern "C" fn(*mut u32, *mut u32) -> c_int>("nvrtcVersion")
+                .ok()?(&mut major, &mut minor);
+            // NVRTC opens this by name, and would not find it outside the loader's path.
+            let builtins =
+                Library::new(folder.join(format!("libnvrtc-builtins.so.{major}.{minor}")));
+            Some(Self {
+                version: (major, minor),
+                create: *library.get("nvrtcCreateProgram").ok()?,
+                compile: *library.get("nvrtcCompileProgram").ok()?,
+                destroy: *library.get("nvrtcDestroyProgram").ok()?,
+                log: (
+                    *library.get("nvrtcGetProgramLogSize").ok()?,
+                    *library.get("nvrtcGetProgramLog").ok()?,
+                ),
+                cubin: (
+                    *library.get("nvrtcGetCUBINSize").ok()?,
+                    *library.get("nvrtcGetCUBIN").ok()?,
+                ),
+                _libraries: [library].into_iter().chain(builtins).collect(),
+            })
+        }
+    }
+
+    /// Its version, as (major, minor).
+    pub fn version(&self) -> (u32, u32) {
+        self.version
+    }
+
+    /// Machine code for compute capability `architecture / 10`, from the disk cache if it is there.
+    pub fn compile(&self, program: &Program, architecture: u32) -> Result<Vec<u8>> {
+        let fixed = ["-std=c++17".into(), format!("-arch=sm_{architecture}")];
+        let options: Vec<String> = fixed.into_iter().chain(program.options()).collect();
+        let entry = Fingerprint::default()
+            .add(format!("{:?}", self.version))
+            .add_source(program.text()?, &options)
+            .entry("cubin");
+        if let Some(cubin) = entry.read() {
+            return Ok(cubin);
+        }
+        let cubin = self.run(program, &options)?;
+        entry.write(&cubin);
+        Ok(cubin)
+    }
+
+    fn run(&self, program: &Program, options: &[String]) -> Result<Vec<u8>> {
+        let failure = |log: &str| Error::Compile {
+            file: program.name().into(),
+            log: log.trim_end_matches(['\0', '\n']).into(),
+        };
+        let strings = |texts: Vec<&str>| {
+            CStrings::new(texts).ok_or_else(|| failure("the source holds a NUL character"))
+        };
+        let source = strings(vec![program.text()?, program.name()])?;
+        let headers = strings(gpusort_kernels::FILES.iter().map(|file| file.text).collect())?;
+        let paths = strings(gpusort_kernels::FILES.iter().map(|file| file.path).collect())?;
+        let options = strings(options.iter().map(String::as_str).collect())?;
+
+        let mut handle = std::ptr::null_mut();
+        // SAFETY: the strings outlive the calls, each count is its array's length, and each output
+        // is fetched into a buffer of the size that NVRTC reported.
+        unsafe {
+            let (text, name) = (source.pointers[0], source.pointers[1]);
+            if (self.create)(
+                &mut handle,
+                text,
+                name,
+                headers.count(),
+                headers.pointers.as_ptr(),
+                paths.pointers.as_ptr(),
+            ) != 0
+            {
+                return Err(failure("NVRTC could not start"));
+            }
+            let status = (self.compile)(handle, options.count(), options.pointers.as_ptr());
+            let (get_size, get_bytes) = if status == 0 { self.cubin } else { self.log };
+            let mut size = 0;
+            get_size(handle, &mut size);
+            let mut output = vec![0; size];
+            get_bytes(handle, output.as_mut_ptr());
+            (self.destroy)(&mut handle);
+            if status == 0 { Ok(output) } else { Err(failure(&String::from_utf8_lossy(&output))) }
+        }
+    }
+}
+
+/// An array of C strings.
+struct CStrings {
+    pointers: Vec<*const c_char>,
+    _owned: Vec<CString>,
+}
+
+impl CStrings {
+    fn new(texts: Vec<&str>) -> Option<Self> {
+        let owned: Vec<CString> =
+            texts.into_iter().map(|text| CString::new(text).ok()).collect::<Option<_>>()?;
+        Some(Self { pointers: owned.iter().map(|text| text.as_ptr()).collect(), _owned: owned })
+    }
+
+    fn count(&self) -> c_int {
+        self.pointers.len() as c_int
+    }
+}

@@ -1,0 +1,39 @@
+//! Where people keep CUDA's tools.
+
+use std::path::{Path, PathBuf};
+
+/// Folders that may hold CUDA's `bin` and `lib`, likeliest first: `CUDA_HOME` and `CUDA_PATH`, the
+/// active conda or virtual environment with NVIDIA's pip wheels, then system and user installs.
+pub fn toolkit_roots() -> Vec<PathBuf> {
+    let variable =
+        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let mut roots: Vec<PathBuf> =
+        ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"].into_iter().filter_map(variable).collect();
+    let environments = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable);
+    roots.extend(environments.flat_map(|prefix| wheels(&prefix)));
+    roots.extend(["/usr/local/cuda", "/opt/cuda"].map(PathBuf::from));
+    // Every Python on the path has its `bin` there.
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let prefixes = std::env::split_paths(&path).filter_map(|bin| Some(bin.parent()?.to_owned()));
+    let user = std::env::home_dir().map(|home| home.join(".local"));
+    roots.extend(
+        prefixes
+            .chain(user)
+            .filter(|prefix| prefix.is_absolute())
+            .flat_map(|prefix| wheels(&prefix)),
+    );
+    roots.retain(|root| root.is_dir());
+    roots
+}
+
+/// NVIDIA's packages in the Python installation at `prefix`.
+fn wheels(prefix: &Path) -> Vec<PathBuf> {
+    let versions = std::fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
+    let pythons =
+        versions.filter(|entry| entry.file_name().to_string_lossy().starts_with("python3"));
+    let libraries = pythons.map(|entry| entry.path()).chain([prefix.join("Lib")]);
+    let packages = libraries.flat_map(|python| {
+        ["site-packages", "dist-packages"].map(|site| python.join(site).join("nvidia"))
+    });
+    packages.flat_map(|nvidia| ["cu13", "cuda_nvrtc"].map(|wheel| nvidia.join(wheel))).collect()
+}

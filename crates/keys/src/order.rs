@@ -1,0 +1,90 @@
+//! Every order of every key type, as a reversible map onto ascending unsigned integers.
+
+use crate::{Bits, KeyType};
+use serde::{Deserialize, Serialize};
+
+/// The order that a sort produces. The default is ascending, with floats as `total_cmp` has them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Options {
+    /// Largest key first. A stable sort still keeps equal keys in input order.
+    pub descending: bool,
+    /// Every NaN goes after every number, in either direction. Integers ignore this.
+    pub nan_last: bool,
+}
+
+impl Options {
+    /// Sets [`descending`](Self::descending).
+    #[must_use]
+    pub const fn with_descending(mut self, descending: bool) -> Self {
+        self.descending = descending;
+        self
+    }
+
+    /// Sets [`nan_last`](Self::nan_last).
+    #[must_use]
+    pub const fn with_nan_last(mut self, nan_last: bool) -> Self {
+        self.nan_last = nan_last;
+        self
+    }
+}
+
+/// Turns a key's bits into a *code*: an unsigned integer whose ascending order is the order asked
+/// for. Distinct bits give distinct codes, so a sort can work on codes and turn them back.
+///
+/// The kernels' `KeyOrder` does the same arithmetic with the same two constants.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct KeyOrder {
+    /// The bits that a negative key inverts: a float's magnitude, and none of an integer.
+    magnitude: u64,
+    flip: u64,
+    rotate: u64,
+}
+
+impl KeyOrder {
+    /// The order of `key` under `options`.
+    pub fn new(key: KeyType, options: Options) -> Self {
+        let sign = if key.is_signed() { key.top_bit() } else { 0 };
+        // In either direction the NaNs of one sign come first, one for each non-zero mantissa.
+        // Subtracting their number wraps them round to the end.
+        let nans_of_one_sign = match key {
+            KeyType::F32 => (1 << (f32::MANTISSA_DIGITS - 1)) - 1,
+            KeyType::F64 => (1 << (f64::MANTISSA_DIGITS - 1)) - 1,
+            _ => 0,
+        };
+        Self {
+            magnitude: if key.is_float() { key.top_bit() - 1 } else { 0 },
+            flip: if options.descending { sign ^ key.mask() } else { sign },
+            rotate: if options.nan_last { nans_of_one_sign } else { 0 },
+        }
+    }
+
+    /// Whether keys are their own codes: unsigned and ascending.
+    pub fn is_identity(self) -> bool {
+        (self.magnitude | self.flip | self.rotate) == 0
+    }
+
+    /// The code of the key with these bits.
+    #[inline]
+    pub fn encode<B: Bits>(self, bits: B) -> B {
+        B::truncate((self.mirror_negatives(bits).widen() ^ self.flip).wrapping_sub(self.rotate))
+    }
+
+    /// The bits of the key with this code.
+    #[inline]
+    pub fn decode<B: Bits>(self, code: B) -> B {
+        self.mirror_negatives(B::truncate(code.widen().wrapping_add(self.rotate) ^ self.flip))
+    }
+
+    /// The bytes of the kernels' `KeyOrder` parameter.
+    pub fn kernel_argument(self) -> [u64; 2] {
+        [self.flip, self.rotate]
+    }
+
+    /// Floats are stored as sign and magnitude, so their negative half runs backwards.
+    #[inline]
+    fn mirror_negatives<B: Bits>(self, bits: B) -> B {
+        let negative = bits.widen() >> (B::TYPE.bits() - 1);
+        B::truncate(bits.widen() ^ (negative.wrapping_neg() & self.magnitude))
+    }
+}

@@ -1,0 +1,161 @@
+//! The key and value types, at compile time and at run time.
+
+use crate::named_enum;
+use bytemuck::Pod;
+use std::fmt::Debug;
+
+named_enum!(
+    /// The type of the keys in a buffer.
+    KeyType, "key type", {
+    U8 = "u8", U16 = "u16", U32 = "u32", U64 = "u64",
+    I8 = "i8", I16 = "i16", I32 = "i32", I64 = "i64",
+    F32 = "f32", F64 = "f64",
+});
+
+impl KeyType {
+    /// The size of one key.
+    pub const fn bytes(self) -> usize {
+        match self {
+            Self::U8 | Self::I8 => 1,
+            Self::U16 | Self::I16 => 2,
+            Self::U32 | Self::I32 | Self::F32 => 4,
+            Self::U64 | Self::I64 | Self::F64 => 8,
+        }
+    }
+
+    /// The number of bits in one key.
+    pub const fn bits(self) -> u32 {
+        self.bytes() as u32 * 8
+    }
+
+    /// Whether this is `f32` or `f64`.
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// Whether the top bit is a sign.
+    pub const fn is_signed(self) -> bool {
+        !matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
+    }
+
+    /// A word with all of the key's bits set.
+    pub const fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.bits())
+    }
+
+    /// A word with only the key's top bit set.
+    pub const fn top_bit(self) -> u64 {
+        1 << (self.bits() - 1)
+    }
+
+    /// Writes the key with these bits as a number. A NaN also shows its bits.
+    pub fn display(self, bits: u64) -> String {
+        let unused = 64 - self.bits();
+        let text = match self {
+            Self::F32 => format!("{:?}", f32::from_bits(bits as u32)),
+            Self::F64 => format!("{:?}", f64::from_bits(bits)),
+            _ if self.is_signed() => ((bits << unused) as i64 >> unused).to_string(),
+            _ => bits.to_string(),
+        };
+        if text == "NaN" { format!("NaN({bits:#x})") } else { text }
+    }
+}
+
+named_enum!(
+    /// What travels with each key. Sorts only move values, so the size is all that matters.
+    ValueType, "value type", {
+    /// Keys only.
+    None = "none",
+    /// Any plain type of 4 bytes.
+    U32 = "u32",
+    /// Any plain type of 8 bytes.
+    U64 = "u64",
+});
+
+impl ValueType {
+    /// The size of one value; 0 for keys only.
+    pub const fn bytes(self) -> usize {
+        match self {
+            Self::None => 0,
+            Self::U32 => 4,
+            Self::U64 => 8,
+        }
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// A type that can be sorted: the integers of 8 to 64 bits, `f32` and `f64`.
+pub trait Key: sealed::Sealed + Pod + Debug + Send + Sync {
+    /// The run-time name of this type.
+    const TYPE: KeyType;
+    /// The unsigned integer of the same size.
+    type Bits: Bits;
+}
+
+/// An unsigned integer that holds the bits of a key or a value.
+pub trait Bits: Key + Ord {
+    /// The low bits of `word`.
+    fn truncate(word: u64) -> Self;
+    /// These bits, extended with zeros.
+    fn widen(self) -> u64;
+}
+
+macro_rules! keys {
+    ($($key:ty, $name:ident, $bits:ty;)*) => {$(
+        impl sealed::Sealed for $key {}
+        impl Key for $key {
+            const TYPE: KeyType = KeyType::$name;
+            type Bits = $bits;
+        }
+    )*};
+}
+keys! {
+    u8, U8, u8; u16, U16, u16; u32, U32, u32; u64, U64, u64;
+    i8, I8, u8; i16, I16, u16; i32, I32, u32; i64, I64, u64;
+    f32, F32, u32; f64, F64, u64;
+}
+
+macro_rules! bits {
+    ($($bits:ty)*) => {$(
+        impl Bits for $bits {
+            #[inline]
+            fn truncate(word: u64) -> Self { word as Self }
+            #[inline]
+            fn widen(self) -> u64 { self.into() }
+        }
+    )*};
+}
+bits!(u8 u16 u32 u64);
+
+/// Evaluates `$body` with `$B` naming the unsigned integer of `$bytes` bytes (1, 2, 4 or 8).
+///
+/// ```
+/// use gpusort_keys::{KeyType, with_bits};
+/// assert_eq!(with_bits!(KeyType::F32.bytes(), B => B::BITS), 32);
+/// ```
+#[macro_export]
+macro_rules! with_bits {
+    ($bytes:expr, $B:ident => $body:expr) => {
+        match $bytes {
+            1 => {
+                type $B = u8;
+                $body
+            }
+            2 => {
+                type $B = u16;
+                $body
+            }
+            4 => {
+                type $B = u32;
+                $body
+            }
+            _ => {
+                type $B = u64;
+                $body
+            }
+        }
+    };
+}

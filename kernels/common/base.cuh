@@ -1,0 +1,55 @@
+// What every kernel starts from: integer names, the thread's place, and the export macro.
+#pragma once
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+
+#define DEVICE __device__ __forceinline__
+
+constexpr u32 WARP = 32;
+constexpr u32 ALL_LANES = 0xffffffffu;
+
+DEVICE u32 lane_index() { return threadIdx.x % WARP; }
+DEVICE u32 warp_index() { return threadIdx.x / WARP; }
+DEVICE u64 grid_thread_index() { return u64(blockIdx.x) * blockDim.x + threadIdx.x; }
+
+template <class T>
+DEVICE constexpr T smaller(T a, T b) {
+    return b < a ? b : a;
+}
+template <class T>
+DEVICE constexpr T larger(T a, T b) {
+    return b < a ? a : b;
+}
+
+// How many of `len` elements lie in the `size` places from `first` on.
+DEVICE u32 length_within(u64 len, u64 first, u32 size) {
+    return first < len ? u32(smaller<u64>(len - first, size)) : 0;
+}
+
+// Returns a value that the whole warp shares, by a route that the compiler cannot follow. It then
+// computes from it afresh, instead of keeping earlier results in registers that it has to spill.
+DEVICE u32 opaque(u32 value) { return __shfl_sync(ALL_LANES, value, 0); }
+
+template <bool CONDITION, class Then, class Else>
+struct Choose {
+    using Type = Then;
+};
+template <class Then, class Else>
+struct Choose<false, Then, Else> {
+    using Type = Else;
+};
+
+#ifndef GPUSORT_EMULATOR
+#define EMULATOR_ENTRY(name)
+#endif
+
+// Makes a kernel launchable from Rust. The host reads the block size and the bytes of dynamic
+// shared memory from here, so the two sides cannot disagree.
+#define EXPORT_KERNEL(name, threads, shared_bytes)                                                 \
+    EMULATOR_ENTRY(name)                                                                           \
+    extern "C" {                                                                                   \
+    __device__ u32 name##_shape[2] = {threads, shared_bytes};                                      \
+    }

@@ -1,0 +1,78 @@
+// All inline PTX. Each function has a twin for the emulator.
+#pragma once
+#include "common/base.cuh"
+
+// The block's dynamic shared memory, as the struct whose size EXPORT_KERNEL was given.
+template <class Shared>
+DEVICE Shared& dynamic_shared() {
+#ifdef GPUSORT_EMULATOR
+    return *static_cast<Shared*>(emulator::running->dynamic_shared);
+#else
+    extern __shared__ uint4 dynamic_shared_memory[];
+    return *reinterpret_cast<Shared*>(dynamic_shared_memory);
+#endif
+}
+
+// Reads a word that another running block writes with store_flag. The word arrives whole, but
+// promises nothing about other memory.
+template <class Word>
+DEVICE Word load_flag(const Word* address) {
+    Word word;
+#ifdef GPUSORT_EMULATOR
+    emulator::pause(emulator::POLL);
+    word = *address;
+#else
+    if constexpr (sizeof(Word) == 4)
+        asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(word) : "l"(address) : "memory");
+    else
+        asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
+#endif
+    return word;
+}
+
+template <class Word>
+DEVICE void store_flag(Word* address, Word word) {
+#ifdef GPUSORT_EMULATOR
+    emulator::pause(emulator::ATOMIC);
+    *address = word;
+#else
+    if constexpr (sizeof(Word) == 4)
+        asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(address), "r"(word) : "memory");
+    else
+        asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(address), "l"(word) : "memory");
+#endif
+}
+
+// The lanes of this warp that hold the same BITS-bit digit. One ballot a bit is faster than the
+// hardware's match instruction, which takes a turn for each distinct value.
+template <int BITS>
+DEVICE u32 lanes_with_digit(u32 digit) {
+#ifdef GPUSORT_EMULATOR
+    return __match_any_sync(ALL_LANES, digit % (1u << BITS));
+#else
+    u32 lanes = ALL_LANES;
+#pragma unroll
+    for (int bit = 0; bit < BITS; ++bit) {
+        u32 agree;
+        asm volatile("{ .reg .pred set;\n"
+                     "  and.b32 %0, %1, %2;\n"
+                     "  setp.ne.u32 set, %0, 0;\n"
+                     "  vote.sync.ballot.b32 %0, set, 0xffffffff;\n"
+                     "  @!set not.b32 %0, %0; }"
+                     : "=r"(agree)
+                     : "r"(digit), "r"(1u << bit));
+        lanes &= agree;
+    }
+    return lanes;
+#endif
+}
+
+// A kernel launched with `launch_chained` may start while the one before it still runs, which
+// hides the launch's latency. It must call this before it touches global memory. From compute
+// capability 9.0; elsewhere launches do not overlap and there is nothing to wait for.
+DEVICE void await_previous_kernel() {
+#if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}

@@ -1,0 +1,116 @@
+// Keys, values and their order. The host defines KEY_BYTES, KEY_IS_FLOAT and VALUE_BYTES.
+//
+// Kernels sort *codes*: unsigned integers whose ascending order is the order that the caller asked
+// for. One kernel thus serves signed, unsigned and float keys in both directions.
+#pragma once
+#include "common/base.cuh"
+
+template <int BYTES>
+using Unsigned = typename Choose<BYTES <= 2, typename Choose<BYTES == 1, u8, u16>::Type,
+                                 typename Choose<BYTES == 4, u32, u64>::Type>::Type;
+
+struct NoValue {};
+
+using Key = Unsigned<KEY_BYTES>;
+using Value = Choose<VALUE_BYTES == 0, NoValue, Unsigned<VALUE_BYTES>>::Type;
+
+constexpr bool HAS_VALUES = VALUE_BYTES != 0;
+constexpr u32 KEY_BITS = 8 * KEY_BYTES;
+constexpr Key LAST_CODE = Key(~0ull);
+
+// The twin of KeyOrder in crates/keys, which explains the constants.
+struct KeyOrder {
+    u64 flip, rotate;
+
+    DEVICE Key encode(Key bits) const {
+        if (!KEY_IS_FLOAT) return bits ^ Key(flip);
+        return (mirror_negatives(bits) ^ Key(flip)) - Key(rotate);
+    }
+
+    DEVICE Key decode(Key code) const {
+        if (!KEY_IS_FLOAT) return code ^ Key(flip);
+        return mirror_negatives((code + Key(rotate)) ^ Key(flip));
+    }
+
+    DEVICE static Key mirror_negatives(Key bits) {
+        return bits ^ (Key(0 - (bits >> (KEY_BITS - 1))) & (LAST_CODE >> 1));
+    }
+};
+
+// A code and its value.
+struct Item {
+    Key key;
+    Value value;
+};
+
+// An array of keys in global memory, and the values beside it.
+struct Columns {
+    Key* keys;
+    Value* values;
+
+    DEVICE Columns from(u64 first) const {
+        return {keys + first, HAS_VALUES ? values + first : values};
+    }
+
+    template <class Index>
+    DEVICE Item load(Index index, KeyOrder order) const {
+        Item item{order.encode(keys[index]), {}};
+        if constexpr (HAS_VALUES) item.value = values[index];
+        return item;
+    }
+
+    template <class Index>
+    DEVICE void store(Index index, Item item, KeyOrder order) const {
+        keys[index] = order.decode(item.key);
+        if constexpr (HAS_VALUES) values[index] = item.value;
+    }
+
+    // Swaps two places if their keys are out of order. Otherwise it writes nothing.
+    DEVICE void compare_exchange(u64 low, u64 high, KeyOrder order) const {
+        if (order.encode(keys[low]) <= order.encode(keys[high])) return;
+        const Item a = load(low, order), b = load(high, order);
+        store(low, b, order);
+        store(high, a, order);
+    }
+};
+
+// SIZE items in shared memory. Keys and values lie apart, so that unequal sizes waste no space.
+template <u32 SIZE, bool INTERLEAVED = KEY_BYTES == 4 && VALUE_BYTES == 4>
+struct SharedItems {
+    Key keys[SIZE];
+    Value values[HAS_VALUES ? SIZE : 1];
+
+    DEVICE Key key(u32 index) const { return keys[index]; }
+
+    DEVICE Item get(u32 index) const {
+        Item item{keys[index], {}};
+        if constexpr (HAS_VALUES) item.value = values[index];
+        return item;
+    }
+
+    DEVICE void put(u32 index, Item item) {
+        keys[index] = item.key;
+        if constexpr (HAS_VALUES) values[index] = item.value;
+    }
+};
+
+// Four bytes of each move together in one 8-byte access.
+template <u32 SIZE>
+struct SharedItems<SIZE, true> {
+    struct alignas(8) Pair {
+        Item item;
+    } pairs[SIZE];
+
+    DEVICE Key key(u32 index) const { return pairs[index].item.key; }
+    DEVICE Item get(u32 index) const { return Pair(pairs[index]).item; }
+    DEVICE void put(u32 index, Item item) { pairs[index] = Pair{item}; }
+};
+
+// Puts the smaller key in `low`. Equal keys stay where they are.
+DEVICE void compare_exchange(Item& low, Item& high) {
+    const Item a = low, b = high;
+    low.key = smaller(a.key, b.key);
+    high.key = larger(a.key, b.key);
+    low.value = b.key < a.key ? b.value : a.value;
+    high.value = b.key < a.key ? a.value : b.value;
+}

@@ -1,0 +1,43 @@
+//! The text of every kernel, embedded so that it can be compiled for the device at hand.
+
+/// One file of device code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct File {
+    /// Its path below `kernels/`, which is also how `#include` names it.
+    pub path: &'static str,
+    /// Its contents.
+    pub text: &'static str,
+}
+
+macro_rules! files {
+    ($($path:literal),* $(,)?) => { &[$(File { path: $path, text: include_str!($path) }),*] };
+}
+
+/// Every file.
+pub const FILES: &[File] = files![
+    "common/base.cuh",
+    "common/intrinsics.cuh",
+    "common/items.cuh",
+    "common/scan.cuh",
+    "common/stream_keys.cuh",
+    "emulator/cuda.h",
+    "network/bitonic.cu",
+    "network/bitonic_naive.cu",
+    "network/fused_steps.cuh",
+    "network/odd_even.cu",
+    "network/odd_even_naive.cu",
+    "network/tile.cuh",
+    "peers/cub_merge.cu",
+    "peers/cub_radix.cu",
+    "peers/peer.cuh",
+    "peers/thrust.cu",
+    "radix/look_back.cuh",
+    "radix/onesweep.cu",
+    "radix/scan.cu",
+    "radix/textbook.cu",
+];
+
+/// The file at `path`.
+pub fn find(path: &str) -> Option<File> {
+    FILES.iter().find(|file| file.path == path).copied()
+}

@@ -1,0 +1,116 @@
+// The bitonic network on one tile, which a block holds in registers and shared memory.
+//
+// Low index bits are stepped in registers, the next few by warp shuffles, and the rest by passing
+// the tile through shared memory to move the window. The host defines TILE_BITS and BLOCKS_PER_SM.
+#pragma once
+#include "common/intrinsics.cuh"
+#include "network/fused_steps.cuh"
+
+constexpr u32 TILE = 1 << TILE_BITS, THREADS = TILE / ITEMS;
+
+// A trip through shared memory costs two accesses an item and a shuffle step one.
+constexpr u32 SHUFFLE_STEPS = 2;
+static_assert(TILE_BITS >= 2 * ITEM_BITS && THREADS >= WARP, "the top window is above the lowest");
+
+// One spare place after each thread's ITEMS keeps a warp's accesses in different banks.
+struct SharedTile {
+    SharedItems<TILE + THREADS> items;
+
+    DEVICE static u32 padded(u32 index) { return index + (index >> ITEM_BITS); }
+    DEVICE Item get(u32 base, u32 offset) const { return items.get(padded(base) + padded(offset)); }
+    DEVICE void put(u32 base, u32 offset, Item item) {
+        items.put(padded(base) + padded(offset), item);
+    }
+};
+
+class Tile {
+  public:
+    // The tile that starts at `first`.
+    DEVICE Tile(Columns data, u64 len, KeyOrder order, u64 first)
+        : global{data.from(first), length_within(len, first, TILE), order},
+          shared(dynamic_shared<SharedTile>()) {}
+
+    // Every stage up to the tile's size.
+    DEVICE void sort() {
+        held.load(global, top_window(false));
+        held.store(shared, top_window(false));
+        __syncthreads();
+        held.load(shared, neighbours());
+        stages_from<1>();
+        write_back();
+    }
+
+    // The last TILE_BITS steps of a stage. With `mirror` that is a whole stage, which merges the
+    // tile's two sorted halves.
+    DEVICE void merge(bool mirror) {
+        held.load(global, top_window(mirror));
+        held.run_steps(ITEM_BITS, ITEM_BITS, mirror);
+        held.store(shared, top_window(mirror));
+        steps_from_shared<TILE_BITS - ITEM_BITS>(false);
+        write_back();
+    }
+
+  private:
+    PaddedColumns<u32> global;
+    SharedTile& shared;
+    Registers held;
+
+    // Neighbouring threads hold neighbouring places here, as global memory wants.
+    DEVICE static Window<u32> top_window(bool mirror) {
+        return {threadIdx.x % THREADS, TILE_BITS - ITEM_BITS, mirror};
+    }
+    // Each thread holds ITEMS neighbours.
+    DEVICE static Window<u32> neighbours() { return {threadIdx.x, 0, false}; }
+
+    // Each stage begins and ends with the threads holding neighbours.
+    template <u32 STAGE>
+    DEVICE void stages_from() {
+        if constexpr (STAGE <= ITEM_BITS + SHUFFLE_STEPS) {
+            steps_in_warp<STAGE>(true);
+        } else {
+            held.store(shared, neighbours());
+            steps_from_shared<STAGE>(true);
+        }
+        if constexpr (STAGE < TILE_BITS) stages_from<STAGE + 1>();
+    }
+
+    // The steps on bits BITS - 1 and down, of a tile that was just stored to shared memory.
+    template <u32 BITS>
+    DEVICE void steps_from_shared(bool mirror) {
+        __syncthreads();
+        if constexpr (BITS <= ITEM_BITS + SHUFFLE_STEPS) {
+            held.load(shared, neighbours());
+            steps_in_warp<BITS>(mirror);
+        } else {
+            constexpr u32 STEPS = smaller<u32>(ITEM_BITS, BITS - ITEM_BITS);
+            const Window<u32> window(threadIdx.x, BITS - ITEM_BITS, mirror);
+            held.load(shared, window);
+            held.run_steps(ITEM_BITS, STEPS, mirror);
+            held.store(shared, window);
+            steps_from_shared<BITS - STEPS>(false);
+        }
+    }
+
+    template <u32 BITS>
+    DEVICE void steps_in_warp(bool mirror) {
+        if constexpr (BITS <= ITEM_BITS) {
+            held.run_steps(BITS, BITS, mirror);
+        } else {
+            held.step_across_lanes(BITS - 1 - ITEM_BITS, mirror);
+            steps_in_warp<BITS - 1>(false);
+        }
+    }
+
+    DEVICE void write_back() {
+        held.store(shared, neighbours());
+        __syncthreads();
+        held.load(shared, top_window(false));
+        held.store(global, top_window(false));
+    }
+};
+
+// The first kernel of both tuned networks.
+DEVICE void sort_own_tile(Columns data, u64 len, KeyOrder order) {
+    await_previous_kernel();
+    Tile(data, len, order, u64(blockIdx.x) * TILE).sort();
+}
