@@ -1,0 +1,56 @@
+//! `cpu-std` and `cpu-rayon`: what a Rust program would use. Keys alone take the faster, unstable
+//! call, since equal keys cannot be told apart.
+
+use crate::item::{self, Algorithm, Item};
+use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side};
+use rayon::slice::ParallelSliceMut;
+
+/// `cpu-std`: the standard library's sort, on one core. Stable.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct CpuStd;
+
+impl GpuSort for CpuStd {
+    fn info(&self) -> Info {
+        Info::new("cpu-std", Family::Cpu, Growth::Linearithmic, "Rust's standard sort, on one core")
+            .with_stable(true)
+    }
+
+    fn run(&self, job: &mut Job) -> Result<Side> {
+        item::run::<Self>(job)
+    }
+}
+
+impl Algorithm for CpuStd {
+    const PARALLEL: bool = false;
+
+    fn sort<T: Item>(items: &mut [T], _: &mut [T]) {
+        if T::HAS_VALUE { items.sort_by_key(T::code) } else { items.sort_unstable_by_key(T::code) }
+    }
+}
+
+/// `cpu-rayon`: rayon's parallel sort. Stable.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct CpuRayon;
+
+impl GpuSort for CpuRayon {
+    fn info(&self) -> Info {
+        Info::new("cpu-rayon", Family::Cpu, Growth::Linearithmic, "rayon's sort, on every core")
+            .with_stable(true)
+    }
+
+    fn run(&self, job: &mut Job) -> Result<Side> {
+        item::run::<Self>(job)
+    }
+}
+
+impl Algorithm for CpuRayon {
+    const PARALLEL: bool = true;
+
+    fn sort<T: Item>(items: &mut [T], _: &mut [T]) {
+        if T::HAS_VALUE {
+            items.par_sort_by_key(T::code)
+        } else {
+            items.par_sort_unstable_by_key(T::code)
+        }
+    }
+}

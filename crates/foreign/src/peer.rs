@@ -1,0 +1,202 @@
+//! Building a peer's `.cu` file and calling it.
+
+use crate::Nvcc;
+use gpusort_core::{Error, Family, GpuSort, Growth, Info, Job, Result, Side, Task};
+use gpusort_device::Device;
+use gpusort_keys::KeyType;
+use std::collections::HashMap;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// The twin of `Call` in `kernels/peers/peer.cuh`.
+#[repr(C)]
+struct Call {
+    keys: [u64; 2],
+    values: [u64; 2],
+    len: u64,
+    scratch: u64,
+    scratch_bytes: usize,
+    stream: *mut c_void,
+    device: c_int,
+    result_in_spare: c_int,
+}
+
+type Entry = unsafe extern "C" fn(*mut Call) -> *const c_char;
+
+/// What a build is specialised by.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Variant {
+    architecture: u32,
+    key: KeyType,
+    value_bytes: usize,
+    descending: bool,
+    long: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    CubRadix,
+    CubMerge,
+    Thrust,
+}
+
+/// One of NVIDIA's sorts. All three are stable.
+pub struct Peer {
+    kind: Kind,
+    nvcc: Arc<Nvcc>,
+    built: Mutex<HashMap<Variant, Arc<OnceLock<Result<Entry>>>>>,
+}
+
+impl Peer {
+    /// `cub-radix`, `cub-merge` and `thrust`, in that order.
+    pub fn all(nvcc: Nvcc) -> impl Iterator<Item = Self> {
+        let nvcc = Arc::new(nvcc);
+        [Kind::CubRadix, Kind::CubMerge, Kind::Thrust]
+            .map(|kind| Self { kind, nvcc: nvcc.clone(), built: Mutex::default() })
+            .into_iter()
+    }
+
+    /// Builds the sort for compute capability `architecture / 10`, which needs no GPU.
+    pub fn compile(&self, architecture: u32, task: &Task) -> Result<()> {
+        self.entry(architecture, task).map(drop)
+    }
+
+    fn entry(&self, architecture: u32, task: &Task) -> Result<Entry> {
+        let (descending, long) = (task.options.descending, task.len > i32::MAX as usize);
+        let variant = Variant {
+            architecture,
+            key: task.key,
+            value_bytes: task.value.bytes(),
+            descending,
+            long,
+        };
+        let slot = self
+            .built
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(variant)
+            .or_default()
+            .clone();
+        slot.get_or_init(|| self.build(variant)).clone()
+    }
+
+    fn build(&self, variant: Variant) -> Result<Entry> {
+        let path = match self.kind {
+            Kind::CubRadix => "peers/cub_radix.cu",
+            Kind::CubMerge => "peers/cub_merge.cu",
+            Kind::Thrust => "peers/thrust.cu",
+        };
+        let key = match variant.key {
+            KeyType::F32 => "float".into(),
+            KeyType::F64 => "double".into(),
+            key => format!("{}int{}_t", if key.is_signed() { "" } else { "u" }, key.bits()),
+        };
+        // Several builds share one process, and must not share CUB's static variables.
+        let fixed =
+            ["-std=c++17", "-O3", "-DNDEBUG", "-shared", "-Xcompiler=-fPIC,-fvisibility=hidden"];
+        let mut options: Vec<String> = fixed.map(String::from).into();
+        options.extend([
+            format!("-gencode=arch=compute_{0},code=sm_{0}", variant.architecture),
+            format!("-DKEY={key}"),
+            format!("-DVALUE_BYTES={}", variant.value_bytes),
+            format!("-DDESCENDING={}", u8::from(variant.descending)),
+            format!("-DCOUNT={}", if variant.long { "int64_t" } else { "int32_t" }),
+        ]);
+        let text = gpusort_kernels::find(path).map_or("", |file| file.text);
+        // SAFETY: the library only registers its kernels when loaded, and `peer.cuh` gives the entry
+        // this type. It is never unloaded, since the CUDA runtime in it does not expect that.
+        unsafe {
+            let library =
+                Box::leak(Box::new(self.nvcc.found()?.compiler.load(path, text, &options)?));
+            library
+                .get::<Entry>("gpusort_peer")
+                .map(|entry| *entry)
+                .map_err(|error| self.failure(error.to_string()))
+        }
+    }
+
+    fn failure(&self, message: String) -> Error {
+        Error::Foreign { sort: self.info().name, message }
+    }
+
+    fn ordinal(&self, device: &Device) -> Result<usize> {
+        device.ordinal().ok_or_else(|| {
+            Error::Unsupported(format!("{} runs only on a real GPU", self.info().name))
+        })
+    }
+}
+
+impl GpuSort for Peer {
+    fn info(&self) -> Info {
+        let (name, growth, summary) = match self.kind {
+            Kind::CubRadix => ("cub-radix", Growth::Linear, "CUB's DeviceRadixSort"),
+            Kind::CubMerge => ("cub-merge", Growth::Linearithmic, "CUB's DeviceMergeSort"),
+            Kind::Thrust => ("thrust", Growth::Linear, "Thrust's stable_sort"),
+        };
+        let mut info = Info::new(name, Family::Peer, growth, summary).with_stable(true);
+        info.zeros_tie = self.kind != Kind::CubMerge;
+        info
+    }
+
+    fn run(&self, job: &mut Job) -> Result<Side> {
+        let (stream, task) = (job.stream(), job.task());
+        let device = self.ordinal(stream.device())? as c_int;
+        let entry = self.entry(stream.device().properties().architecture, &task)?;
+        let invoke = |call: &mut Call| {
+            // SAFETY: the call describes arrays of this build's types, and scratch of the size that
+            // it asked for. An error is a static C string.
+            let error = unsafe { entry(call).as_ref().map(|text| CStr::from_ptr(text)) };
+            error.map_or(Ok(()), |text| Err(self.failure(text.to_string_lossy().into())))
+        };
+        let stream = stream.raw().unwrap_or_default();
+        let mut call = Call {
+            keys: [0; 2],
+            values: [0; 2],
+            len: task.len as u64,
+            scratch: 0,
+            scratch_bytes: 0,
+            stream,
+            device,
+            result_in_spare: 0,
+        };
+        invoke(&mut call)?;
+
+        let (input, spare, workspace) = if self.kind == Kind::CubRadix {
+            let memory = job.with_spare(call.scratch_bytes)?;
+            (memory.input, memory.spare.addresses(), memory.workspace)
+        } else {
+            let (input, workspace) = job.with_workspace(call.scratch_bytes)?;
+            (input, [0; 2], workspace)
+        };
+        let input = input.addresses();
+        (call.keys, call.values, call.scratch) =
+            ([input[0], spare[0]], [input[1], spare[1]], workspace.slice().address());
+        invoke(&mut call)?;
+        Ok(if call.result_in_spare == 0 { Side::Input } else { Side::Spare })
+    }
+
+    fn supports(&self, task: &Task) -> Result<()> {
+        if task.options.nan_last && task.key.is_float() {
+            return Err(Error::Unsupported(format!(
+                "{} cannot put NaNs last; use `radix`",
+                self.info().name
+            )));
+        }
+        self.nvcc.found().map(drop)
+    }
+
+    fn prepare(&self, device: &Device, task: &Task) -> Result<()> {
+        self.ordinal(device)?;
+        self.compile(device.properties().architecture, task)
+    }
+
+    fn versions(&self) -> Vec<(String, String)> {
+        let versions =
+            self.nvcc.found().map(|found| [("nvcc", &found.version), ("cub", &found.cub_version)]);
+        versions
+            .into_iter()
+            .flatten()
+            .map(|(name, version)| (name.into(), version.clone()))
+            .collect()
+    }
+}

@@ -1,0 +1,12 @@
+//! GPU radix sorts, all stable: the [`Textbook`] form and its [`steps`], the tuned [`Onesweep`], and
+//! [`Radix`], the one to use.
+
+mod onesweep;
+mod radix;
+pub mod steps;
+mod textbook;
+mod tuning;
+
+pub use onesweep::Onesweep;
+pub use radix::Radix;
+pub use textbook::Textbook;

@@ -1,0 +1,74 @@
+//! `radix-1bit` to `radix-8bit`: count, scan and scatter, once for each digit.
+
+use crate::steps::{self, Digit};
+use crate::tuning::SCAN;
+use gpusort_core::{Data, Family, GpuSort, Growth, Info, Job, Options, Result, Side, Task};
+use gpusort_device::{Program, Properties};
+
+/// `radix-1bit` to `radix-8bit`: least-significant-digit radix sort as it is taught.
+#[derive(Debug, Clone, Copy)]
+pub struct Textbook {
+    bits: u32,
+}
+
+impl Textbook {
+    /// The sort with digits of 1 to 8 bits.
+    pub fn new(bits: u32) -> Result<Self> {
+        Digit::new(0, bits, Options::default()).map(|_| Self { bits })
+    }
+
+    /// The sort of each digit width, narrowest first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (1..=steps::MAX_BITS).map(|bits| Self { bits })
+    }
+
+    fn pass_count(&self, task: &Task) -> u32 {
+        task.key.bits().div_ceil(self.bits)
+    }
+}
+
+impl GpuSort for Textbook {
+    fn info(&self) -> Info {
+        let summary = format!("count, scan and scatter for each {}-bit digit", self.bits);
+        Info::new(format!("radix-{}bit", self.bits), Family::Radix, Growth::Linear, summary)
+            .with_stable(true)
+    }
+
+    fn run(&self, job: &mut Job) -> Result<Side> {
+        let (stream, task) = (job.stream(), job.task());
+        self.prepare(stream.device(), &task)?;
+        let longest = Digit::new(0, self.bits, task.options)?.histogram_len(task.len);
+        let memory =
+            job.with_spare(size_of::<u32>() * (longest + steps::scan_totals_len(longest)))?;
+        let (mut histograms, mut totals) = memory.workspace.cast::<u32>()?.split_at(longest)?;
+        let mut from = Data::from_bytes(task.key, task.value, memory.input)?;
+        let mut to = Data::from_bytes(task.key, task.value, memory.spare)?;
+
+        for shift in (0..task.key.bits()).step_by(self.bits as usize) {
+            let digit = Digit::new(shift, self.bits.min(task.key.bits() - shift), task.options)?;
+            let mut histogram = histograms.reborrow().range(0..digit.histogram_len(task.len))?;
+            steps::count(stream, &from, digit, histogram.reborrow())?;
+            steps::scan(stream, histogram.reborrow(), totals.reborrow())?;
+            steps::scatter(stream, &from, digit, histogram.slice(), &mut to)?;
+            std::mem::swap(&mut from, &mut to);
+        }
+        Ok(Side::after(self.pass_count(&task)))
+    }
+
+    fn supports(&self, task: &Task) -> Result<()> {
+        steps::check_len(task)
+    }
+
+    fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {
+        vec![steps::pass_program(task), steps::scan_program()]
+    }
+
+    fn boundaries(&self, _: &Properties, _: &Task) -> Vec<usize> {
+        // Past the second, the histogram is scanned by more than one block.
+        vec![steps::TILE, (SCAN.len() >> self.bits) * steps::TILE]
+    }
+
+    fn passes(&self, task: &Task) -> Option<u32> {
+        Some(self.pass_count(task))
+    }
+}
