@@ -1,0 +1,42 @@
+//! `compare check`.
+
+use crate::Outcome;
+use crate::cli::{CheckArgs, CheckOn, choose_algorithms};
+use crate::output::{note, print, progress_bar};
+use anyhow::Result;
+use gpusort_core::Info;
+use gpusort_measure::conformance::Depth;
+use gpusort_measure::{Check, CheckDevice, Status, Verdict};
+
+pub fn run(arguments: &CheckArgs, known: &[Info]) -> Result<Outcome> {
+    let mut check = Check::new(choose_algorithms(&arguments.algos, known)?);
+    check.depth = if arguments.quick { Depth::Quick } else { Depth::Full };
+    check.device = match arguments.device {
+        CheckOn::Auto => CheckDevice::Auto,
+        CheckOn::Gpu => CheckDevice::Gpu,
+        CheckOn::Emulator => CheckDevice::Emulator,
+    };
+
+    let bar = progress_bar("{spinner} checking {elapsed}")?;
+    // A failure to print shows again in the last line.
+    let verdicts = check.run(
+        |warning| bar.suspend(|| note(warning)),
+        |verdict| drop(bar.suspend(|| print(&line(verdict)))),
+    )?;
+    drop(bar);
+
+    let count =
+        |test: fn(Status) -> bool| verdicts.iter().filter(|verdict| test(verdict.status)).count();
+    let (passed, failed, skipped) =
+        (count(|s| s == Status::Ok), count(Status::is_fault), count(|s| s == Status::Skipped));
+    print(&format!("{passed} passed, {failed} failed, {skipped} skipped\n"))?;
+    Ok(if failed > 0 { Outcome::Faulty } else { Outcome::Right })
+}
+
+fn line(verdict: &Verdict) -> String {
+    let Verdict { algorithm, device, status, cases, reason, .. } = verdict;
+    let status =
+        if status.is_fault() { status.to_string().to_uppercase() } else { status.to_string() };
+    let detail = reason.clone().unwrap_or_else(|| format!("{cases} cases"));
+    format!("{status:<8}{algorithm:<19} on {device}: {detail}\n")
+}

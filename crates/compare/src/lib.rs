@@ -1,0 +1,48 @@
+//! The one list of algorithms. A sort that is in it has tests, benches and plots.
+
+use gpusort_bitonic::{Bitonic, BitonicNaive};
+use gpusort_core::GpuSort;
+use gpusort_cpu::{CpuBitonic, CpuOddEven, CpuQuick, CpuRadix, CpuRayon, CpuStd};
+use gpusort_foreign::{Nvcc, Peer};
+use gpusort_measure::Floor;
+use gpusort_odd_even::{OddEven, OddEvenNaive};
+use gpusort_radix::{Onesweep, Radix, Textbook};
+
+/// What a sweep runs unless told otherwise: few enough to read on one plot.
+pub const DEFAULT: &[&str] = &[
+    "radix",
+    "radix-4bit",
+    "bitonic",
+    "odd-even",
+    "cub-radix",
+    "cpu-std",
+    "cpu-rayon",
+    "cpu-radix",
+    "cpu-bitonic",
+    "copy",
+];
+
+/// Digit widths that run only when named; `all` has 1, 4 and 8.
+pub const NOT_IN_ALL: &[&str] =
+    &["radix-2bit", "radix-3bit", "radix-5bit", "radix-6bit", "radix-7bit"];
+
+/// Every algorithm. The peers are built with `nvcc`.
+pub fn algorithms(nvcc: Nvcc) -> Vec<Box<dyn GpuSort>> {
+    fn boxed(sort: impl GpuSort + 'static) -> Box<dyn GpuSort> {
+        Box::new(sort)
+    }
+    let mut all = vec![boxed(Radix), boxed(Onesweep)];
+    all.extend(Textbook::all().map(boxed));
+    all.extend([boxed(Bitonic), boxed(BitonicNaive), boxed(OddEven), boxed(OddEvenNaive)]);
+    all.extend(Peer::all(nvcc).map(boxed));
+    all.extend([
+        boxed(CpuStd),
+        boxed(CpuRayon),
+        boxed(CpuRadix),
+        boxed(CpuQuick),
+        boxed(CpuBitonic),
+        boxed(CpuOddEven),
+    ]);
+    all.push(boxed(Floor));
+    all
+}

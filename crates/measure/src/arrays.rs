@@ -1,0 +1,80 @@
+//! A task's keys and values on a device, between margins that show a stray write.
+
+use crate::input::element_bytes;
+use gpusort_core::{Columns, Data, Result, Task};
+use gpusort_device::{Buffer, Stream};
+use gpusort_keys::ValueType;
+use std::ops::Range;
+
+/// What margins and spare arrays hold before a sort.
+const POISON: u8 = 0x5C;
+
+pub struct Arrays {
+    task: Task,
+    /// For the keys and for the values: the buffer, and the part of it that is the array.
+    columns: [(Buffer<u8>, Range<usize>); 2],
+}
+
+impl Arrays {
+    /// Poisoned arrays, with `before` and `after` elements of margin.
+    pub fn new(stream: &Stream, task: Task, before: usize, after: usize) -> Result<Self> {
+        let column = |bytes: usize| -> Result<_> {
+            let buffer = stream.device().alloc((before + task.len + after) * bytes)?;
+            Ok((buffer, before * bytes..(before + task.len) * bytes))
+        };
+        let [key, value] = element_bytes(&task);
+        let mut arrays = Self { task, columns: [column(key)?, column(value)?] };
+        arrays.poison(stream)?;
+        Ok(arrays)
+    }
+
+    pub fn poison(&mut self, stream: &Stream) -> Result<()> {
+        Ok(self
+            .columns
+            .iter_mut()
+            .try_for_each(|(buffer, _)| stream.fill(buffer.slice_mut(), POISON))?)
+    }
+
+    pub fn columns(&mut self) -> Result<Columns<'_>> {
+        let [keys, values] =
+            self.columns.each_mut().map(|(buffer, array)| buffer.slice_mut().range(array.clone()));
+        Ok(Columns { keys: keys?, values: (self.task.value != ValueType::None).then_some(values?) })
+    }
+
+    pub fn data(&mut self) -> Result<Data<'_>> {
+        Data::from_bytes(self.task.key, self.task.value, self.columns()?)
+    }
+
+    pub fn upload(&mut self, stream: &Stream, from: [&[u8]; 2]) -> Result<()> {
+        for ((buffer, array), from) in self.columns.iter_mut().zip(from) {
+            stream.upload(from, buffer.slice_mut().range(array.clone())?)?;
+        }
+        Ok(())
+    }
+
+    pub fn download(&self, stream: &Stream, to: [&mut [u8]; 2]) -> Result<()> {
+        for ((buffer, array), to) in self.columns.iter().zip(to) {
+            stream.download(buffer.slice().range(array.clone())?, to)?;
+        }
+        Ok(())
+    }
+
+    /// Which margin was written, if any.
+    pub fn stray_write(&self, stream: &Stream) -> Result<Option<String>> {
+        for ((buffer, array), name) in self.columns.iter().zip(["keys", "values"]) {
+            for (margin, side) in [
+                (0..array.start, "before the start"),
+                (array.end..buffer.slice().len(), "past the end"),
+            ] {
+                if stream
+                    .download_new(buffer.slice().range(margin)?)?
+                    .iter()
+                    .any(|&byte| byte != POISON)
+                {
+                    return Ok(Some(format!("wrote out of bounds, {side} of the {name}")));
+                }
+            }
+        }
+        Ok(None)
+    }
+}

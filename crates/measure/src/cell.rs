@@ -1,0 +1,198 @@
+//! Measuring cells, inside the worker process.
+
+use crate::budget::{History, sample_count};
+use crate::input::Input;
+use crate::reference::Reference;
+use crate::rig::{Loaded, Rig};
+use crate::{Cell, Status};
+use gpusort_core::{GpuSort, Result, Scratch, Task};
+use gpusort_device::{Device, DeviceKind};
+use gpusort_keys::Distribution;
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Transfers take most of an end-to-end time, and vary little.
+const MOST_END_TO_END_SAMPLES: usize = 5;
+
+/// A run counts as hung after this many budgets, plus [`GRACE_SECONDS`].
+const HUNG_BUDGETS: f64 = 10.0;
+const GRACE_SECONDS: f64 = 5.0;
+
+/// A generous allowance for making an input and its reference, or for checking an output.
+fn housekeeping_seconds(task: &Task) -> f64 {
+    120.0 + task.len as f64 * 1e-6
+}
+
+/// Which input.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Problem {
+    pub task: Task,
+    pub distribution: Distribution,
+    pub seed: u64,
+}
+
+impl Problem {
+    fn with_len(self, len: usize) -> Self {
+        Self { task: self.task.with_len(len), ..self }
+    }
+
+    fn reference(self) -> Arc<Reference> {
+        Arc::new(Reference::new(Input::generate(self.task, self.distribution, self.seed)))
+    }
+}
+
+/// Announces what comes next, and the seconds after which it is to be taken for hung.
+pub type Announce<'a> = &'a dyn Fn(&str, f64);
+
+/// The latest input, which the next sort will want too.
+struct Current {
+    problem: Problem,
+    reference: Arc<Reference>,
+    loaded: HashMap<DeviceKind, Loaded>,
+}
+
+/// What is kept from one cell to the next.
+#[derive(Default)]
+pub struct Cells {
+    current: Option<Current>,
+    rigs: HashMap<DeviceKind, Rig>,
+    /// By sort, and problem with its length set to 0.
+    histories: HashMap<(String, Problem), History>,
+}
+
+impl Cells {
+    pub fn measure(
+        &mut self,
+        sort: &dyn GpuSort,
+        device: &Device,
+        problem: Problem,
+        budget: f64,
+        announce: Announce,
+    ) -> Cell {
+        let blank = Cell::new(&sort.info().name, &problem.task, problem.distribution);
+        let run = Run { sort, problem, budget, announce, blank: blank.clone() };
+        self.try_measure(&run, device)
+            .unwrap_or_else(|error| blank.ended(Status::of(&error), error))
+    }
+
+    fn try_measure(&mut self, run: &Run, device: &Device) -> Result<Cell> {
+        let (info, problem) = (run.sort.info(), run.problem);
+        run.sort.supports(&problem.task)?;
+        self.current.take_if(|current| current.problem != problem);
+        let rig = match self.rigs.entry(device.kind()) {
+            Entry::Occupied(rig) => rig.into_mut(),
+            Entry::Vacant(place) => place.insert(Rig::new(device)?),
+        };
+
+        let history = self.histories.entry((info.name, problem.with_len(0))).or_default();
+        if let Some(seconds) =
+            history.overrun(problem.task.len, info.growth, run.budget, |len| run.pilot(rig, len))?
+        {
+            let digits = (2.0 - seconds.log10().floor()).max(0.0) as usize;
+            let reason = format!(
+                "predicted to take {seconds:.digits$} s, over the budget of {} s",
+                run.budget
+            );
+            return Ok(run.blank.clone().ended(Status::Skipped, reason));
+        }
+
+        (run.announce)("making the input", housekeeping_seconds(&problem.task));
+        let current = self.current.get_or_insert_with(|| Current {
+            problem,
+            reference: problem.reference(),
+            loaded: HashMap::new(),
+        });
+        let loaded = match current.loaded.entry(device.kind()) {
+            Entry::Occupied(loaded) => loaded.into_mut(),
+            Entry::Vacant(place) => place.insert(rig.load(current.reference.clone())?),
+        };
+        loaded.scratch = Scratch::default();
+        let cell = run.sample(rig, loaded)?;
+        if let Some(time) = cell.time() {
+            history.record(problem.task.len, time.median / 1e3);
+        }
+        Ok(cell)
+    }
+}
+
+struct Run<'a> {
+    sort: &'a dyn GpuSort,
+    problem: Problem,
+    budget: f64,
+    announce: Announce<'a>,
+    blank: Cell,
+}
+
+impl Run<'_> {
+    fn announce_sort(&self, task: &Task) {
+        // Restoring the input takes time too, whatever the budget.
+        (self.announce)(
+            "sorting",
+            HUNG_BUDGETS * self.budget + GRACE_SECONDS + task.len as f64 * 1e-8,
+        );
+    }
+
+    /// Compiles, then runs once to allocate the scratch. Gives that run's seconds.
+    fn warm_up(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<f64> {
+        (self.announce)("compiling", crate::worker::COMPILE_SECONDS);
+        self.sort.prepare(rig.device(), &loaded.task())?;
+        self.time(rig, loaded).map(|time| time.as_secs_f64())
+    }
+
+    fn time(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<Duration> {
+        self.announce_sort(&loaded.task());
+        rig.time(loaded, self.sort)
+    }
+
+    fn pilot(&self, rig: &mut Rig, len: usize) -> Result<f64> {
+        let problem = self.problem.with_len(len);
+        (self.announce)("making the input", housekeeping_seconds(&problem.task));
+        let mut loaded = rig.load(problem.reference())?;
+        let cold = self.warm_up(rig, &mut loaded)?;
+        Ok(cold.min(self.time(rig, &mut loaded)?.as_secs_f64()))
+    }
+
+    /// Checks the first run, which has fresh scratch, and the last timed one, which has used scratch.
+    fn sample(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<Cell> {
+        let (info, task) = (self.sort.info(), loaded.task());
+        let check = |rig: &mut Rig, loaded: &Loaded| {
+            (self.announce)("checking", housekeeping_seconds(&task));
+            rig.fault(loaded, &info)
+                .map(|fault| fault.map(|fault| self.blank.clone().ended(Status::Wrong, fault)))
+        };
+        self.warm_up(rig, loaded)?;
+        if let Some(wrong) = check(rig, loaded)? {
+            return Ok(wrong);
+        }
+
+        let mut samples = vec![self.time(rig, loaded)?];
+        let count = sample_count(samples[0].as_secs_f64(), self.budget);
+        while samples.len() < count {
+            samples.push(self.time(rig, loaded)?);
+        }
+        if let Some(wrong) = check(rig, loaded)? {
+            return Ok(wrong);
+        }
+
+        let mut end_to_end = Vec::new();
+        while rig.device().kind() == DeviceKind::Gpu
+            && end_to_end.len() < count.min(MOST_END_TO_END_SAMPLES)
+        {
+            self.announce_sort(&task);
+            end_to_end.push(rig.time_end_to_end(loaded, self.sort)?);
+        }
+        let in_ms = |times: Vec<Duration>| {
+            times.iter().map(|time| time.as_nanos().max(1) as f64 / 1e6).collect()
+        };
+        Ok(Cell {
+            samples_ms: in_ms(samples),
+            end_to_end_samples_ms: in_ms(end_to_end),
+            passes: self.sort.passes(&task),
+            scratch_bytes: Some(loaded.scratch.bytes()),
+            ..self.blank.clone()
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! One test of the suite, and its input.
+
+use crate::input::Input;
+use gpusort_core::Task;
+use gpusort_keys::{Distribution, KeyType, Random};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pattern {
+    Drawn(Distribution),
+    /// Keys that other sorts have used as padding or lost: the ends of the range, infinities and
+    /// NaNs of both signs. They fill the ragged end, and a quarter of the rest.
+    Extremes,
+    /// Zeros of both signs, among their nearest neighbours.
+    Zeros,
+}
+
+/// One input, and how it is handed over. It displays as a description that can repeat it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Case {
+    pub(super) task: Task,
+    pub(super) pattern: Pattern,
+    pub(super) seed: u64,
+    /// The arrays start this many elements past an aligned address.
+    pub(super) offset: usize,
+    pub(super) lends_spare: bool,
+    /// Whether it is run again, as a captured graph on a GPU, to see the same bytes.
+    pub(super) repeats: bool,
+}
+
+impl Case {
+    pub(super) fn input(&self) -> Input {
+        const RAGGED_END: usize = 40;
+        let (key, len, random) = (self.task.key, self.task.len, Random::new(self.seed).fork(9));
+        let (specials, share) = match self.pattern {
+            Pattern::Drawn(distribution) => {
+                return Input::generate(self.task, distribution, self.seed);
+            }
+            Pattern::Extremes => (extremes(key), 4),
+            Pattern::Zeros => (vec![0, key.top_bit(), 0, key.top_bit(), 1, key.top_bit() + 1], 2),
+        };
+        let mut input = Input::generate(self.task, Distribution::Bits, self.seed);
+        for index in 0..len {
+            let random = random.fork(index as u64);
+            if index + RAGGED_END >= len || random.below(0, share) == 0 {
+                input.set_key(index, specials[random.below(1, specials.len() as u64) as usize]);
+            }
+        }
+        input
+    }
+}
+
+/// These include the first and the last key of every order.
+fn extremes(key: KeyType) -> Vec<u64> {
+    let mut magnitudes = vec![0, key.top_bit() - 1];
+    match key {
+        KeyType::F32 => {
+            magnitudes.extend([f32::MAX, f32::INFINITY, f32::NAN].map(|x| u64::from(x.to_bits())))
+        }
+        KeyType::F64 => magnitudes.extend([f64::MAX, f64::INFINITY, f64::NAN].map(f64::to_bits)),
+        _ => {}
+    }
+    if let Some(infinity) = magnitudes.get(3) {
+        magnitudes.push(infinity + 1);
+    }
+    magnitudes.into_iter().flat_map(|bits| [bits, bits | key.top_bit()]).collect()
+}
+
+impl std::fmt::Display for Case {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let pattern = match self.pattern {
+            Pattern::Drawn(distribution) => distribution.name(),
+            Pattern::Extremes => "extreme keys",
+            Pattern::Zeros => "mixed zeros",
+        };
+        let spare = if self.lends_spare { ", spare arrays lent" } else { "" };
+        write!(f, "{} ({pattern}, seed {}, offset {}{spare})", self.task, self.seed, self.offset)
+    }
+}

@@ -1,0 +1,171 @@
+//! Choosing the cases. Types, values, orders, lengths and patterns are covered in pairs, since their
+//! full product would take hours.
+
+use super::Depth;
+use super::case::{Case, Pattern};
+use gpusort_core::{GpuSort, Growth, Options, Task};
+use gpusort_device::{Device, DeviceKind};
+use gpusort_keys::{Distribution, KeyType, Random, ValueType};
+
+const WARP: usize = 32;
+
+/// A length of many tiles, for a real GPU: enough blocks that not all are resident at once.
+const LONG_ON_GPU: usize = (1 << 23) + 611;
+
+/// Boundaries past these are left to a real GPU, and past the last to the sweep.
+const LONGEST_EMULATED: usize = 140_000;
+const LONGEST_QUICK: usize = 3_000_000;
+const LONGEST: usize = 1 << 25;
+
+pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
+    let kinds = if depth == Depth::Quick { quick_kinds() } else { all_kinds() };
+    let on_gpu = device.kind() == DeviceKind::Gpu;
+    let longest = match depth {
+        _ if device.kind() == DeviceKind::Emulator => LONGEST_EMULATED,
+        Depth::Quick => LONGEST_QUICK,
+        Depth::Full => LONGEST,
+    };
+    let mut patterns =
+        Distribution::ALL.iter().map(|&d| Pattern::Drawn(d)).chain([Pattern::Extremes]).cycle();
+    let mut planned = Vec::new();
+
+    for (index, kind) in kinds.iter().enumerate() {
+        let mut boundaries = sort.boundaries(device.properties(), kind);
+        boundaries.retain(|&boundary| (1..=longest).contains(&boundary));
+        // Two whole tiles and a ragged one.
+        let ragged = 2 * boundaries.iter().min().map_or(500, |&tile| tile.max(500)) + 77;
+        let mut add = |len, pattern| planned.push((kind.with_len(len), pattern));
+
+        // Kinds of the same sizes run the same tiles, and share out the lengths between them.
+        let same_sizes =
+            |other: &&Task| (other.key.bytes(), other.value) == (kind.key.bytes(), kind.value);
+        let (turn, sharers) = (
+            kinds[..index].iter().filter(same_sizes).count(),
+            kinds.iter().filter(same_sizes).count(),
+        );
+        let mut lens = vec![0, 1, 2, 3];
+        for boundary in [WARP].into_iter().chain(boundaries) {
+            lens.extend(if depth == Depth::Quick {
+                boundary + 1..=boundary + 1
+            } else {
+                boundary - 1..=boundary + 1
+            });
+        }
+        if on_gpu && depth == Depth::Full && sort.info().growth != Growth::Quadratic {
+            lens.push(LONG_ON_GPU);
+        }
+        lens.sort_unstable();
+        lens.dedup();
+        lens.into_iter()
+            .skip(turn)
+            .step_by(sharers)
+            .zip(&mut patterns)
+            .for_each(|(len, pattern)| add(len, pattern));
+
+        add(ragged, Pattern::Extremes);
+        add(ragged + 1, Pattern::Drawn(Distribution::Few));
+        if kind.key.is_float() {
+            add(ragged + 2, Pattern::Zeros);
+        }
+        if depth == Depth::Full && !kind.options.nan_last {
+            // The three kinds of each key type share out the distributions.
+            let own = Distribution::ALL
+                .iter()
+                .skip(index % ValueType::ALL.len())
+                .step_by(ValueType::ALL.len());
+            own.for_each(|&distribution| add(ragged + 3, Pattern::Drawn(distribution)));
+        }
+    }
+
+    let random = Random::new(0);
+    let case = |(seed, (task, pattern))| {
+        let [offset, lends_spare, repeats] = [0, 1, 2].map(|draw| random.fork(seed).below(draw, 4));
+        Case {
+            task,
+            pattern,
+            seed,
+            offset: offset as usize,
+            lends_spare: lends_spare < 2,
+            repeats: repeats == 0,
+        }
+    };
+    (0..).zip(planned).map(case).collect()
+}
+
+fn kind(key: KeyType, value: ValueType, descending: bool, nan_last: bool) -> Task {
+    Task::new(0, key, value, Options::default().with_descending(descending).with_nan_last(nan_last))
+}
+
+/// Every key type with every value type. The direction alternates, so each type meets both.
+fn all_kinds() -> Vec<Task> {
+    let types =
+        KeyType::ALL.iter().flat_map(|&key| ValueType::ALL.iter().map(move |&value| (key, value)));
+    let plain =
+        types.enumerate().map(|(index, (key, value))| kind(key, value, index % 2 == 1, false));
+    let nan_last = [
+        kind(KeyType::F32, ValueType::None, true, true),
+        kind(KeyType::F32, ValueType::U32, false, true),
+        kind(KeyType::F64, ValueType::None, false, true),
+        kind(KeyType::F64, ValueType::U64, true, true),
+    ];
+    plain.chain(nan_last).collect()
+}
+
+/// Items of one to four registers, and the narrow keys. All are among [`all_kinds`], so the two
+/// depths share their compiled code.
+fn quick_kinds() -> Vec<Task> {
+    use {KeyType as K, ValueType as V};
+    let wanted = [
+        (K::U32, V::None),
+        (K::U8, V::None),
+        (K::F32, V::U32),
+        (K::I16, V::U64),
+        (K::U64, V::None),
+        (K::F64, V::U64),
+    ];
+    let all = all_kinds();
+    wanted
+        .iter()
+        .filter_map(|&types| all.iter().find(|kind| (kind.key, kind.value) == types).copied())
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Floor;
+
+    #[test]
+    fn the_full_suite_covers_every_pair() {
+        let cases = cases(&Floor, &Device::host(), Depth::Full);
+        let covers = |test: &dyn Fn(&Case) -> bool| {
+            cases.iter().any(|case| case.task.len > 100 && test(case))
+        };
+        for &key in KeyType::ALL {
+            for pattern in
+                Distribution::ALL.iter().map(|&d| Pattern::Drawn(d)).chain([Pattern::Extremes])
+            {
+                assert!(
+                    covers(&|case| case.task.key == key && case.pattern == pattern),
+                    "{key} {pattern:?}"
+                );
+            }
+            assert!(covers(&|case| case.task.key == key && case.offset % 2 == 1), "{key}");
+            for &value in ValueType::ALL {
+                assert!(covers(&|case| (case.task.key, case.task.value) == (key, value)));
+                for descending in [false, true] {
+                    let ordered = |case: &Case| case.task.options.descending == descending;
+                    assert!(covers(&|case| case.task.key == key && ordered(case)));
+                    assert!(covers(&|case| case.task.value == value
+                        && case.pattern == Pattern::Drawn(Distribution::Few)
+                        && ordered(case)));
+                }
+                for len in [0, 1, 2, 31, 32, 33] {
+                    let sizes =
+                        |case: &Case| (case.task.key.bytes(), case.task.value, case.task.len);
+                    assert!(cases.iter().any(|case| sizes(case) == (key.bytes(), value, len)));
+                }
+            }
+        }
+    }
+}

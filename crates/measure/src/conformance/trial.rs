@@ -1,0 +1,87 @@
+//! Running one case.
+
+use super::Case;
+use crate::arrays::Arrays;
+use crate::input::Input;
+use crate::reference::Reference;
+use gpusort_core::{GpuSort, Result, Scratch, Side, Sort};
+use gpusort_device::{DeviceKind, Stream};
+
+/// Elements of margin on each side of an array; a multiple of every alignment.
+const MARGIN: usize = 256;
+
+/// What `sort` does wrong on `case`, if anything.
+pub fn fault(
+    sort: &dyn GpuSort,
+    stream: &Stream,
+    scratch: &mut Scratch,
+    case: &Case,
+) -> Result<Option<String>> {
+    let reference = Reference::new(case.input());
+    // Margins show a stray write. Without the rear one, a stray read meets the emulator's guard page
+    // or compute-sanitizer.
+    let after =
+        if case.seed % 3 == 2 && stream.device().kind() != DeviceKind::Host { 0 } else { MARGIN };
+    let arrays = |offset| Arrays::new(stream, case.task, MARGIN + offset, after);
+    let spare = case.lends_spare.then(|| arrays(case.offset / 2)).transpose()?;
+    let mut trial =
+        Trial { sort, stream, scratch, input: &reference.input, work: arrays(case.offset)?, spare };
+
+    let output = trial.run(false)?;
+    for arrays in [&trial.work].into_iter().chain(&trial.spare) {
+        if let Some(stray) = arrays.stray_write(stream)? {
+            return Ok(Some(stray));
+        }
+    }
+    if let Err(fault) = reference.verify(&sort.info(), output.clone().views_mut()) {
+        return Ok(Some(fault));
+    }
+    if case.repeats
+        && trial.run(stream.device().kind() == DeviceKind::Gpu)?.views() != output.views()
+    {
+        return Ok(Some("differs between runs".into()));
+    }
+    Ok(None)
+}
+
+struct Trial<'a> {
+    sort: &'a dyn GpuSort,
+    stream: &'a Stream,
+    scratch: &'a mut Scratch,
+    input: &'a Input,
+    work: Arrays,
+    spare: Option<Arrays>,
+}
+
+impl Trial<'_> {
+    /// Capturing fails for a sort that allocates or waits, so a graph tests that promise too.
+    fn run(&mut self, as_graph: bool) -> Result<Input> {
+        let (stream, task) = (self.stream, self.input.task);
+        self.work.upload(stream, self.input.views())?;
+        let mut data = self.work.data()?;
+        if let Some(spare) = &mut self.spare {
+            spare.poison(stream)?;
+            data = data.with_spare(spare.data()?)?;
+        }
+
+        let mut side = Side::Input;
+        let queue =
+            || self.sort.sort(stream, data, task.options, self.scratch).map(|landed| side = landed);
+        if as_graph {
+            let graph = stream.capture(queue)?;
+            // SAFETY: the arrays and the scratch are borrowed until the wait below.
+            unsafe { stream.replay(&graph) }?;
+            stream.synchronize()?;
+        } else {
+            queue()?;
+        }
+
+        let mut output = Input::zeroed(task);
+        self.spare
+            .as_ref()
+            .filter(|_| side == Side::Spare)
+            .unwrap_or(&self.work)
+            .download(stream, output.views_mut())?;
+        Ok(output)
+    }
+}

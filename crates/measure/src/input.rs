@@ -1,0 +1,73 @@
+//! Keys and values in host memory, whose types are known only at run time.
+
+use gpusort_core::Task;
+use gpusort_keys::{Bits, Distribution, Random, ValueType, with_bits};
+use rayon::prelude::*;
+
+/// Bytes that are aligned for any key.
+#[derive(Clone)]
+pub struct Bytes {
+    words: Vec<u64>,
+    len: usize,
+}
+
+impl Bytes {
+    pub fn zeroed(len: usize) -> Self {
+        Self { words: vec![0; len.div_ceil(8)], len }
+    }
+
+    pub fn view<B: Bits>(&self) -> &[B] {
+        bytemuck::cast_slice(&bytemuck::cast_slice::<_, u8>(&self.words)[..self.len])
+    }
+
+    pub fn view_mut<B: Bits>(&mut self) -> &mut [B] {
+        bytemuck::cast_slice_mut(
+            &mut bytemuck::cast_slice_mut::<_, u8>(&mut self.words)[..self.len],
+        )
+    }
+}
+
+/// The arrays of one task: its keys, then its values, which are empty if there are none.
+#[derive(Clone)]
+pub struct Input {
+    pub task: Task,
+    pub columns: [Bytes; 2],
+}
+
+impl Input {
+    pub fn zeroed(task: Task) -> Self {
+        Self { task, columns: element_bytes(&task).map(|bytes| Bytes::zeroed(task.len * bytes)) }
+    }
+
+    /// Values are distinct, and unlike both their keys and their positions, so that any value in a
+    /// wrong place shows.
+    pub fn generate(task: Task, distribution: Distribution, seed: u64) -> Self {
+        let mut input = Self::zeroed(task);
+        let [keys, values] = &mut input.columns;
+        with_bits!(task.key.bytes(), B => distribution.fill::<B>(task.key, seed, keys.view_mut()));
+        if task.value != ValueType::None {
+            let odd = Random::new(!seed).word(0) | 1;
+            with_bits!(task.value.bytes(), V => values.view_mut::<V>().par_iter_mut().enumerate().for_each(|(index, value)| {
+                *value = V::truncate((index as u64 + 1).wrapping_mul(odd));
+            }));
+        }
+        input
+    }
+
+    pub fn set_key(&mut self, index: usize, bits: u64) {
+        with_bits!(self.task.key.bytes(), B => self.columns[0].view_mut()[index] = B::truncate(bits));
+    }
+
+    pub fn views(&self) -> [&[u8]; 2] {
+        self.columns.each_ref().map(Bytes::view)
+    }
+
+    pub fn views_mut(&mut self) -> [&mut [u8]; 2] {
+        self.columns.each_mut().map(Bytes::view_mut)
+    }
+}
+
+/// The size of a key and of a value.
+pub fn element_bytes(task: &Task) -> [usize; 2] {
+    [task.key.bytes(), task.value.bytes()]
+}

@@ -1,0 +1,29 @@
+//! Timing and checking any `GpuSort`: the [`Sweep`], the [`conformance`] suite, the [`Results`]
+//! format, and the [`worker`] process that keeps a faulty sort from taking the rest down.
+
+mod arrays;
+mod budget;
+mod cell;
+mod check;
+pub mod conformance;
+mod error;
+mod floor;
+mod input;
+mod machine;
+mod reference;
+mod results;
+mod rig;
+mod sizes;
+mod store;
+mod sweep;
+pub mod worker;
+
+pub use check::{Check, CheckDevice, Verdict};
+pub use error::{Error, Result};
+pub use floor::Floor;
+pub use machine::{Gpu, Machine};
+pub use results::{Cell, Results, Spread, Status};
+pub use rig::Bench;
+pub use sizes::{format_size, parse_sizes};
+pub use store::{RESULTS_FILE, prepare_folder, write_file};
+pub use sweep::{Progress, Sweep, SweepDevice};

@@ -1,0 +1,201 @@
+//! What a sweep found. This is the shape of `results.json`; see `docs/results.md`.
+
+use crate::Machine;
+use gpusort_core::Info;
+use gpusort_keys::{Distribution, KeyType, ValueType};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Rises whenever an older release could misread a newer file.
+pub(crate) const FORMAT_VERSION: u32 = 1;
+
+/// A whole sweep.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Results {
+    /// The version of this format.
+    pub format_version: u32,
+    /// The command line, one argument an element.
+    pub command: Vec<String>,
+    /// When it started, in seconds since 1970.
+    pub started_unix: u64,
+    /// Whether it ran to its end.
+    pub complete: bool,
+    /// The seed of the inputs.
+    pub seed: u64,
+    /// The seconds that one run of a cell was allowed.
+    pub budget_seconds: f64,
+    /// Where it ran.
+    pub machine: Machine,
+    /// Software versions, by name.
+    pub versions: BTreeMap<String, String>,
+    /// The sorts, in the order asked for.
+    pub algorithms: Vec<Info>,
+    /// One for each sort and input, in the order measured.
+    pub cells: Vec<Cell>,
+}
+
+impl Results {
+    /// Whether any sort was wrong or failed.
+    pub fn has_faults(&self) -> bool {
+        self.cells.iter().any(|cell| cell.status.is_fault())
+    }
+}
+
+/// How a cell ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// The output was right.
+    Ok,
+    /// The output differed from the reference.
+    Wrong,
+    /// The sort reported an error, crashed or hung.
+    Failed,
+    /// It was not run.
+    Skipped,
+}
+
+impl Status {
+    /// Whether the sort is to blame.
+    pub fn is_fault(self) -> bool {
+        matches!(self, Self::Wrong | Self::Failed)
+    }
+
+    /// What an error from a sort counts as. Lacking a tool or memory is the machine's doing.
+    pub(crate) fn of(error: &gpusort_core::Error) -> Self {
+        use gpusort_core::Error::{Device, Unsupported};
+        use gpusort_device::Error::{MissingTool, OutOfMemory};
+        match error {
+            Unsupported(_) | Device(MissingTool { .. } | OutOfMemory { .. }) => Self::Skipped,
+            _ => Self::Failed,
+        }
+    }
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Ok => "ok",
+            Self::Wrong => "wrong",
+            Self::Failed => "failed",
+            Self::Skipped => "skipped",
+        })
+    }
+}
+
+/// One sort on one input. Only an `ok` cell has times.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cell {
+    /// The sort's name.
+    pub algorithm: String,
+    /// The type of the keys.
+    pub key: KeyType,
+    /// The type of the values.
+    pub value: ValueType,
+    /// The name of the keys' distribution.
+    pub distribution: String,
+    /// The number of keys.
+    pub n: usize,
+    /// How it ended.
+    pub status: Status,
+    /// Why, unless it is `ok`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Times of the sort alone, in the order taken.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub samples_ms: Vec<f64>,
+    /// For a GPU row, times of upload, sort and download together.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub end_to_end_samples_ms: Vec<f64>,
+    /// The number of digit passes, for a radix sort that knows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passes: Option<u32>,
+    /// The scratch that the sort took, beyond the spare arrays that every row is lent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scratch_bytes: Option<usize>,
+}
+
+impl Cell {
+    /// A cell with no times.
+    pub(crate) fn new(
+        algorithm: &str,
+        task: &gpusort_core::Task,
+        distribution: Distribution,
+    ) -> Self {
+        Self {
+            algorithm: algorithm.into(),
+            key: task.key,
+            value: task.value,
+            distribution: distribution.name().into(),
+            n: task.len,
+            status: Status::Ok,
+            reason: None,
+            samples_ms: Vec::new(),
+            end_to_end_samples_ms: Vec::new(),
+            passes: None,
+            scratch_bytes: None,
+        }
+    }
+
+    pub(crate) fn ended(self, status: Status, reason: impl ToString) -> Self {
+        Self { status, reason: Some(reason.to_string()), ..self }
+    }
+
+    /// The time of the sort alone, if the cell is `ok`.
+    pub fn time(&self) -> Option<Spread> {
+        Spread::of(&self.samples_ms).filter(|_| self.status == Status::Ok)
+    }
+
+    /// The time with both transfers, if the cell is `ok` and ran on a GPU.
+    pub fn end_to_end(&self) -> Option<Spread> {
+        Spread::of(&self.end_to_end_samples_ms).filter(|_| self.status == Status::Ok)
+    }
+}
+
+/// The middle of some samples and their scatter, in milliseconds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Spread {
+    /// The fastest.
+    pub min: f64,
+    /// The first quartile.
+    pub low: f64,
+    /// The median.
+    pub median: f64,
+    /// The third quartile.
+    pub high: f64,
+    /// The slowest.
+    pub max: f64,
+}
+
+impl Spread {
+    pub(crate) fn of(samples: &[f64]) -> Option<Self> {
+        let mut sorted = samples.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        let last = sorted.len().checked_sub(1)?;
+        let [min, low, median, high, max] = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| {
+            let place = share * last as f64;
+            let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+            below + (above - below) * place.fract()
+        });
+        Some(Self { min, low, median, high, max })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quartiles_interpolate() {
+        assert_eq!(Spread::of(&[]), None);
+        assert_eq!(Spread::of(&[7.0]).unwrap().high, 7.0);
+        assert_eq!(
+            Spread::of(&[4.0, 1.0, 3.0, 2.0]),
+            Some(Spread { min: 1.0, low: 1.75, median: 2.5, high: 3.25, max: 4.0 })
+        );
+    }
+}

@@ -1,0 +1,157 @@
+//! The one method of timing, used for every row of a sweep and by the Criterion benches.
+
+use crate::arrays::Arrays;
+use crate::input::Input;
+use crate::reference::Reference;
+use gpusort_core::{GpuSort, Info, Result, Scratch, Side, Sort, Task};
+use gpusort_device::{Buffer, Device, DeviceKind, PinnedBuffer, Stream};
+use gpusort_keys::Distribution;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// Writing this many times a GPU's L2 leaves none of the input in it.
+const L2_OVERWRITES: usize = 5;
+
+/// More than the last-level cache that one core of common CPUs can use.
+const CPU_CACHE_BYTES: usize = 64 << 20;
+
+/// What is costly to set up on one device, and outlasts each input.
+pub(crate) struct Rig {
+    stream: Stream,
+    cache_filler: Buffer<u8>,
+    /// A GPU's end of its transfers.
+    pinned: Option<PinnedBuffer>,
+}
+
+/// One input on one device.
+pub(crate) struct Loaded {
+    reference: Arc<Reference>,
+    original: Arrays,
+    work: Arrays,
+    spare: Arrays,
+    /// Where the last run left its result.
+    result: Side,
+    pub scratch: Scratch,
+}
+
+impl Loaded {
+    pub fn task(&self) -> Task {
+        self.reference.input.task
+    }
+
+    fn sort(&mut self, stream: &Stream, sort: &dyn GpuSort) -> Result<()> {
+        let options = self.task().options;
+        let data = self.work.data()?.with_spare(self.spare.data()?)?;
+        self.result = sort.sort(stream, data, options, &mut self.scratch)?;
+        Ok(())
+    }
+
+    fn result(&self) -> &Arrays {
+        if self.result == Side::Input { &self.work } else { &self.spare }
+    }
+}
+
+impl Rig {
+    pub fn new(device: &Device) -> Result<Self> {
+        let bytes = if device.kind() == DeviceKind::Gpu {
+            L2_OVERWRITES * device.properties().l2_bytes
+        } else {
+            CPU_CACHE_BYTES
+        };
+        Ok(Self { stream: device.stream()?, cache_filler: device.alloc(bytes)?, pinned: None })
+    }
+
+    pub fn device(&self) -> &Device {
+        self.stream.device()
+    }
+
+    pub fn load(&mut self, reference: Arc<Reference>) -> Result<Loaded> {
+        let input = &reference.input;
+        let arrays = || Arrays::new(&self.stream, input.task, 0, 0);
+        let (mut original, work, spare) = (arrays()?, arrays()?, arrays()?);
+        original.upload(&self.stream, input.views())?;
+        Ok(Loaded {
+            reference,
+            original,
+            work,
+            spare,
+            result: Side::Input,
+            scratch: Scratch::default(),
+        })
+    }
+
+    /// One sample of the sort alone. Outside the timed span the input is restored, the spare arrays
+    /// lose any earlier answer, and the cache is overwritten.
+    pub fn time(&mut self, loaded: &mut Loaded, sort: &dyn GpuSort) -> Result<Duration> {
+        let stream = &self.stream;
+        loaded.spare.poison(stream)?;
+        loaded.original.columns()?.copy_to(stream, loaded.work.columns()?)?;
+        stream.fill(self.cache_filler.slice_mut(), 0)?;
+        stream.time(|| loaded.sort(stream, sort))
+    }
+
+    /// One sample, by the host's clock, of uploading from pinned memory, sorting and downloading.
+    pub fn time_end_to_end(&mut self, loaded: &mut Loaded, sort: &dyn GpuSort) -> Result<Duration> {
+        let stream = &self.stream;
+        let [keys, values] = pinned_columns(&mut self.pinned, stream.device(), &loaded.task())?;
+        loaded.original.download(stream, [keys, values])?;
+        stream.fill(self.cache_filler.slice_mut(), 0)?;
+        stream.synchronize()?;
+        let start = Instant::now();
+        loaded.work.upload(stream, [keys, values])?;
+        loaded.sort(stream, sort)?;
+        loaded.result().download(stream, [keys, values])?;
+        Ok(start.elapsed())
+    }
+
+    /// What is wrong with the last run's result, if anything.
+    pub fn fault(&mut self, loaded: &Loaded, sort: &Info) -> Result<Option<String>> {
+        let (device, task) = (self.stream.device(), loaded.task());
+        let mut plain = None;
+        let [keys, values] = match device.kind() {
+            DeviceKind::Gpu => pinned_columns(&mut self.pinned, device, &task)?,
+            _ => plain.insert(Input::zeroed(task)).views_mut(),
+        };
+        loaded.result().download(&self.stream, [keys, values])?;
+        Ok(loaded.reference.verify(sort, [keys, values]).err())
+    }
+}
+
+fn pinned_columns<'a>(
+    pinned: &'a mut Option<PinnedBuffer>,
+    device: &Device,
+    task: &Task,
+) -> Result<[&'a mut [u8]; 2]> {
+    let (key_bytes, value_bytes) = (task.len * task.key.bytes(), task.len * task.value.bytes());
+    let values_at = key_bytes.next_multiple_of(size_of::<u64>());
+    let kept = pinned.take().filter(|buffer| buffer.len() >= values_at + value_bytes);
+    let buffer = kept.map_or_else(|| PinnedBuffer::new(device, values_at + value_bytes), Ok)?;
+    let (keys, values) = pinned.insert(buffer).split_at_mut(values_at);
+    Ok([&mut keys[..key_bytes], &mut values[..value_bytes]])
+}
+
+/// One input on a GPU or the host, for timing sorts in this process by the sweep's method.
+pub struct Bench {
+    rig: Rig,
+    loaded: Loaded,
+}
+
+impl Bench {
+    /// Makes the input and its reference, and loads it onto `device`.
+    pub fn new(device: &Device, task: Task, distribution: Distribution, seed: u64) -> Result<Self> {
+        let mut rig = Rig::new(device)?;
+        let loaded =
+            rig.load(Arc::new(Reference::new(Input::generate(task, distribution, seed))))?;
+        Ok(Self { rig, loaded })
+    }
+
+    /// One sample. The first for each sort also pays for compiling and allocating.
+    pub fn time(&mut self, sort: &dyn GpuSort) -> Result<Duration> {
+        self.rig.time(&mut self.loaded, sort)
+    }
+
+    /// What is wrong with the result of the last sample, which `sort` made, if anything.
+    pub fn fault(&mut self, sort: &dyn GpuSort) -> Result<Option<String>> {
+        self.rig.fault(&self.loaded, &sort.info())
+    }
+}

@@ -1,0 +1,149 @@
+//! Results on disk.
+
+use crate::results::FORMAT_VERSION;
+use crate::{Error, Result, Results, Spread};
+use std::io::Write;
+use std::path::Path;
+
+/// The name under which [`Results::save`] writes what [`Results::load`] reads.
+pub const RESULTS_FILE: &str = "results.json";
+
+const CSV_FILE: &str = "results.csv";
+
+const CSV_COLUMNS: [&str; 17] = [
+    "algorithm",
+    "key",
+    "value",
+    "distribution",
+    "n",
+    "status",
+    "median_ms",
+    "min_ms",
+    "q1_ms",
+    "q3_ms",
+    "max_ms",
+    "samples",
+    "end_to_end_ms",
+    "passes",
+    "scratch_bytes",
+    "reason",
+    "format_version",
+];
+
+/// Writes a file whole or not at all: a kill or a full disk leaves the earlier contents.
+pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut file =
+            builder.prefix(".partial-").tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
+        file.write_all(contents)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().map_err(|error| Error::file("write", path, error.kind()))
+}
+
+/// Makes `folder` if need be, and proves that [`Results::save`] can write there.
+pub fn prepare_folder(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder).map_err(|error| match error.kind() {
+        std::io::ErrorKind::AlreadyExists => {
+            Error::file("make the folder", folder, "a file has that name")
+        }
+        _ => Error::file("make the folder", folder, error),
+    })?;
+    tempfile::tempfile_in(folder).map_err(|error| Error::file("write in", folder, error.kind()))?;
+    match [RESULTS_FILE, CSV_FILE]
+        .map(|name| folder.join(name))
+        .into_iter()
+        .find(|path| path.is_dir())
+    {
+        Some(path) => Err(Error::file("write", &path, "a folder has that name")),
+        None => Ok(()),
+    }
+}
+
+impl Results {
+    /// Reads a `results.json` of this release or an earlier one.
+    pub fn load(path: &Path) -> Result<Self> {
+        #[derive(serde::Deserialize)]
+        struct Header {
+            format_version: u32,
+        }
+        let unreadable = |cause: String| Error::file("read", path, cause);
+        let malformed = |error| unreadable(format!("it is not a results file ({error})"));
+        let bytes = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
+        match serde_json::from_slice::<Header>(&bytes).map_err(malformed)?.format_version {
+            FORMAT_VERSION => serde_json::from_slice(&bytes).map_err(malformed),
+            other => Err(unreadable(format!(
+                "it has format version {other}, and this release reads up to {FORMAT_VERSION}; update gpusort"
+            ))),
+        }
+    }
+
+    /// Writes `results.json` and `results.csv` into `folder`.
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        let (json, csv) = (folder.join(RESULTS_FILE), folder.join(CSV_FILE));
+        write_file(&json, &self.to_json().map_err(|error| Error::file("write", &json, error))?)?;
+        write_file(&csv, &self.to_csv().map_err(|error| Error::file("write", &csv, error))?)
+    }
+
+    /// Indented, but with each cell on one line, which suits both people and `git diff`.
+    fn to_json(&self) -> serde_json::Result<Vec<u8>> {
+        let head = serde_json::to_string_pretty(&Self { cells: Vec::new(), ..self.clone() })?;
+        let cells = self
+            .cells
+            .iter()
+            .map(|cell| serde_json::to_string(cell).map(|line| format!("\n    {line}")));
+        let cells = cells.collect::<serde_json::Result<Vec<_>>>()?.join(",");
+        Ok(format!("{}{cells}\n  ]\n}}\n", head.trim_end_matches([']', '\n', '}'])).into_bytes())
+    }
+
+    fn to_csv(&self) -> csv::Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(CSV_COLUMNS)?;
+        for cell in &self.cells {
+            let time = cell.time();
+            let ms = |spread: Option<Spread>, part: fn(Spread) -> f64| {
+                spread.map(|spread| (part(spread) * 1e6).round() / 1e6)
+            };
+            let times = [
+                |s: Spread| s.median,
+                |s: Spread| s.min,
+                |s: Spread| s.low,
+                |s: Spread| s.high,
+                |s: Spread| s.max,
+            ]
+            .map(|part| ms(time, part));
+            writer.serialize((
+                (
+                    as_text(&cell.algorithm),
+                    cell.key,
+                    cell.value,
+                    as_text(&cell.distribution),
+                    cell.n,
+                    cell.status,
+                ),
+                times,
+                (
+                    cell.samples_ms.len(),
+                    ms(cell.end_to_end(), |s| s.median),
+                    cell.passes,
+                    cell.scratch_bytes,
+                ),
+                (cell.reason.as_deref().map(as_text), self.format_version),
+            ))?;
+        }
+        writer.into_inner().map_err(|error| error.into_error().into())
+    }
+}
+
+/// Keeps a spreadsheet from taking `text` for a formula.
+fn as_text(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{text}")
+    } else {
+        text.into()
+    }
+}

@@ -1,0 +1,131 @@
+//! The child's end: carrying out requests until the parent goes.
+
+use super::{COMPILE_SECONDS, REPLY_MARK, Reply, Request, Target};
+use crate::cell::Cells;
+use crate::conformance::{Depth, Suite};
+use crate::{Gpu, Status};
+use gpusort_core::{GpuSort, Task};
+use gpusort_device::toolchain::Nvrtc;
+use gpusort_device::{Device, DeviceKind, Emulation};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, HashMap};
+use std::io::Write;
+use std::sync::mpsc::channel;
+use std::time::Duration;
+
+/// How long one conformance case may take, under a sanitizer too.
+const CASE_SECONDS: f64 = 300.0;
+
+/// How long the child may outlive its parent's last word.
+const ORPHAN_TIME: Duration = Duration::from_secs(5);
+
+/// Runs the parent's requests on `sorts`, and returns when the parent is done.
+pub fn serve(sorts: &[Box<dyn GpuSort>]) {
+    let (sender, requests) = channel();
+    std::thread::spawn(move || {
+        let lines = std::io::stdin().lines().map_while(Result::ok);
+        let _ = lines
+            .map_while(|line| serde_json::from_str::<Request>(&line).ok())
+            .try_for_each(|request| sender.send(request));
+        drop(sender);
+        // The parent may have been killed while a sort hangs.
+        std::thread::sleep(ORPHAN_TIME);
+        std::process::exit(1);
+    });
+    let mut child = Child { sorts, cells: Cells::default(), devices: HashMap::new() };
+    for request in requests {
+        send(&child.handle(request).unwrap_or_else(Reply::Unavailable));
+    }
+}
+
+fn send(reply: &Reply) {
+    let json = serde_json::to_string(reply).unwrap_or_default();
+    // If the parent has gone, the input has ended too.
+    let _ = writeln!(std::io::stdout(), "{REPLY_MARK}{json}");
+}
+
+fn announce(doing: &str, seconds: f64) {
+    send(&Reply::Busy { doing: doing.into(), seconds: seconds.min(f64::MAX) });
+}
+
+struct Child<'a> {
+    sorts: &'a [Box<dyn GpuSort>],
+    cells: Cells,
+    devices: HashMap<Target, Device>,
+}
+
+impl<'a> Child<'a> {
+    fn handle(&mut self, request: Request) -> Result<Reply, String> {
+        Ok(match request {
+            Request::Open(target) => {
+                describe(&self.device(target)?).map_err(|error| error.to_string())?
+            }
+            Request::Prepare(wanted) => {
+                let find = |(sort, target, task): &(String, Target, Task)| {
+                    Ok((self.sort(sort)?, self.device(*target)?, *task))
+                };
+                let wanted = wanted.iter().map(find).collect::<Result<Vec<_>, String>>()?;
+                prepare(&wanted);
+                Reply::Prepared(wanted.iter().flat_map(|(sort, ..)| sort.versions()).collect())
+            }
+            Request::Measure { sort, target, problem, budget } => {
+                let (sort, device) = (self.sort(&sort)?, self.device(target)?);
+                Reply::Measured(self.cells.measure(sort, &device, problem, budget, &announce))
+            }
+            Request::Check { sort, target, depth } => {
+                check(self.sort(&sort)?, &self.device(target)?, depth)
+            }
+        })
+    }
+
+    fn sort(&self, name: &str) -> Result<&'a dyn GpuSort, String> {
+        let found = self.sorts.iter().find(|sort| sort.info().name == name);
+        found.map(|sort| &**sort).ok_or_else(|| format!("the worker has no sort named {name}"))
+    }
+
+    fn device(&mut self, target: Target) -> Result<Device, String> {
+        if let Some(device) = self.devices.get(&target) {
+            return Ok(device.clone());
+        }
+        let opened = match target {
+            Target::Gpu => Device::gpu(0),
+            Target::Host => Ok(Device::host()),
+            Target::EmulatedH100 => Device::emulator(Emulation::H100),
+            Target::EmulatedT4 => Device::emulator(Emulation::T4),
+        };
+        Ok(self.devices.entry(target).or_insert(opened.map_err(|error| error.to_string())?).clone())
+    }
+}
+
+/// A GPU without NVRTC can run none of our kernels, so it counts as unavailable.
+fn describe(device: &Device) -> gpusort_device::Result<Reply> {
+    if device.kind() != DeviceKind::Gpu {
+        return Ok(Reply::Opened { gpu: None, free_bytes: 0, versions: BTreeMap::new() });
+    }
+    let driver = device.properties().driver_version;
+    let versions = [("cuda-driver", driver), ("nvrtc", Nvrtc::find(Some(driver.0))?.version())];
+    let versions =
+        versions.map(|(name, (major, minor))| (name.into(), format!("{major}.{minor}"))).into();
+    Ok(Reply::Opened { gpu: Some(Gpu::of(device)), free_bytes: device.free_bytes()?, versions })
+}
+
+/// An error is met again, and reported, when the sort is run.
+fn prepare(wanted: &[(&dyn GpuSort, Device, Task)]) {
+    wanted.par_iter().with_max_len(1).for_each(|(sort, device, task)| {
+        announce("compiling", COMPILE_SECONDS);
+        let _ = sort.supports(task).and_then(|()| sort.prepare(device, task));
+    });
+}
+
+fn check(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Reply {
+    let suite = Suite::new(sort, device, depth);
+    prepare(&suite.tasks().map(|task| (sort, device.clone(), task)).collect::<Vec<_>>());
+    match suite.run(|case| announce(&format!("sorting {case}"), CASE_SECONDS)) {
+        Ok(cases) => Reply::Checked { status: Status::Ok, cases, reason: None },
+        Err(failure) => Reply::Checked {
+            status: failure.status,
+            cases: failure.passed,
+            reason: Some(failure.to_string()),
+        },
+    }
+}

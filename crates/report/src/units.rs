@@ -1,0 +1,85 @@
+//! Numbers as people read them.
+
+/// `value` with three significant digits, or all its whole digits if there are more.
+pub fn significant(value: f64) -> String {
+    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    let decimals =
+        if rounded > 0.0 { (2.0 - rounded.log10().floor()).clamp(0.0, 9.0) } else { 0.0 };
+    format!("{value:.*}", decimals as usize)
+}
+
+/// `value` in the largest of `units` that leaves it at least 1. Each is a thousand of the last.
+fn scaled(mut value: f64, units: &[&str]) -> (String, String) {
+    let mut unit = 0;
+    while value >= 999.5 && unit + 1 < units.len() {
+        (value, unit) = (value / 1000.0, unit + 1);
+    }
+    (significant(value), units[unit].into())
+}
+
+fn time_parts(ms: f64) -> (String, String) {
+    scaled(ms * 1e6, &[" ns", " µs", " ms", " s"])
+}
+
+fn rate_parts(per_second: f64) -> (String, String) {
+    scaled(per_second, &["", " k", " M", " G", " T"])
+}
+
+fn joined((number, unit): (String, String)) -> String {
+    number + &unit
+}
+
+/// For an axis, where `1 ms` reads better than `1.00 ms`.
+fn trimmed((number, unit): (String, String)) -> String {
+    let short = if number.contains('.') {
+        number.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        &number
+    };
+    format!("{short}{unit}")
+}
+
+pub fn time(ms: f64) -> String {
+    joined(time_parts(ms))
+}
+
+pub fn rate(per_second: f64) -> String {
+    joined(rate_parts(per_second))
+}
+
+pub fn ratio(times: f64) -> String {
+    joined((significant(times), "x".into()))
+}
+
+pub fn time_tick(ms: f64) -> String {
+    trimmed(time_parts(ms))
+}
+
+pub fn rate_tick(per_second: f64) -> String {
+    trimmed(rate_parts(per_second))
+}
+
+pub fn ratio_tick(times: f64) -> String {
+    trimmed((significant(times), "×".into()))
+}
+
+/// `text` on one line, without characters that steer a terminal or that XML forbids.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}'), " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn units_follow_the_magnitude() {
+        assert_eq!(
+            [0.000_5, 0.012_34, 0.999_9, 9.999, 1870.0].map(time),
+            ["500 ns", "12.3 µs", "1.00 ms", "10.0 ms", "1.87 s"]
+        );
+        assert_eq!([0.001, 1.0, 200.0].map(time_tick), ["1 µs", "1 ms", "200 ms"]);
+        assert_eq!(rate(4.2e10), "42.0 G");
+        assert_eq!([0.002, 1.5, 1000.0].map(ratio_tick), ["0.002×", "1.5×", "1000×"]);
+    }
+}
