@@ -29,10 +29,6 @@ DEVICE u32 length_within(u64 len, u64 first, u32 size) {
     return first < len ? u32(smaller<u64>(len - first, size)) : 0;
 }
 
-// Returns a value that the whole warp shares, by a route that the compiler cannot follow. It then
-// computes from it afresh, instead of keeping earlier results in registers that it has to spill.
-DEVICE u32 opaque(u32 value) { return __shfl_sync(ALL_LANES, value, 0); }
-
 template <bool CONDITION, class Then, class Else>
 struct Choose {
     using Type = Then;

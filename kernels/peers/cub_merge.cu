@@ -20,13 +20,13 @@ struct GoesBefore {
     }
 
     __device__ bool operator()(Key a, Key b) const {
-        return DESCENDING ? rank(b) < rank(a) : rank(a) < rank(b);
+        return PEER_DESCENDING ? rank(b) < rank(a) : rank(a) < rank(b);
     }
 };
 
-static cudaError_t run(Call& call, COUNT len) {
+static cudaError_t run(Call& call, PEER_COUNT len) {
     using Sort = cub::DeviceMergeSort;
-#if VALUE_BYTES
+#if PEER_VALUE_BYTES
     return Sort::StableSortPairs(call.scratch, call.scratch_bytes, call.keys[0], call.values[0],
                                  len, GoesBefore{}, call.stream);
 #else

@@ -1,13 +1,13 @@
-// The C interface between gpusort and a sort from another library. The host defines KEY (the key's
-// own C++ type), VALUE_BYTES, DESCENDING and COUNT; each peer defines `run`.
+// The C interface between gpusort and a sort from another library. The host defines PEER_KEY (the
+// key's own C++ type), PEER_VALUE_BYTES, PEER_DESCENDING and PEER_COUNT; each peer defines `run`.
 #pragma once
 #include <cstdint>
 #include <cstring>
 #include <cuda_runtime.h>
 #include <type_traits>
 
-using Key = KEY;
-using Value = std::conditional_t<VALUE_BYTES == 8, uint64_t, uint32_t>;
+using Key = PEER_KEY;
+using Value = std::conditional_t<PEER_VALUE_BYTES == 8, uint64_t, uint32_t>;
 
 // The twin of `Call` in crates/foreign. With no scratch, a call only reports `scratch_bytes`.
 struct Call {
@@ -21,12 +21,12 @@ struct Call {
     int result_in_spare;
 };
 
-// COUNT is the narrowest type that holds the length: the libraries are fastest with 32 bits.
-static cudaError_t run(Call& call, COUNT len);
+// PEER_COUNT is `int`, as in CUB's own examples, unless the length needs 64 bits.
+static cudaError_t run(Call& call, PEER_COUNT len);
 
 // Returns null, or what went wrong.
 extern "C" __attribute__((visibility("default"))) const char* gpusort_peer(Call* call) {
     cudaError_t error = cudaSetDevice(call->device);
-    if (!error) error = run(*call, static_cast<COUNT>(call->len));
+    if (!error) error = run(*call, static_cast<PEER_COUNT>(call->len));
     return error ? cudaGetErrorString(error) : nullptr;
 }

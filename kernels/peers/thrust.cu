@@ -7,7 +7,7 @@
 #include <thrust/sort.h>
 #include <thrust/system_error.h>
 
-using GoesBefore = std::conditional_t<DESCENDING, thrust::greater<Key>, thrust::less<Key>>;
+using GoesBefore = std::conditional_t<PEER_DESCENDING, thrust::greater<Key>, thrust::less<Key>>;
 
 constexpr size_t ALIGNMENT = 256;
 static size_t aligned(size_t bytes) { return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT; }
@@ -30,10 +30,10 @@ struct ScratchAllocator {
 // Thrust has no way to ask. It needs a second copy of the data and what CUB's radix sort needs for
 // itself, which half as much again, and a fixed part for short arrays, covers.
 static size_t scratch_bound(size_t len) {
-    return len * (sizeof(Key) + VALUE_BYTES) / 2 * 3 + (size_t(4) << 20);
+    return len * (sizeof(Key) + PEER_VALUE_BYTES) / 2 * 3 + (size_t(4) << 20);
 }
 
-static cudaError_t run(Call& call, COUNT len) {
+static cudaError_t run(Call& call, PEER_COUNT len) {
     if (!call.scratch) {
         call.scratch_bytes = scratch_bound(len);
         return cudaSuccess;
@@ -41,7 +41,7 @@ static cudaError_t run(Call& call, COUNT len) {
     ScratchAllocator allocator{static_cast<char*>(call.scratch), call.scratch_bytes};
     const auto policy = thrust::cuda::par_nosync(allocator).on(call.stream);
     try {
-#if VALUE_BYTES
+#if PEER_VALUE_BYTES
         thrust::stable_sort_by_key(policy, call.keys[0], call.keys[0] + len, call.values[0],
                                    GoesBefore{});
 #else

@@ -73,7 +73,7 @@ struct PassShared {
     Position tile_to_output[DIGITS];
     BlockScan<u32> scan;
     BlockScan<Position> first_tile_scan;
-    u32 tile;
+    u32 tile, shift;
 };
 
 // Calls `step(i, index)` for each of a thread's items that lies below `len`. A full tile, the
@@ -113,7 +113,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     // Take the next tile.
     for (u32 digit = lane_index(); digit < DIGITS; digit += WARP) warp_slots[digit] = 0;
     await_previous_kernel();
-    if (threadIdx.x == 0) shared.tile = atomicAdd(&totals->tiles_started[pass], 1u);
+    if (threadIdx.x == 0) {
+        shared.tile = atomicAdd(&totals->tiles_started[pass], 1u);
+        shared.shift = shift;
+    }
     __syncthreads();
     const u32 tile = shared.tile, tile_len = length_within(len, u64(tile) * TILE, TILE);
     const LookBack<Position, DIGITS> chain{look_back + my_digit, tile};
@@ -167,8 +170,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     }
     __syncthreads();
 
-    // Order the tile in shared memory.
-    const u32 same_shift = opaque(shift);
+    // Order the tile in shared memory. Reading the shift afresh makes the compiler work out the
+    // digits again; keeping them since the count would spill registers.
+    const u32 same_shift = shared.shift;
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i)
         shared.ordered.put(take_slot(warp_slots, digit_of(items[i].key, same_shift)), items[i]);

@@ -97,10 +97,10 @@ impl Peer {
         let mut options: Vec<String> = fixed.map(String::from).into();
         options.extend([
             format!("-gencode=arch=compute_{0},code=sm_{0}", variant.architecture),
-            format!("-DKEY={key}"),
-            format!("-DVALUE_BYTES={}", variant.value_bytes),
-            format!("-DDESCENDING={}", u8::from(variant.descending)),
-            format!("-DCOUNT={}", if variant.long { "int64_t" } else { "int32_t" }),
+            format!("-DPEER_KEY={key}"),
+            format!("-DPEER_VALUE_BYTES={}", variant.value_bytes),
+            format!("-DPEER_DESCENDING={}", u8::from(variant.descending)),
+            format!("-DPEER_COUNT={}", if variant.long { "int64_t" } else { "int32_t" }),
         ]);
         let text = gpusort_kernels::find(path).map_or("", |file| file.text);
         // SAFETY: the library only registers its kernels when loaded, and `peer.cuh` gives the entry

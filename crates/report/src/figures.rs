@@ -68,7 +68,7 @@ fn group_figures(group: &Group) -> Vec<Figure> {
             }),
         ));
     }
-    let drawn = charts.into_iter().filter_map(|(kind, chart)| Some((kind, chart.to_svg()?)));
+    let drawn = charts.into_iter().filter_map(|(kind, chart)| Some((kind, chart.into_svg()?)));
     drawn.map(|(kind, svg)| Figure { name: format!("{kind}-{}.svg", group.slug()), svg }).collect()
 }
 

@@ -57,8 +57,8 @@ impl Launch<'_> {
 
             let chosen = dice.below(in_flight.len() as u32) as usize;
             let block = &mut in_flight[chosen];
-            // SAFETY: the variables belong to this OS thread, and no fiber runs during the swap.
             let swap_in_or_out = |block: &mut Block| {
+                // SAFETY: the variables belong to this OS thread, and no fiber runs during the swap.
                 block.static_shared.swap_with_slice(unsafe { &mut *static_shared })
             };
             swap_in_or_out(block);

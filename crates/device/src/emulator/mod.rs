@@ -50,7 +50,8 @@ impl Emulation {
         Self { seed, ..self }
     }
 
-    pub(crate) fn properties(self) -> Properties {
+    /// What the emulated device offers.
+    pub fn properties(self) -> Properties {
         Properties {
             name: self.name.into(),
             architecture: self.architecture,

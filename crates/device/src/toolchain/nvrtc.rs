@@ -104,7 +104,9 @@ impl Nvrtc {
 
     /// Machine code for compute capability `architecture / 10`, from the disk cache if it is there.
     pub fn compile(&self, program: &Program, architecture: u32) -> Result<Vec<u8>> {
-        let fixed = ["-std=c++17".into(), format!("-arch=sm_{architecture}")];
+        // Without the second, NVRTC takes generic lambdas for host code.
+        let fixed =
+            ["-std=c++17".into(), "-default-device".into(), format!("-arch=sm_{architecture}")];
         let options: Vec<String> = fixed.into_iter().chain(program.options()).collect();
         let entry = Fingerprint::default()
             .add(format!("{:?}", self.version))

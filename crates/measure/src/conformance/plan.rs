@@ -30,6 +30,8 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
     let mut planned = Vec::new();
 
     for (index, kind) in kinds.iter().enumerate() {
+        // racecheck is slow, so the quick suite runs long inputs of one kind only.
+        let longest = if depth == Depth::Quick && index > 0 { LONGEST_EMULATED } else { longest };
         let mut boundaries = sort.boundaries(device.properties(), kind);
         boundaries.retain(|&boundary| (1..=longest).contains(&boundary));
         // Two whole tiles and a ragged one.

@@ -78,7 +78,7 @@ fn font(size: f64, colour: RGBColor, align: HPos) -> TextStyle<'static> {
 
 impl LineChart {
     /// None if there is nothing to draw.
-    pub fn to_svg(mut self) -> Option<String> {
+    pub fn into_svg(mut self) -> Option<String> {
         // A logarithmic axis has no place for the others.
         self.series
             .iter_mut()

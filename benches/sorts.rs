@@ -1,0 +1,72 @@
+//! Criterion benches of every algorithm in the list, timed as the sweep times them: between CUDA
+//! events on a GPU. Without a GPU, only the CPU sorts run.
+//!
+//! `cargo bench -p gpusort-benches -- 'u32/radix/'` picks benches by name.
+
+use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
+use gpusort_core::{GpuSort, Growth, Options, Place, Task};
+use gpusort_device::Device;
+use gpusort_keys::{Distribution, KeyType, ValueType};
+use gpusort_measure::{Bench, format_size};
+use std::time::Duration;
+
+const TYPES: [(&str, KeyType, ValueType); 4] = [
+    ("u32", KeyType::U32, ValueType::None),
+    ("f32", KeyType::F32, ValueType::None),
+    ("u64", KeyType::U64, ValueType::None),
+    ("pairs", KeyType::U32, ValueType::U32),
+];
+const SIZES: [usize; 3] = [1 << 16, 1 << 20, 1 << 24];
+const QUADRATIC_SIZES: [usize; 3] = [1 << 12, 1 << 14, 1 << 16];
+
+/// The time of `runs` sorts, of which the last is checked.
+fn time(bench: &mut Bench, sort: &dyn GpuSort, runs: u64) -> Duration {
+    let total = (0..runs).map(|_| bench.time(sort).unwrap_or_else(|error| panic!("{error}"))).sum();
+    assert_eq!(bench.fault(sort), Ok(None), "{} is wrong", sort.info().name);
+    total
+}
+
+fn main() {
+    let gpu =
+        Device::gpu(0).inspect_err(|error| eprintln!("GPU benches are skipped: {error}")).ok();
+    let (host, sorts) = (Device::host(), compare::algorithms(Default::default()));
+    let mut criterion = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(300))
+        .measurement_time(Duration::from_secs(1))
+        .configure_from_args();
+
+    for (name, key, value) in TYPES {
+        let mut group = criterion.benchmark_group(name);
+        group.sampling_mode(SamplingMode::Flat);
+        for sort in &sorts {
+            let info = sort.info();
+            let device = match (info.place, &gpu) {
+                (Place::Host, _) | (Place::Anywhere, None) => &host,
+                (_, Some(gpu)) => gpu,
+                (_, None) => continue,
+            };
+            for len in if info.growth == Growth::Quadratic { QUADRATIC_SIZES } else { SIZES } {
+                let task = Task::new(len, key, value, Options::default());
+                if let Err(error) = sort.supports(&task) {
+                    eprintln!("{} is skipped: {error}", info.name);
+                    break;
+                }
+                // Made only if the bench's name is picked.
+                let mut bench = std::cell::LazyCell::new(|| {
+                    let mut bench = Bench::new(device, task, Distribution::Uniform, 1)
+                        .unwrap_or_else(|error| panic!("{error}"));
+                    time(&mut bench, &**sort, 1);
+                    bench
+                });
+                group.throughput(Throughput::Elements(len as u64));
+                group.bench_function(BenchmarkId::new(&info.name, format_size(len)), |bencher| {
+                    let bench = &mut *bench;
+                    bencher.iter_custom(|runs| time(bench, &**sort, runs));
+                });
+            }
+        }
+        group.finish();
+    }
+    criterion.final_summary();
+}

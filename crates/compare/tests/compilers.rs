@@ -1,0 +1,61 @@
+//! NVIDIA's compilers accept every kernel and peer. They need no GPU, but must be installed: these
+//! tests run with `--include-ignored`.
+
+use gpusort_core::{Options, Task};
+use gpusort_device::toolchain::Nvrtc;
+use gpusort_device::{Emulation, Properties};
+use gpusort_foreign::{Nvcc, Peer};
+use gpusort_keys::{KeyType as K, ValueType as V};
+use rayon::prelude::*;
+use std::collections::HashSet;
+
+/// Every size of key, and every number of registers for an item.
+const TYPES: [(K, V); 6] = [
+    (K::U32, V::None),
+    (K::U8, V::None),
+    (K::F32, V::U32),
+    (K::I16, V::U64),
+    (K::U64, V::None),
+    (K::F64, V::U64),
+];
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_every_kernel_for_sm_75_and_sm_90() {
+    let nvrtc = Nvrtc::find(None).unwrap();
+    let gpus: [Properties; 2] = [Emulation::T4, Emulation::H100].map(Emulation::properties);
+    let mut programs = HashSet::new();
+    for (sort, gpu) in compare::algorithms(Nvcc::default())
+        .iter()
+        .flat_map(|sort| gpus.iter().map(move |gpu| (sort, gpu)))
+    {
+        for (bits, (key, value)) in (0..34).flat_map(|bits| TYPES.map(|types| (bits, types))) {
+            let task = Task::new(1 << bits, key, value, Options::default());
+            programs.extend(
+                sort.programs(gpu, &task).into_iter().map(|program| (gpu.architecture, program)),
+            );
+        }
+    }
+    assert!(programs.len() > 100, "{}", programs.len());
+    programs.par_iter().for_each(|(architecture, program)| {
+        match nvrtc.compile(program, *architecture) {
+            Ok(cubin) => assert!(cubin.starts_with(b"\x7fELF")),
+            Err(error) => panic!("{program:?} for sm_{architecture}: {error}"),
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn nvcc_builds_every_peer() {
+    let tasks = [
+        (75, Task::new(1, K::U32, V::None, Options::default())),
+        (90, Task::new(1 << 32, K::F64, V::U32, Options::default().with_descending(true))),
+    ];
+    let peers: Vec<Peer> = Peer::all(Nvcc::default()).collect();
+    peers.par_iter().flat_map(|peer| tasks.par_iter().map(move |task| (peer, task))).for_each(
+        |(peer, (architecture, task))| {
+            peer.compile(*architecture, task).unwrap_or_else(|error| panic!("{error}"));
+        },
+    );
+}

@@ -1,0 +1,34 @@
+//! Every algorithm in the list passes the conformance suite, its kernels on the emulator.
+#![cfg(target_os = "linux")]
+
+use assert_cmd::cargo::cargo_bin_cmd;
+
+/// Gives the names of the sorts that passed on each device.
+fn check(arguments: &[&str]) -> Vec<String> {
+    let mut command = cargo_bin_cmd!("compare");
+    let run = command
+        .args(["check", "--device", "emulator"])
+        .args(arguments)
+        .env("GPUSORT_DENY_WARNINGS", "1")
+        .assert()
+        .success();
+    let output = String::from_utf8_lossy(&run.get_output().stdout);
+    output
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("ok")?.split_whitespace().next()?.to_owned()))
+        .collect()
+}
+
+#[test]
+fn every_algorithm_conforms() {
+    let passed =
+        [check(&[]), check(&["--quick", "--algos", &compare::NOT_IN_ALL.join(",")])].concat();
+    for sort in compare::algorithms(Default::default()).iter().map(|sort| sort.info()) {
+        assert_eq!(
+            passed.contains(&sort.name),
+            sort.place != gpusort_core::Place::Gpu,
+            "{}",
+            sort.name
+        );
+    }
+}

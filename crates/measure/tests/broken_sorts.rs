@@ -1,0 +1,162 @@
+//! Deliberately broken sorts fail the suite and the sweep, and cost only their own cells.
+//!
+//! The workers are this same program, so it has its own `main`.
+
+use gpusort_core::{Error, Family, GpuSort, Growth, Info, Job, Result, Side, Task};
+use gpusort_device::Program;
+use gpusort_keys::{KeyType, ValueType};
+use gpusort_measure::{Check, CheckDevice, Status, Sweep, worker};
+use libtest_mimic::{Arguments, Trial};
+
+/// A rank sort: each thread counts the keys that go before its own. `FAULT` picks a way to break it.
+const KERNEL: &str = r#"
+#include "common/items.cuh"
+extern "C" __global__ void rank_sort(Columns in, Columns out, u64 len, KeyOrder order) {
+    const u64 me = grid_thread_index();
+    if (me >= len) return;
+    Item item = in.load(me, order);
+    u64 rank = 0;
+    for (u64 other = 0; other < len; ++other) {
+        const Key key = order.encode(in.keys[other]);
+        rank += key < item.key || (key == item.key && (FAULT == 2 ? other > me : other < me));
+    }
+    if (FAULT == 1 && rank == 0 && len > 100) item.key = 0;
+    if (FAULT == 4 && item.key == LAST_CODE && len > 100) return;
+    out.store(rank, item, order);
+    if (FAULT == 3 && rank == 0) in.store(len, item, order);
+}
+EXPORT_KERNEL(rank_sort, 128, 0)
+"#;
+
+/// By `FAULT`: the name, and what the suite must say.
+const KERNEL_SORTS: [(&str, &str); 5] = [
+    ("sound", ""),
+    ("drops-a-key", "keys lost or duplicated"),
+    ("unstable", "unstable: "),
+    ("writes-past-the-end", "wrote out of bounds, past the end of the keys"),
+    ("loses-the-largest-key", "extreme keys"),
+];
+
+struct RankSort(usize);
+
+impl GpuSort for RankSort {
+    fn info(&self) -> Info {
+        Info::new(KERNEL_SORTS[self.0].0, Family::Other, Growth::Quadratic, "").with_stable(true)
+    }
+
+    fn supports(&self, task: &Task) -> Result<()> {
+        let few_types = (task.key, task.value) == (KeyType::I32, ValueType::U32);
+        few_types.then_some(()).ok_or(Error::Unsupported("one build is enough".into()))
+    }
+
+    fn run(&self, job: &mut Job) -> Result<Side> {
+        let (stream, task) = (job.stream(), job.task());
+        let program =
+            task.specialise(Program::from_source("rank.cu", KERNEL)).define("FAULT", self.0 as u8);
+        let (module, memory) = (stream.device().module(&program)?, job.with_spare(0)?);
+        let (from, to, order) =
+            (memory.input.addresses(), memory.spare.addresses(), task.order().kernel_argument());
+        // SAFETY: it runs in a worker, where the stray write meets a margin or a guard page.
+        unsafe {
+            module.kernel("rank_sort")?.launch(
+                stream,
+                task.len.div_ceil(128),
+                &[&from, &to, &(task.len as u64), &order],
+            )
+        }?;
+        Ok(Side::Spare)
+    }
+}
+
+/// Sorts `u32` keys on the host, or misbehaves as its name says.
+struct HostSort(&'static str);
+
+const HOST_SORTS: [(&str, Status, &str); 7] = [
+    ("zeroes-the-input", Status::Wrong, "keys lost or duplicated"),
+    ("crashes", Status::Failed, "crashed ("),
+    ("hangs", Status::Failed, "timed out after"),
+    ("reports-an-error", Status::Failed, "no good"),
+    ("prints", Status::Ok, ""),
+    ("claims-the-stale-spare", Status::Wrong, "keys lost or duplicated"),
+    ("right-only-once", Status::Wrong, "out of order"),
+];
+
+impl GpuSort for HostSort {
+    fn info(&self) -> Info {
+        Info::new(self.0, Family::Cpu, Growth::Linear, "")
+    }
+
+    fn run(&self, job: &mut Job) -> Result<Side> {
+        static FIRST_RUN: std::sync::Once = std::sync::Once::new();
+        let memory = job.with_spare(0)?;
+        let keys = memory.input.keys.cast::<u32>()?.into_host()?;
+        match self.0 {
+            "zeroes-the-input" => keys.fill(0),
+            "crashes" => std::process::abort(),
+            "hangs" => std::thread::sleep(std::time::Duration::MAX),
+            "reports-an-error" => return Err(Error::Invalid("no good".into())),
+            "claims-the-stale-spare" => return Ok(Side::Spare),
+            "right-only-once" => FIRST_RUN.call_once(|| keys.sort_unstable()),
+            _ => {
+                print!(" ");
+                keys.sort_unstable();
+                memory.spare.keys.cast::<u32>()?.into_host()?.copy_from_slice(keys);
+            }
+        }
+        Ok(Side::Input)
+    }
+}
+
+fn the_suite_names_each_fault() {
+    let mut check =
+        Check::new((0..KERNEL_SORTS.len()).map(|fault| RankSort(fault).info()).collect());
+    check.device = CheckDevice::Emulator;
+    let verdicts = check.run(|_| {}, |_| {}).unwrap();
+    for (name, words) in KERNEL_SORTS {
+        let verdict = verdicts
+            .iter()
+            .find(|verdict| verdict.algorithm == name && verdict.device == "emulated H100")
+            .unwrap();
+        let reason = verdict.reason.as_deref().unwrap_or_default();
+        assert_eq!(verdict.status == Status::Ok, name == "sound", "{verdict:?}");
+        assert!(
+            reason.contains(words) || (name == "writes-past-the-end" && reason.contains("SIGSEGV")),
+            "{verdict:?}"
+        );
+    }
+}
+
+fn a_sweep_goes_on_past_each_fault() {
+    let mut sweep = Sweep::new(HOST_SORTS.map(|sort| HostSort(sort.0).info()).into(), vec![1000]);
+    sweep.budget = 0.1;
+    let results = sweep.run(|_| Ok(())).unwrap();
+    assert!(results.complete && results.has_faults());
+    for (cell, (name, status, words)) in results.cells.iter().zip(HOST_SORTS) {
+        assert_eq!(
+            (&*cell.algorithm, cell.status, cell.samples_ms.is_empty()),
+            (name, status, status != Status::Ok)
+        );
+        assert!(cell.reason.as_deref().unwrap_or_default().contains(words), "{cell:?}");
+    }
+}
+
+fn main() {
+    if worker::is_worker() {
+        let mut sorts: Vec<Box<dyn GpuSort>> = Vec::new();
+        sorts.extend((0..KERNEL_SORTS.len()).map(|fault| Box::new(RankSort(fault)) as _));
+        sorts.extend(HOST_SORTS.map(|sort| Box::new(HostSort(sort.0)) as _));
+        return worker::serve(&sorts);
+    }
+    let trial = |name, test: fn()| {
+        Trial::test(name, move || {
+            test();
+            Ok(())
+        })
+    };
+    let trials = vec![
+        trial("the_suite_names_each_fault", the_suite_names_each_fault)
+            .with_ignored_flag(cfg!(not(target_os = "linux"))),
+        trial("a_sweep_goes_on_past_each_fault", a_sweep_goes_on_past_each_fault),
+    ];
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
