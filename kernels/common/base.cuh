@@ -29,6 +29,20 @@ DEVICE u32 length_within(u64 len, u64 first, u32 size) {
     return first < len ? u32(smaller<u64>(len - first, size)) : 0;
 }
 
+// Calls `step(i, first + i * STRIDE)` for each of a thread's COUNT items that lies below `len`. A
+// full tile, the usual case, takes no bounds checks.
+template <u32 COUNT, u32 STRIDE, class Step>
+DEVICE void for_each_item(u32 first, u32 len, bool full, Step step) {
+    if (full) {
+#pragma unroll
+        for (u32 i = 0; i < COUNT; ++i) step(i, first + i * STRIDE);
+    } else {
+#pragma unroll
+        for (u32 i = 0; i < COUNT; ++i)
+            if (first + i * STRIDE < len) step(i, first + i * STRIDE);
+    }
+}
+
 template <bool CONDITION, class Then, class Else>
 struct Choose {
     using Type = Then;

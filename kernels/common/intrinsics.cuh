@@ -67,6 +67,13 @@ DEVICE u32 lanes_with_digit(u32 digit) {
 #endif
 }
 
+// Asks for the cache line at `address` to be fetched into the L2, and does not wait for it.
+DEVICE void prefetch([[maybe_unused]] const void* address) {
+#ifndef GPUSORT_EMULATOR
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 // A kernel launched with `launch_chained` may start while the one before it still runs, which
 // hides the launch's latency. It must call this before it touches global memory. From compute
 // capability 9.0; elsewhere launches do not overlap and there is nothing to wait for.

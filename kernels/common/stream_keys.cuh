@@ -2,31 +2,45 @@
 #pragma once
 #include "common/items.cuh"
 
-// Calls `visit` on every key, sharing them among all threads of the grid. Loads are 16 bytes wide
-// and several are in flight; the keys before and after the aligned middle are read singly.
+// The widest access that a thread can make.
+struct alignas(16) KeyVector {
+    static constexpr u32 WIDTH = 16 / sizeof(Key);
+    Key keys[WIDTH];
+
+    // How many keys come before the first aligned vector of an array.
+    DEVICE static u64 head(const Key* keys, u64 len) {
+        return smaller<u64>(len, (0 - u64(keys)) % 16 / sizeof(Key));
+    }
+};
+
+// Has a block call `visit(key, next)` on part `part` of `parts` of the keys. `next` is the key that
+// follows, or the last key itself; it costs nothing if unused. Several vectors are in flight.
 template <class Visit>
-DEVICE void for_each_key(const Key* keys, u64 len, Visit visit) {
-    constexpr u32 WIDTH = 16 / sizeof(Key), IN_FLIGHT = 4;
-    struct alignas(16) Vector {
-        Key keys[WIDTH];
-    };
-    const u64 thread = grid_thread_index(), threads = u64(gridDim.x) * blockDim.x;
-    const u64 head = smaller<u64>(len, (0 - u64(keys)) % 16 / sizeof(Key));
+DEVICE void for_each_key(const Key* keys, u64 len, u32 part, u32 parts, Visit visit) {
+    constexpr u32 WIDTH = KeyVector::WIDTH, IN_FLIGHT = 4;
+    const u64 thread = u64(part) * blockDim.x + threadIdx.x, threads = u64(parts) * blockDim.x;
+    const u64 head = KeyVector::head(keys, len);
     const u64 vectors = (len - head) / WIDTH, tail = head + vectors * WIDTH;
-    const Vector* middle = reinterpret_cast<const Vector*>(keys + head);
+    const KeyVector* middle = reinterpret_cast<const KeyVector*>(keys + head);
+    const auto key_at = [&](u64 index) { return keys[smaller(index, len - 1)]; };
 
     for (u64 first = thread; first < vectors; first += IN_FLIGHT * threads) {
-        Vector loaded[IN_FLIGHT];
+        KeyVector loaded[IN_FLIGHT];
+        Key after[IN_FLIGHT];
 #pragma unroll
-        for (u32 i = 0; i < IN_FLIGHT; ++i)
-            if (first + i * threads < vectors) loaded[i] = middle[first + i * threads];
+        for (u32 i = 0; i < IN_FLIGHT; ++i) {
+            const u64 vector = smaller(first + i * threads, vectors - 1);
+            loaded[i] = middle[vector];
+            after[i] = key_at(head + (vector + 1) * WIDTH);
+        }
 #pragma unroll
         for (u32 i = 0; i < IN_FLIGHT; ++i) {
             if (first + i * threads >= vectors) break;
 #pragma unroll
-            for (u32 j = 0; j < WIDTH; ++j) visit(loaded[i].keys[j]);
+            for (u32 j = 0; j < WIDTH; ++j)
+                visit(loaded[i].keys[j], j + 1 < WIDTH ? loaded[i].keys[j + 1] : after[i]);
         }
     }
-    if (thread < head) visit(keys[thread]);
-    if (tail + thread < len) visit(keys[tail + thread]);
+    if (thread < head) visit(keys[thread], key_at(thread + 1));
+    if (tail + thread < len) visit(keys[tail + thread], key_at(tail + thread + 1));
 }

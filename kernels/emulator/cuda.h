@@ -175,6 +175,13 @@ T atomicMin(T* address, emulator::Same<T> value) {
     return emulator::atomic(address, [=](T old) { return value < old ? value : old; });
 }
 
+template <class T>
+T atomicCAS(T* address, emulator::Same<T> expected, emulator::Same<T> value) {
+    return emulator::atomic(address, [=](T old) { return old == expected ? value : old; });
+}
+
+inline unsigned __umulhi(unsigned a, unsigned b) { return emulator::Word(a) * b >> 32; }
+inline float sqrtf(float value) { return __builtin_sqrtf(value); }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }
 inline int __clz(unsigned bits) { return bits ? __builtin_clz(bits) : 32; }

@@ -16,6 +16,7 @@ struct LookBack {
     static constexpr Word OWN_COUNT = Word(1) << (8 * sizeof(Word) - 2);
     static constexpr Word RUNNING_TOTAL = OWN_COUNT << 1;
     static constexpr Word NUMBER = OWN_COUNT - 1;
+    static constexpr u32 WINDOW = LOOK_BACK_WINDOW;
 
     Word* column;
     u32 tile;
@@ -29,7 +30,6 @@ struct LookBack {
     // The running total of the tile before this one. Tile 0 publishes only a total, so the walk
     // ends there at the latest. Several tiles start during one trip to memory: reading WINDOW
     // words a trip lets the walk catch up with them.
-    template <u32 WINDOW>
     DEVICE Word total_before() const {
         Word sum = 0;
         for (u32 unread = tile;;) {

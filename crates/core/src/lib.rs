@@ -5,6 +5,7 @@ mod data;
 mod error;
 mod info;
 mod job;
+mod positions;
 mod sort;
 mod task;
 

@@ -1,9 +1,9 @@
 //! The trait that a sort implements, and the methods that call it.
 
-use crate::{Data, Error, Info, Job, Options, Result, Scratch, Side, Task};
+use crate::{Data, Error, Info, Job, Options, Result, Scratch, Side, Task, positions};
 use bytemuck::Pod;
-use gpusort_device::{Device, Program, Properties, Stream};
-use gpusort_keys::Key;
+use gpusort_device::{Device, Program, Properties, SliceMut, Stream};
+use gpusort_keys::{Bits, Key, with_bits};
 
 /// A sorting algorithm. Callers use the methods of [`Sort`], which every `GpuSort` has.
 pub trait GpuSort: Send + Sync {
@@ -17,6 +17,11 @@ pub trait GpuSort: Send + Sync {
     /// Refuses, with the reason, a task that this sort cannot do here.
     fn supports(&self, _task: &Task) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether it can order by a [range of bits](Options::with_bits). If not, it is never asked to.
+    fn takes_bit_ranges(&self) -> bool {
+        false
     }
 
     /// The device code that `task` needs on such a device.
@@ -49,6 +54,31 @@ pub trait GpuSort: Send + Sync {
 
 /// The ways to call a [`GpuSort`].
 pub trait Sort: GpuSort {
+    /// Refuses, with the reason, a task that makes no sense or that this sort cannot do here.
+    fn accepts(&self, task: &Task) -> Result<()> {
+        if !task.orders_whole_keys() {
+            let (bits, key) = (task.bits(), task.key);
+            if bits.start > bits.end || bits.end > key.bits() {
+                return Err(Error::Invalid(format!(
+                    "{bits:?} is not a range of the {} bits of a {key} key",
+                    key.bits()
+                )));
+            }
+            if task.options.nan_last && key.is_float() {
+                return Err(Error::Invalid(
+                    "a range of bits cannot tell a NaN; drop it, or `nan_last`".into(),
+                ));
+            }
+            if !self.takes_bit_ranges() {
+                return Err(Error::Unsupported(format!(
+                    "{} orders whole keys only; use `radix` for a range of bits",
+                    self.info().name
+                )));
+            }
+        }
+        self.supports(task)
+    }
+
     /// Queues a sort of arrays in the memory of the stream's device. The result lies in the input
     /// arrays, unless spare ones were lent and this returns [`Side::Spare`].
     ///
@@ -63,8 +93,8 @@ pub trait Sort: GpuSort {
     ) -> Result<Side> {
         let task = data.task(options);
         data.check_on(stream.device())?;
-        self.supports(&task)?;
-        if task.len == 0 {
+        self.accepts(&task)?;
+        if task.len == 0 || task.bits().is_empty() {
             return Ok(Side::Input);
         }
         let mut job = Job { stream, task, data, scratch };
@@ -106,6 +136,46 @@ pub trait Sort: GpuSort {
         )?;
         stream.download(key_buffer.slice(), keys)?;
         Ok(stream.download(value_buffer.slice(), values)?)
+    }
+
+    /// Queues a sort of `keys` that also fills `positions` with where each sorted key was, counting
+    /// from 0. Equal keys keep their order, so the sort must be stable. `P` is `u32` or `u64`.
+    fn argsort<K: Key, P: Bits>(
+        &self,
+        stream: &Stream,
+        mut keys: SliceMut<K>,
+        mut positions: SliceMut<P>,
+        options: Options,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let info = self.info();
+        if !info.stable {
+            return Err(Error::Unsupported(format!(
+                "argsort needs a stable sort, and {} is not; use `radix`",
+                info.name
+            )));
+        }
+        let data = Data::pairs(keys.reborrow(), positions.reborrow())?;
+        data.check_on(stream.device())?;
+        self.accepts(&data.task(options))?;
+        positions::number(stream, positions.reborrow())?;
+        self.sort(stream, Data::pairs(keys, positions)?, options, scratch).map(drop)
+    }
+
+    /// The positions of a host slice's keys in sorted order, as NumPy's stable `argsort` gives them.
+    fn argsort_slice<K: Key>(
+        &self,
+        stream: &Stream,
+        keys: &[K],
+        options: Options,
+    ) -> Result<Vec<usize>> {
+        let (mut buffer, mut scratch) = (stream.upload_new(keys)?, Scratch::default());
+        with_bits!(if u32::try_from(keys.len()).is_ok() { 4 } else { 8 }, P => {
+            let mut positions = stream.device().alloc::<P>(keys.len())?;
+            self.argsort(stream, buffer.slice_mut(), positions.slice_mut(), options, &mut scratch)?;
+            let positions = stream.download_new(positions.slice())?;
+            Ok(positions.into_iter().map(|position| position.widen() as usize).collect())
+        })
     }
 }
 

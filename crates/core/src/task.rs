@@ -4,6 +4,7 @@ use crate::Options;
 use gpusort_device::Program;
 use gpusort_keys::{KeyOrder, KeyType, ValueType};
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// How many keys of which type, with which values, into which order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -46,6 +47,16 @@ impl Task {
         KeyOrder::new(self.key, self.options)
     }
 
+    /// The bits of each code that decide the order.
+    pub fn bits(&self) -> Range<u32> {
+        self.options.bits(self.key)
+    }
+
+    /// Whether that is all of them.
+    pub fn orders_whole_keys(&self) -> bool {
+        self.bits() == (0..self.key.bits())
+    }
+
     /// `program` with the macros that `kernels/common/items.cuh` needs for these types.
     pub fn specialise(&self, program: Program) -> Program {
         program
@@ -60,6 +71,9 @@ impl std::fmt::Display for Task {
         write!(f, "{} {} keys", self.len, self.key)?;
         if self.value != ValueType::None {
             write!(f, " with {} values", self.value)?;
+        }
+        if !self.orders_whole_keys() {
+            write!(f, ", by bits {:?}", self.bits())?;
         }
         f.write_str(if self.options.descending { ", descending" } else { "" })?;
         f.write_str(if self.options.nan_last { ", NaNs last" } else { "" })

@@ -2,6 +2,7 @@
 
 use crate::{Bits, KeyType};
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// The order that a sort produces. The default is ascending, with floats as `total_cmp` has them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -11,6 +12,8 @@ pub struct Options {
     pub descending: bool,
     /// Every NaN goes after every number, in either direction. Integers ignore this.
     pub nan_last: bool,
+    #[serde(default)]
+    bits: Option<(u32, u32)>,
 }
 
 impl Options {
@@ -26,6 +29,20 @@ impl Options {
     pub const fn with_nan_last(mut self, nan_last: bool) -> Self {
         self.nan_last = nan_last;
         self
+    }
+
+    /// Orders by these bits alone, counting from the least significant. Keys that agree in them keep
+    /// their input order. Signed keys and floats count by their [code](KeyOrder), so a range with
+    /// the top bit puts negative keys first. The radix sorts offer this.
+    #[must_use]
+    pub const fn with_bits(mut self, bits: Range<u32>) -> Self {
+        self.bits = Some((bits.start, bits.end));
+        self
+    }
+
+    /// The bits that decide the order of such keys.
+    pub fn bits(&self, key: KeyType) -> Range<u32> {
+        self.bits.map_or(0..key.bits(), |(start, end)| start..end)
     }
 }
 

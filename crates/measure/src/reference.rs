@@ -1,7 +1,7 @@
 //! The right answer, made from the input, and the comparison of a sort's output with it.
 
 use crate::input::Input;
-use gpusort_core::{Family, Info};
+use gpusort_core::{Family, Info, Task};
 use gpusort_keys::{Bits, KeyOrder, ValueType, with_bits};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -48,12 +48,21 @@ fn equal(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len() && a.par_chunks(CHUNK).zip(b.par_chunks(CHUNK)).all(|(a, b)| a == b)
 }
 
+fn sorted_bits(task: &Task) -> u64 {
+    task.bits().map(|bit| 1 << bit).sum()
+}
+
 fn sort_keys<B: Bits>(input: &Input, sorted: &mut Input) {
     let (order, keys) = (input.task.order(), sorted.columns[0].view_mut::<B>());
     keys.par_iter_mut()
         .zip(input.columns[0].view::<B>())
         .for_each(|(code, &key)| *code = order.encode(key));
-    keys.par_sort_unstable();
+    if input.task.orders_whole_keys() {
+        keys.par_sort_unstable();
+    } else {
+        let mask = sorted_bits(&input.task);
+        keys.par_sort_by_key(|code| code.widen() & mask);
+    }
     keys.par_iter_mut().for_each(|key| *key = order.decode(*key));
 }
 
@@ -65,7 +74,8 @@ fn sort_pairs<B: Bits, V: Bits>(input: &Input, sorted: &mut Input) {
         .zip(values.view::<V>())
         .map(|(&key, &value)| (order.encode(key), value))
         .collect();
-    pairs.par_sort_by_key(|pair| pair.0);
+    let mask = sorted_bits(&input.task);
+    pairs.par_sort_by_key(|pair| pair.0.widen() & mask);
     let [keys, values] = &mut sorted.columns;
     keys.view_mut::<B>()
         .par_iter_mut()
@@ -163,7 +173,7 @@ fn same_multiset<B: Bits>(a: &[B], b: &[B]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use gpusort_core::{Growth, Options, Task};
+    use gpusort_core::{Growth, Options};
     use gpusort_keys::{Distribution, KeyType};
 
     fn pairs(keys: &[f32], values: &[u32], options: Options) -> Input {

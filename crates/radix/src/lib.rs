@@ -2,8 +2,10 @@
 //! [`Radix`], the one to use.
 
 mod onesweep;
+mod paths;
 mod radix;
 pub mod steps;
+mod sweep;
 mod textbook;
 mod tuning;
 

@@ -1,10 +1,10 @@
 //! `radix`: the fastest radix sort for the input.
 
-use crate::Onesweep;
+use crate::paths::{self, Path};
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Program, Properties};
 
-/// `radix`: the fastest radix sort for the input, which is [`Onesweep`].
+/// `radix`: picks its path from the length and the types, and then, on the device, from the keys.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Radix;
 
@@ -15,18 +15,18 @@ impl GpuSort for Radix {
     }
 
     fn run(&self, job: &mut Job) -> Result<Side> {
-        Onesweep.run(job)
+        Path::choose(job.stream().device().properties(), job.task()).run(job)
+    }
+
+    fn takes_bit_ranges(&self) -> bool {
+        true
     }
 
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {
-        Onesweep.programs(device, task)
+        Path::choose(device, *task).programs()
     }
 
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {
-        Onesweep.boundaries(device, task)
-    }
-
-    fn passes(&self, task: &Task) -> Option<u32> {
-        Onesweep.passes(task)
+        paths::boundaries(device, task)
     }
 }

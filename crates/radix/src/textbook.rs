@@ -23,7 +23,7 @@ impl Textbook {
     }
 
     fn pass_count(&self, task: &Task) -> u32 {
-        task.key.bits().div_ceil(self.bits)
+        (task.bits().len() as u32).div_ceil(self.bits)
     }
 }
 
@@ -44,8 +44,8 @@ impl GpuSort for Textbook {
         let mut from = Data::from_bytes(task.key, task.value, memory.input)?;
         let mut to = Data::from_bytes(task.key, task.value, memory.spare)?;
 
-        for shift in (0..task.key.bits()).step_by(self.bits as usize) {
-            let digit = Digit::new(shift, self.bits.min(task.key.bits() - shift), task.options)?;
+        for shift in task.bits().step_by(self.bits as usize) {
+            let digit = Digit::new(shift, self.bits.min(task.bits().end - shift), task.options)?;
             let mut histogram = histograms.reborrow().range(0..digit.histogram_len(task.len))?;
             steps::count(stream, &from, digit, histogram.reborrow())?;
             steps::scan(stream, histogram.reborrow(), totals.reborrow())?;
@@ -57,6 +57,10 @@ impl GpuSort for Textbook {
 
     fn supports(&self, task: &Task) -> Result<()> {
         steps::check_len(task)
+    }
+
+    fn takes_bit_ranges(&self) -> bool {
+        true
     }
 
     fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {

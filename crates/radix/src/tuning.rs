@@ -1,4 +1,7 @@
-//! Every size that the radix kernels are built with. None of them changes a result.
+//! Every size and threshold of the radix kernels. None of them changes a result.
+//!
+//! Rows for roomy GPUs were measured on an H100. The others are safe choices for any GPU with the
+//! 64 KiB of shared memory of a T4.
 
 use gpusort_core::Task;
 use gpusort_device::{Program, Properties};
@@ -20,38 +23,96 @@ impl Tile {
     }
 }
 
+/// A tile, and how many blocks should share a multiprocessor, which limits their registers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Block {
+    pub tile: Tile,
+    pub per_multiprocessor: u32,
+}
+
+pub const fn block(threads: u32, items: u32, per_multiprocessor: u32) -> Block {
+    Block { tile: Tile { threads, items }, per_multiprocessor }
+}
+
+impl Block {
+    pub fn shape(&self, program: Program) -> Program {
+        self.tile.shape(program).define("BLOCKS_PER_SM", self.per_multiprocessor)
+    }
+
+    /// The number of blocks that fill the device.
+    pub fn resident(&self, device: &Properties) -> usize {
+        (self.per_multiprocessor * device.multiprocessors) as usize
+    }
+}
+
+/// How `bucket_sort.cuh` is built.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Bucket {
+    pub block: Block,
+    pub bins_per_thread: u32,
+}
+
+pub const fn bucket(threads: u32, items: u32, per_multiprocessor: u32, bins: u32) -> Bucket {
+    Bucket { block: block(threads, items, per_multiprocessor), bins_per_thread: bins }
+}
+
+impl Bucket {
+    pub fn shape(&self, program: Program) -> Program {
+        self.block.shape(program).define("BINS_PER_THREAD", self.bins_per_thread)
+    }
+}
+
+fn is_roomy(device: &Properties) -> bool {
+    device.shared_bytes >= 227 << 10
+}
+
 /// The widest items still fit the 48 KiB of static shared memory.
 pub const TEXTBOOK: Tile = Tile { threads: 256, items: 9 };
 pub const SCAN: Tile = Tile { threads: 256, items: 4 };
 
-/// How `onesweep.cu` is built.
+/// The words that each helping block of `sample.cu` zeroes.
+pub const ZEROED_PER_BLOCK: usize = 4096;
+
+/// The blocks of a kernel that only counts. With few keys each, they would spend their time on their
+/// own counters.
+pub fn counting_blocks(device: &Properties, len: usize) -> usize {
+    len.div_ceil(4096).min(device.multiprocessors as usize)
+}
+
+/// How the one-sweep kernels are built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Sweep {
-    pub tile: Tile,
-    pub blocks_per_multiprocessor: u32,
-    pub histogram_copies: u32,
+    pub block: Block,
+    /// Look-back words read in one trip to memory.
+    pub window: u32,
+    /// The histogram's counters, in a kernel of its own and in the sweep's.
+    pub histogram_kib: usize,
+    pub shared_histogram_kib: usize,
 }
 
 struct SweepRow {
-    /// The row needs a device with this much shared memory for a block.
-    shared_kib: usize,
     /// The row is for inputs with more keys than this for each multiprocessor.
     above: usize,
     threads: u32,
     /// For items of 1, 2, 3 and 4 registers.
     items: [u32; 4],
-    blocks_per_multiprocessor: u32,
-    histogram_kib: usize,
+    per_multiprocessor: u32,
+    histogram_kib: [usize; 2],
 }
 
 /// The first row that applies is used. Large tiles write longer runs and look back less often;
 /// short inputs need small ones to occupy every multiprocessor.
 #[rustfmt::skip]
-const SWEEPS: [SweepRow; 3] = [
-    SweepRow { shared_kib: 200, above: 16_000, threads: 512, items: [32, 16, 12, 10], blocks_per_multiprocessor: 2, histogram_kib: 128 },
-    SweepRow { shared_kib: 0,   above: 4_000,  threads: 256, items: [20, 10, 7, 5],   blocks_per_multiprocessor: 4, histogram_kib: 32 },
-    SweepRow { shared_kib: 0,   above: 0,      threads: 256, items: [8, 8, 6, 5],     blocks_per_multiprocessor: 4, histogram_kib: 8 },
-];
+fn sweep_rows(device: &Properties) -> &'static [SweepRow] {
+    if is_roomy(device) { &[
+        SweepRow { above: 16_000, threads: 512, items: [32, 16, 12, 10], per_multiprocessor: 2, histogram_kib: [128, 64] },
+        SweepRow { above: 4_000,  threads: 512, items: [16, 16, 12, 10], per_multiprocessor: 2, histogram_kib: [32, 32] },
+        SweepRow { above: 0,      threads: 256, items: [8, 8, 6, 5],     per_multiprocessor: 4, histogram_kib: [8, 8] },
+    ] } else { &[
+        SweepRow { above: 16_000, threads: 512, items: [20, 10, 7, 5],   per_multiprocessor: 1, histogram_kib: [32, 32] },
+        SweepRow { above: 0,      threads: 256, items: [8, 8, 6, 5],     per_multiprocessor: 2, histogram_kib: [8, 8] },
+    ] }
+}
 
 impl SweepRow {
     fn threshold(&self, device: &Properties) -> usize {
@@ -59,31 +120,128 @@ impl SweepRow {
     }
 
     fn sweep(&self, task: &Task) -> Sweep {
-        Sweep {
-            tile: Tile { threads: self.threads, items: self.items[task.item_registers() - 1] },
-            blocks_per_multiprocessor: self.blocks_per_multiprocessor,
-            // One copy takes 1 KiB for each byte of the key, and one for each lane is enough.
-            histogram_copies: (self.histogram_kib / task.key.bytes()).min(32) as u32,
-        }
+        let items = self.items[task.item_registers() - 1];
+        let [histogram_kib, shared_histogram_kib] = self.histogram_kib;
+        let block = block(self.threads, items, self.per_multiprocessor);
+        Sweep { block, window: 8, histogram_kib, shared_histogram_kib }
     }
 }
 
-fn sweep_rows(device: &Properties) -> impl Iterator<Item = &'static SweepRow> {
-    SWEEPS.iter().filter(|row| device.shared_bytes >= row.shared_kib << 10)
-}
-
 pub fn sweep(device: &Properties, task: &Task) -> Sweep {
-    let row = sweep_rows(device).find(|row| task.len > row.threshold(device));
-    row.unwrap_or(&SWEEPS[SWEEPS.len() - 1]).sweep(task)
+    let rows = sweep_rows(device);
+    let row = rows.iter().find(|row| task.len > row.threshold(device));
+    row.unwrap_or(&rows[rows.len() - 1]).sweep(task)
 }
 
 /// Where each row starts, and where its first whole number of tiles ends.
 pub fn sweep_boundaries(device: &Properties, task: &Task) -> Vec<usize> {
     let of_row = |row: &SweepRow| {
-        [
-            row.threshold(device),
-            (row.threshold(device) + 1).next_multiple_of(row.sweep(task).tile.len()),
-        ]
+        let start = row.threshold(device);
+        [start, (start + 1).next_multiple_of(row.sweep(task).block.tile.len())]
     };
-    sweep_rows(device).flat_map(of_row).collect()
+    sweep_rows(device).iter().flat_map(of_row).collect()
+}
+
+/// The tiles of `one_tile.cu`, smallest first.
+pub fn one_tile(_device: &Properties, task: &Task) -> impl Iterator<Item = Tile> + use<> {
+    let items = [10, 10, 7, 5][task.item_registers() - 1];
+    [Tile { threads: 256, items: 4 }, Tile { threads: 512, items }].into_iter()
+}
+
+/// The blocks of `one_bucket.cu`, smallest first.
+pub fn one_bucket(device: &Properties, task: &Task) -> impl Iterator<Item = Bucket> + use<> {
+    let rows = [bucket(128, 8, 1, 15), bucket(512, 8, 1, 13), bucket(1024, 16, 1, 15)];
+    let _ = task;
+    rows.into_iter().take(if is_roomy(device) { 3 } else { 2 })
+}
+
+pub struct Counting {
+    pub counters: usize,
+    /// It is for inputs with more keys than this.
+    pub above: usize,
+}
+
+pub fn counting(device: &Properties, task: &Task) -> Counting {
+    let above = if task.key.bytes() == 1 { 0 } else { 16_000 * device.multiprocessors as usize };
+    Counting { counters: if is_roomy(device) { 32_768 } else { 8192 }, above }
+}
+
+/// How the hybrid sort is built and launched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Hybrid {
+    pub sample_items: u32,
+    /// Samples taken for a curve.
+    pub rounds: u32,
+    pub most_buckets: usize,
+    pub mean_bucket: usize,
+    /// With a fuller bucket than this, the sort gives up.
+    pub largest_bucket: usize,
+    pub partition: Block,
+    pub counters_per_thread: u32,
+    pub finish: Bucket,
+    pub finish_waves: usize,
+    pub prefetch_waves: u32,
+}
+
+struct HybridRow {
+    /// The row is for inputs of up to this many keys.
+    longest: usize,
+    mean_bucket: usize,
+    partition: Block,
+    counters_per_thread: u32,
+    finish: Bucket,
+}
+
+#[rustfmt::skip]
+fn hybrid_rows(device: &Properties, task: &Task) -> &'static [HybridRow] {
+    const fn row(longest: usize, mean_bucket: usize, partition: Block, counters_per_thread: u32, finish: Bucket) -> HybridRow {
+        HybridRow { longest, mean_bucket, partition, counters_per_thread, finish }
+    }
+    match (is_roomy(device), task.key.bytes()) {
+        (true, 4) => const { &[
+            row(1 << 18,  1024, block(256, 8, 2),   4, bucket(128, 16, 4, 15)),
+            row(1 << 20,  2048, block(512, 8, 2),   4, bucket(256, 16, 4, 11)),
+            row(1 << 22,  4096, block(1024, 16, 1), 4, bucket(512, 16, 2, 11)),
+            row(9 << 25,  5000, block(512, 16, 2),  8, bucket(512, 16, 2, 11)),
+            row(1 << 30, 10000, block(512, 16, 2),  8, bucket(1024, 32, 1, 15)),
+        ] },
+        (true, _) => const { &[
+            row(1 << 18,  1024, block(256, 8, 2),   4, bucket(128, 16, 4, 15)),
+            row(1 << 20,  2048, block(512, 8, 2),   4, bucket(256, 16, 2, 11)),
+            row(1 << 22,  4096, block(1024, 8, 1),  4, bucket(512, 16, 1, 11)),
+            row(9 << 25,  5000, block(512, 12, 2),  8, bucket(512, 16, 2, 11)),
+            row(1 << 29, 10000, block(512, 12, 2),  8, bucket(1024, 16, 1, 15)),
+        ] },
+        (false, 4) => const { &[
+            row(1 << 18,  1024, block(256, 8, 2),   4, bucket(128, 16, 4, 11)),
+            row(1 << 26,  5000, block(512, 16, 1),  4, bucket(512, 16, 1, 11)),
+        ] },
+        (false, _) => const { &[
+            row(1 << 18,  1024, block(256, 8, 2),   4, bucket(128, 16, 2, 11)),
+            row(1 << 25,  2500, block(512, 8, 1),   4, bucket(256, 16, 1, 15)),
+        ] },
+    }
+}
+
+/// None for an input that is longer than the last row's.
+pub fn hybrid(device: &Properties, task: &Task) -> Option<Hybrid> {
+    let row = hybrid_rows(device, task).iter().find(|row| task.len <= row.longest)?;
+    let &HybridRow { mean_bucket, partition, counters_per_thread, finish, .. } = row;
+    let scale = task.len >> 22;
+    Some(Hybrid {
+        sample_items: if scale == 0 { 4 } else { 8 },
+        rounds: scale.clamp(1, 16) as u32,
+        most_buckets: if is_roomy(device) { 49_152 } else { 10_240 },
+        mean_bucket,
+        largest_bucket: (3 + scale.isqrt()) * finish.block.tile.len() / 2,
+        partition,
+        counters_per_thread,
+        finish,
+        finish_waves: 1000,
+        prefetch_waves: 0,
+    })
+}
+
+pub fn hybrid_boundaries(device: &Properties, task: &Task) -> impl Iterator<Item = usize> {
+    hybrid_rows(device, task).iter().map(|row| row.longest)
 }

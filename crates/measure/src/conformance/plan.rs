@@ -79,6 +79,10 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
         }
     }
 
+    if sort.takes_bit_ranges() {
+        planned.extend(bit_ranges(depth).zip(&mut patterns));
+    }
+
     let random = Random::new(0);
     let case = |(seed, (task, pattern))| {
         let [offset, lends_spare, repeats] = [0, 1, 2].map(|draw| random.fork(seed).below(draw, 4));
@@ -92,6 +96,21 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
         }
     };
     (0..).zip(planned).map(case).collect()
+}
+
+/// Ranges with the sign bit, with neither end of the key, with an odd and an even number of bytes,
+/// and of one bit and none; each in one tile and in several.
+fn bit_ranges(depth: Depth) -> impl Iterator<Item = Task> {
+    let kinds = quick_kinds().into_iter().take(if depth == Depth::Quick { 3 } else { usize::MAX });
+    kinds.flat_map(move |kind| {
+        let top = kind.key.bits();
+        let ranges = [top / 2 - 1..top, 3..top - 2, 0..top / 4 + 1, 5..6, 4..4];
+        let ranges = ranges.into_iter().take(if depth == Depth::Quick { 2 } else { usize::MAX });
+        ranges.flat_map(move |bits| {
+            let options = kind.options.with_bits(bits);
+            [700, 20_011].map(|len| Task::new(len, kind.key, kind.value, options))
+        })
+    })
 }
 
 fn kind(key: KeyType, value: ValueType, descending: bool, nan_last: bool) -> Task {

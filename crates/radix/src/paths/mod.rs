@@ -1,0 +1,82 @@
+//! The paths of `radix`, and the host's choice between them.
+
+pub mod adaptive;
+pub mod counting;
+pub mod hybrid;
+pub mod one_block;
+
+use crate::sweep::Sweep;
+use crate::tuning;
+use counting::Counting;
+use gpusort_core::{Job, Result, Side, Task};
+use gpusort_device::{Program, Properties};
+use gpusort_keys::ValueType;
+use hybrid::Hybrid;
+use one_block::OneBlock;
+
+#[derive(Debug, Clone)]
+pub enum Path {
+    OneBlock(OneBlock),
+    Counting(Counting),
+    Hybrid(Hybrid),
+    Adaptive(Sweep),
+}
+
+/// Whether keys that tie are the same in every bit, so that no order among them can be seen.
+fn ties_are_alike(task: &Task) -> bool {
+    task.value == ValueType::None && task.orders_whole_keys()
+}
+
+fn suits_buckets(task: &Task) -> bool {
+    ties_are_alike(task) && task.key.bytes() >= 4
+}
+
+impl Path {
+    pub fn choose(device: &Properties, task: Task) -> Self {
+        let stable = || Self::Adaptive(Sweep::new(device, task));
+        if suits_buckets(&task) {
+            return match OneBlock::bucket(device, task) {
+                Some(block) => Self::OneBlock(block),
+                None => Hybrid::new(device, task).map_or_else(stable, Self::Hybrid),
+            };
+        }
+        match OneBlock::tile(device, task) {
+            Some(block) => Self::OneBlock(block),
+            None if ties_are_alike(&task) => {
+                Counting::new(device, task).map_or_else(stable, Self::Counting)
+            }
+            None => stable(),
+        }
+    }
+
+    pub fn programs(&self) -> Vec<Program> {
+        match self {
+            Self::OneBlock(block) => vec![block.program()],
+            Self::Counting(counting) => vec![counting.program()],
+            Self::Hybrid(hybrid) => hybrid.programs().into(),
+            Self::Adaptive(sweep) => vec![adaptive::program(sweep)],
+        }
+    }
+
+    pub fn run(&self, job: &mut Job) -> Result<Side> {
+        match self {
+            Self::OneBlock(block) => block.run(job),
+            Self::Counting(counting) => counting.run(job),
+            Self::Hybrid(hybrid) => hybrid.run(job),
+            Self::Adaptive(sweep) => adaptive::run(sweep, job),
+        }
+    }
+}
+
+/// The lengths after which the path or its tuning changes.
+pub fn boundaries(device: &Properties, task: &Task) -> Vec<usize> {
+    let mut lens = tuning::sweep_boundaries(device, task);
+    if suits_buckets(task) {
+        lens.extend(tuning::one_bucket(device, task).map(|bucket| bucket.block.tile.len()));
+        lens.extend(tuning::hybrid_boundaries(device, task));
+    } else {
+        lens.extend(tuning::one_tile(device, task).map(|tile| tile.len()));
+        lens.extend(ties_are_alike(task).then(|| tuning::counting(device, task).above));
+    }
+    lens
+}

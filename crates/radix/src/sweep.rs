@@ -1,0 +1,71 @@
+//! What the two one-sweep sorts share: the host's side of `kernels/radix/sweep_tile.cuh`.
+
+use crate::tuning;
+use gpusort_core::{Layout, Task};
+use gpusort_device::{Program, Properties};
+use std::ops::Range;
+
+const DIGIT_BITS: usize = 8;
+const DIGITS: usize = 1 << DIGIT_BITS;
+
+/// A 4-byte look-back word has 30 bits for a position, which can equal the length plus a tile's
+/// padding.
+pub const LONGEST_NARROW: usize = (1 << 30) - (1 << 16);
+
+/// The size of a position in an array of `len` keys.
+pub fn position_bytes(len: usize) -> usize {
+    if len <= LONGEST_NARROW { 4 } else { 8 }
+}
+
+pub fn passes(task: &Task) -> u32 {
+    task.bits().len().div_ceil(DIGIT_BITS) as u32
+}
+
+/// The bytes of the kernels' `SortedBits` parameter.
+pub fn sorted_bits(task: &Task) -> [u32; 2] {
+    [task.bits().start, task.bits().len() as u32]
+}
+
+#[derive(Debug, Clone)]
+pub struct Sweep {
+    pub task: Task,
+    pub tuning: tuning::Sweep,
+    pub position_bytes: usize,
+}
+
+/// A sweep's parts of the workspace.
+pub struct Parts {
+    /// The kernels' `SweepState`, which must start as zeros.
+    pub state: Range<usize>,
+    /// The look-back tables of the even and the odd passes.
+    pub look_backs: [Range<usize>; 2],
+}
+
+impl Sweep {
+    pub fn new(device: &Properties, task: Task) -> Self {
+        let tuning = tuning::sweep(device, &task);
+        Self { task, tuning, position_bytes: position_bytes(task.len) }
+    }
+
+    pub fn tiles(&self) -> usize {
+        self.task.len.div_ceil(self.tuning.block.tile.len())
+    }
+
+    /// The kernels in `file`, with `counter_kib` of shared memory for the histogram.
+    pub fn program(&self, file: &'static str, counter_kib: usize) -> Program {
+        // One copy takes 1 KiB for each byte of the key, and one for each lane is enough.
+        let copies = (counter_kib / self.task.key.bytes()).min(32);
+        self.task
+            .specialise(self.tuning.block.shape(Program::built_in(file)))
+            .define("COPIES", copies as u32)
+            .define("LOOK_BACK_WINDOW", self.tuning.window)
+            .define("POSITION_BYTES", self.position_bytes as u8)
+    }
+
+    pub fn lay_out(&self, layout: &mut Layout) -> Parts {
+        let (row, word) = (DIGITS * self.position_bytes, size_of::<u32>());
+        let state = layout.add(self.task.key.bytes() * (row + word) + 2 * word);
+        let tables = [1, usize::from(passes(&self.task) > 1)];
+        Parts { state, look_backs: tables.map(|count| layout.add(count * self.tiles() * row)) }
+    }
+}

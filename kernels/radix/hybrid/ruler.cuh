@@ -1,0 +1,33 @@
+// Dividing a range of codes into equal parts.
+#pragma once
+#include "common/extent.cuh"
+
+// Maps the codes of an extent, in order, onto the marks 0 to `marks - 1`, with a multiplication.
+struct Ruler {
+    Extent extent;
+    u32 shift, scale;
+
+    DEVICE static Ruler over(Extent extent, u32 marks) {
+        // Just under 2^32, by more than the roundings below can add.
+        constexpr float ALMOST_ALL = 4294963200.0f;
+        const Key span = (extent.high - extent.low) | 1;
+        const u32 shift = __clzll(span) - (64 - KEY_BITS);
+        return {extent, shift, u32(float(marks) * ALMOST_ALL / float(top_word(span << shift)))};
+    }
+
+    // For a code within the extent.
+    DEVICE u32 mark(Key code) const {
+        return __umulhi(top_word((code - extent.low) << shift), scale);
+    }
+
+    // For any code: those outside get the first or the last mark.
+    DEVICE u32 nearest_mark(Key code) const {
+        return mark(smaller(larger(code, extent.low), extent.high));
+    }
+
+    DEVICE static u32 top_word(Key bits) { return u32(bits >> (KEY_BITS - 32)); }
+};
+
+// Where key `index` lies in shared memory. A gap after each row of banks lets threads that each
+// read a run of neighbours, or write at equal distances, use different banks.
+DEVICE constexpr u32 spaced(u32 index) { return index + index / (128 / sizeof(Key)); }

@@ -1,0 +1,19 @@
+// The stable path of `radix` for a short input: every pass in one block, in shared memory.
+#include "radix/rank.cuh"
+
+extern "C" __global__ void __launch_bounds__(THREADS, 1)
+    sort_one_tile(Columns data, u32 len, KeyOrder order, SortedBits bits) {
+    auto& ranker = dynamic_shared<TileRanker>();
+    Item items[ITEMS];
+    load_tile(items, data, len, order, true);
+    for (u32 pass = 0; pass < bits.passes(); ++pass) {
+        ranker.place(items, ranker.count(items, bits.digit(pass)));
+        __syncthreads();
+#pragma unroll
+        for (u32 i = 0; i < ITEMS; ++i)
+            items[i] = ranker.ordered.get(first_item_index() + i * WARP);
+    }
+    for_each_item<ITEMS, WARP>(first_item_index(), len, false,
+                               [&](u32 i, u32 index) { data.store(index, items[i], order); });
+}
+EXPORT_KERNEL(sort_one_tile, THREADS, sizeof(TileRanker))
