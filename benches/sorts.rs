@@ -1,7 +1,7 @@
 //! Criterion benches of every algorithm in the list, timed as the sweep times them: between CUDA
 //! events on a GPU. Without a GPU, only the CPU sorts run.
 //!
-//! `cargo bench -p gpusort-benches -- 'u32/radix/'` picks benches by name.
+//! `cargo bench -p gpusort-benches --bench sorts -- 'u32/radix/'` picks benches by name.
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use gpusort_core::{GpuSort, Growth, Options, Place, Task};

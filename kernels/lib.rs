@@ -36,6 +36,7 @@ pub const FILES: &[File] = files![
     "radix/adaptive_sweep.cu",
     "radix/counting.cu",
     "radix/digits.cuh",
+    "radix/hybrid/bins.cuh",
     "radix/hybrid/bucket_sort.cuh",
     "radix/hybrid/count.cu",
     "radix/hybrid/dictionary.cuh",

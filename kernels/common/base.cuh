@@ -37,9 +37,12 @@ DEVICE void for_each_item(u32 first, u32 len, bool full, Step step) {
 #pragma unroll
         for (u32 i = 0; i < COUNT; ++i) step(i, first + i * STRIDE);
     } else {
+        // One register, compared with constants. Indices would each be kept through a caller's
+        // loop.
+        const int left = int(len - first);
 #pragma unroll
         for (u32 i = 0; i < COUNT; ++i)
-            if (first + i * STRIDE < len) step(i, first + i * STRIDE);
+            if (int(i * STRIDE) < left) step(i, first + i * STRIDE);
     }
 }
 

@@ -181,7 +181,8 @@ T atomicCAS(T* address, emulator::Same<T> expected, emulator::Same<T> value) {
 }
 
 inline unsigned __umulhi(unsigned a, unsigned b) { return emulator::Word(a) * b >> 32; }
-inline float sqrtf(float value) { return __builtin_sqrtf(value); }
+inline float rsqrtf(float value) { return 1 / __builtin_sqrtf(value); }
+inline float __fdividef(float a, float b) { return a / b; }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }
 inline int __clz(unsigned bits) { return bits ? __builtin_clz(bits) : 32; }

@@ -12,29 +12,33 @@ union Shared {
     TileSweeper sweeper;
 };
 
-// Lives in shared memory. Every thread of the block calls each function.
+// Where this block is in the list. It lives in shared memory, and every thread calls each function.
 struct Tickets {
     u32 drawn, unreported;
+    // The current pass is the lowest bit of `remaining`, and its tickets start at `first`.
+    u32 remaining, passes_done, first;
 
-    DEVICE u32 draw(SweepState* state) {
+    // Counts the ticket in hand as finished, and draws another.
+    DEVICE void draw(SweepState* state, bool finished_one) {
         __syncthreads();
-        if (threadIdx.x == 0) drawn = atomicAdd(&state->tickets[0], 1u);
-        __syncthreads();
-        return drawn;
-    }
-
-    DEVICE void finish() {
-        if (threadIdx.x == 0) ++unreported;
-    }
-
-    // Reports this block's finished tickets, and waits for all below `first`. It follows a `draw`,
-    // whose barrier puts the whole block's writes before the fence.
-    DEVICE void await(SweepState* state, u32 first) {
         if (threadIdx.x == 0) {
+            drawn = atomicAdd(&state->tickets[0], 1u);
+            unreported = finished_one ? unreported + 1 : 0;
+        }
+        __syncthreads();
+    }
+
+    // Reports this block's finished tickets, and waits for all before the next pass's. The barrier
+    // puts the whole block's writes before the fence.
+    DEVICE void start_pass(SweepState* state, u32 first_ticket, u32 done) {
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            first = first_ticket, passes_done = done;
+            if (done) remaining &= remaining - 1;
             __threadfence();
             if (unreported) atomicAdd(&state->tickets_done, unreported);
             unreported = 0;
-            while (load_flag(&state->tickets_done) < first) {
+            while (load_flag(&state->tickets_done) < first_ticket) {
             }
             __threadfence();
         }
@@ -69,39 +73,41 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     auto& shared = dynamic_shared<Shared>();
     await_previous_kernel();
     if (path && *path != Path::SWEEP) return;
-    if (threadIdx.x == 0) tickets.unreported = 0;
 
     const u32 parts = gridDim.x;
-    u32 ticket = tickets.draw(state);
-    for (; ticket < parts; ticket = tickets.draw(state)) {
+    for (tickets.draw(state, false); tickets.drawn < parts; tickets.draw(state, true)) {
         shared.counter.clear();
-        const bool descends = shared.counter.count(input.keys, len, ticket, parts, order, bits);
+        const bool descends =
+            shared.counter.count(input.keys, len, tickets.drawn, parts, order, bits);
         if (__syncthreads_or(descends) && threadIdx.x == 0) store_flag(&state->descends, 1u);
         shared.counter.add_to(state->totals);
-        clear_look_back(even_look_back, len, ticket, parts);
-        tickets.finish();
+        clear_look_back(even_look_back, len, tickets.drawn, parts);
     }
-    tickets.await(state, parts);
+    tickets.start_pass(state, parts, 0);
+    const u32 needed = passes_needed(state, len, bits);
+    if (!needed) return;
+    if (threadIdx.x == 0) tickets.remaining = needed;
+    __syncthreads();
 
-    const u32 tiles = tile_count(len);
-    u32 remaining = passes_needed(state, len, bits);
-    for (u32 done = 0; remaining; ++done) {
-        const u32 first = parts + done * tiles, pass = __ffs(remaining) - 1;
-        remaining &= remaining - 1;
-        if (done) tickets.await(state, first);
-        for (; ticket < first + tiles; ticket = tickets.draw(state)) {
-            const bool odd = done % 2;
-            const Pass own{odd ? spare : input,
-                           odd ? input : spare,
-                           bits.digit(pass),
-                           done == 0,
-                           remaining == 0,
-                           state->totals[pass],
-                           odd ? odd_look_back : even_look_back,
-                           odd ? even_look_back : odd_look_back};
-            shared.sweeper.sweep(own, ticket - first, len, order);
-            tickets.finish();
-        }
+    const auto is_last_pass = [&] { return __popc(tickets.remaining) == 1; };
+    const auto current = [&] {
+        const u32 pass = __ffs(tickets.remaining) - 1;
+        const bool odd = tickets.passes_done % 2;
+        return Pass{odd ? spare : input,
+                    odd ? input : spare,
+                    bits.digit(pass),
+                    tickets.passes_done == 0,
+                    is_last_pass(),
+                    state->totals[pass],
+                    odd ? odd_look_back : even_look_back,
+                    odd ? even_look_back : odd_look_back,
+                    tickets.drawn - tickets.first};
+    };
+    for (const u32 tiles = tile_count(len);;) {
+        for (; tickets.drawn < tickets.first + tiles; tickets.draw(state, true))
+            shared.sweeper.sweep(current, len, order);
+        if (is_last_pass()) return;
+        tickets.start_pass(state, tickets.first + tiles, tickets.passes_done + 1);
     }
 }
 EXPORT_KERNEL(adaptive_sweep, THREADS, sizeof(Shared))

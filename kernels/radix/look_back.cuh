@@ -16,7 +16,7 @@ struct LookBack {
     static constexpr Word OWN_COUNT = Word(1) << (8 * sizeof(Word) - 2);
     static constexpr Word RUNNING_TOTAL = OWN_COUNT << 1;
     static constexpr Word NUMBER = OWN_COUNT - 1;
-    static constexpr u32 WINDOW = LOOK_BACK_WINDOW;
+    static constexpr u32 WINDOW = 8;
 
     Word* column;
     u32 tile;

@@ -30,8 +30,17 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     if (threadIdx.x == 0) tile = atomicAdd(&state->tickets[pass], 1u);
     __syncthreads();
     const bool last = pass == bits.passes() - 1;
-    const Pass own{in,        out,           bits.digit(pass), pass == 0, last, state->totals[pass],
-                   look_back, next_look_back};
-    dynamic_shared<TileSweeper>().sweep(own, tile, len, order);
+    const auto current = [&] {
+        return Pass{in,
+                    out,
+                    bits.digit(pass),
+                    pass == 0,
+                    last,
+                    state->totals[pass],
+                    look_back,
+                    next_look_back,
+                    tile};
+    };
+    dynamic_shared<TileSweeper>().sweep(current, len, order);
 }
 EXPORT_KERNEL(onesweep_pass, THREADS, sizeof(TileSweeper))

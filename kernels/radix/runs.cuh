@@ -51,6 +51,17 @@ struct RunFinder {
     u32 runs, run;
     Count end;
 
+    // The whole warp finds the run of one position, trying 32 runs at a time.
+    DEVICE void start_at(Count position) {
+        for (u32 candidates = runs; candidates > 1;) {
+            candidates = (candidates + WARP - 1) / WARP;
+            const u32 tried = run + lane_index() * candidates;
+            run +=
+                (__popc(__ballot_sync(ALL_LANES, tried < runs && starts[tried] <= position)) - 1) *
+                candidates;
+        }
+    }
+
     DEVICE void move_to(Count position) {
         if (position < end) return;
         // The run is usually near: gallop past it, then halve the step.
@@ -75,18 +86,20 @@ DEVICE void fill_runs(Key* keys, u64 len, const Count* starts, u32 runs, KeyOf k
     const u64 head = KeyVector::head(keys, len), vectors = (len - head) / WIDTH;
     const u64 stretch = (vectors / (warps * WARP) + 1) * WARP, first = thread / WARP * stretch;
 
+    finder.start_at(smaller(first * WIDTH, len - 1));
     if (thread < head) keys[thread] = key_at(thread);
     for (u64 i = first + lane_index(); i < smaller(first + stretch, vectors); i += WARP) {
         const u64 position = head + i * WIDTH;
         const Key key = key_at(position);
-        if (position + WIDTH <= finder.end) {
-            KeyVector vector;
+        const bool one_run = position + WIDTH <= finder.end;
+        KeyVector vector;
 #pragma unroll
-            for (u32 j = 0; j < WIDTH; ++j) vector.keys[j] = key;
-            *reinterpret_cast<KeyVector*>(keys + position) = vector;
-        } else {
-            for (u32 j = 0; j < WIDTH; ++j) keys[position + j] = key_at(position + j);
+        for (u32 j = 0; j < WIDTH; ++j) vector.keys[j] = key;
+        if (!one_run) {
+#pragma unroll
+            for (u32 j = 1; j < WIDTH; ++j) vector.keys[j] = key_at(position + j);
         }
+        *reinterpret_cast<KeyVector*>(keys + position) = vector;
     }
     const u64 in_tail = head + vectors * WIDTH + thread;
     if (in_tail < len) keys[in_tail] = key_at(in_tail);

@@ -1,5 +1,6 @@
-// One tile's part in one pass of a one-sweep sort. The host defines what radix/rank.cuh needs, and
-// POSITION_BYTES, which is 8 for arrays too long for a 4-byte look-back word.
+// One tile's part in one pass of a one-sweep sort. The host defines what radix/rank.cuh needs,
+// PREFETCH_AHEAD, in tiles, and POSITION_BYTES, which is 8 for arrays too long for a 4-byte
+// look-back word.
 #pragma once
 #include "radix/look_back.cuh"
 #include "radix/rank.cuh"
@@ -22,7 +23,14 @@ DEVICE void clear_look_back(Position* table, u64 len, u32 part, u32 parts) {
         table[i] = 0;
 }
 
-// What a pass works on. Between passes the arrays hold codes: only the first pass encodes, and only
+// Whichever block takes that tile will not have to wait for memory.
+template <class T>
+DEVICE void prefetch_tile(const T* tile) {
+    constexpr u32 LINE = 128 / sizeof(T);
+    for (u32 i = threadIdx.x * LINE; i < TILE; i += THREADS * LINE) prefetch(tile + i);
+}
+
+// One tile of one pass. Between passes the arrays hold codes: only the first pass encodes, and only
 // the last decodes.
 struct Pass {
     Columns in, out;
@@ -30,45 +38,66 @@ struct Pass {
     bool first, last;
     const Position* totals;
     Position *look_back, *next_look_back;
+    u32 tile;
+
+    DEVICE u32 tile_len(u64 len) const { return length_within(len, u64(tile) * TILE, TILE); }
+    DEVICE LookBack<Position, DIGITS> chain() const { return {look_back + threadIdx.x, tile}; }
 };
 
-// Lives in shared memory.
+// Lives in shared memory. Thread `d` looks after digit `d`.
 struct TileSweeper {
     TileRanker ranker;
     Position tile_to_output[DIGITS];
     BlockScan<Position> first_tile_scan;
 
-    DEVICE void sweep(const Pass& pass, u32 tile, u64 len, KeyOrder order) {
-        const u32 tile_len = length_within(len, u64(tile) * TILE, TILE), my_digit = threadIdx.x;
-        const LookBack<Position, DIGITS> chain{pass.look_back + my_digit, tile};
+    // Asking `current` for the Pass again at each step leaves the registers to the keys.
+    template <class Current>
+    DEVICE void sweep(Current current, u64 len, KeyOrder order) {
         Item items[ITEMS];
-        load_tile(items, pass.in.from(u64(tile) * TILE), tile_len, order, pass.first);
+        const Pass pass = current();
+        load_tile(items, pass.in.from(u64(pass.tile) * TILE), pass.tile_len(len), order,
+                  pass.first);
+        if (const u64 later = u64(pass.tile + PREFETCH_AHEAD) * TILE;
+            PREFETCH_AHEAD && later + TILE <= len) {
+            prefetch_tile(pass.in.keys + later);
+            if constexpr (HAS_VALUES) prefetch_tile(pass.in.values + later);
+        }
 
-        // Count, and publish the counts before the slow ranking, so that later tiles need not wait.
+        // The counts are published before the slow ranking, so that later tiles need not wait.
         const u32 count = ranker.count(items, pass.digit);
-        if (has_digit() && tile != 0) chain.publish_count(count);
-        if (has_digit() && !pass.last) pass.next_look_back[u64(tile) * DIGITS + my_digit] = 0;
-
-        // The first tile starts each digit's chain at the number of keys with a smaller digit.
-        Position before = 0;
-        if (tile == 0) {
-            before = first_tile_scan.exclusive_sum(has_digit() ? pass.totals[my_digit] : 0);
-            if (has_digit()) chain.publish_total(before + count);
-        }
-
-        // Order the tile in shared memory, then learn where its run of each digit goes.
+        publish(current(), count);
         const u32 start = ranker.place(items, count);
-        if (has_digit()) {
-            if (tile != 0) {
-                before = chain.total_before();
-                chain.publish_total(before + count);
-            }
-            tile_to_output[my_digit] = before - start;
-        }
+        if (has_digit()) locate(current(), count, start);
         __syncthreads();
+        store(current(), len, order);
+    }
 
-        // Store: neighbouring threads write neighbouring places.
-        const auto store = [&](auto finish) {
+    // The first tile starts each digit's chain at the number of keys with a smaller digit.
+    DEVICE void publish(const Pass& pass, u32 count) {
+        if (pass.tile == 0) {
+            const Position before =
+                first_tile_scan.exclusive_sum(has_digit() ? pass.totals[threadIdx.x] : 0);
+            if (has_digit())
+                pass.chain().publish_total(before + count), tile_to_output[threadIdx.x] = before;
+        } else if (has_digit()) {
+            pass.chain().publish_count(count);
+        }
+        if (has_digit() && !pass.last)
+            pass.next_look_back[u64(pass.tile) * DIGITS + threadIdx.x] = 0;
+    }
+
+    // Learns where the run of this thread's digit goes, which lies at `start` in the tile.
+    DEVICE void locate(const Pass& pass, u32 count, u32 start) {
+        const Position before =
+            pass.tile == 0 ? tile_to_output[threadIdx.x] : pass.chain().total_before();
+        if (pass.tile != 0) pass.chain().publish_total(before + count);
+        tile_to_output[threadIdx.x] = before - start;
+    }
+
+    // Neighbouring threads write neighbouring places.
+    DEVICE void store(const Pass& pass, u64 len, KeyOrder order) const {
+        const u32 tile_len = pass.tile_len(len);
+        const auto store_as = [&](auto finish) {
             for_each_item<ITEMS, THREADS>(
                 threadIdx.x, tile_len, tile_len == TILE, [&](u32, u32 index) {
                     const Item item = ranker.ordered.get(index);
@@ -78,8 +107,8 @@ struct TileSweeper {
                 });
         };
         if (pass.last)
-            store([&](Key code) { return order.decode(code); });
+            store_as([&](Key code) { return order.decode(code); });
         else
-            store([](Key code) { return code; });
+            store_as([](Key code) { return code; });
     }
 };

@@ -1,8 +1,11 @@
 //! The sort contract's promises about arguments, through the Rust interface.
 #![cfg(target_os = "linux")]
 
-use gpusort_core::{Data, Error, Options, Scratch, Side, Sort};
+use gpusort_bitonic::Bitonic;
+use gpusort_core::{Data, Error, GpuSort, Options, Scratch, Side, Sort};
+use gpusort_cpu::CpuRadix;
 use gpusort_device::{Device, Emulation, Stream};
+use gpusort_keys::Distribution;
 use gpusort_radix::{Onesweep, Radix};
 
 fn emulator() -> Stream {
@@ -67,4 +70,51 @@ fn bad_arguments_are_errors_that_leave_the_data() {
     let on_host = Radix.sort_slice(&Device::host().stream().unwrap(), &mut keys, options);
     assert!(message(on_host.unwrap_err()).contains("use a GPU or the emulator"));
     assert_eq!(keys, [3, 1, 2]);
+}
+
+#[test]
+fn a_range_of_bits_is_stable_and_knows_the_sign() {
+    let sorted = |bits, descending| {
+        let mut keys = [0x21i8, -0x10, 0x13, 0x20, -0x7f, 0x12];
+        let options = Options::default().with_bits(bits).with_descending(descending);
+        Radix.sort_slice(&emulator(), &mut keys, options).map(|()| keys).map_err(|e| e.to_string())
+    };
+    assert_eq!(sorted(4..8, false), Ok([-0x7f, -0x10, 0x13, 0x12, 0x21, 0x20]));
+    assert_eq!(sorted(4..8, true), Ok([0x21, 0x20, 0x13, 0x12, -0x10, -0x7f]));
+    assert_eq!(sorted(0..1, false), Ok([-0x10, 0x20, 0x12, 0x21, 0x13, -0x7f]));
+    assert_eq!(sorted(4..9, false), Err("4..9 is not within the 8 bits of i8".into()));
+
+    let low_bits = Options::default().with_bits(0..4);
+    let refusal = |result: Result<(), Error>| result.unwrap_err().to_string();
+    assert!(refusal(Bitonic.sort_slice(&emulator(), &mut [1u8], low_bits)).contains("whole keys"));
+    let nan_last = low_bits.with_nan_last(true);
+    assert!(refusal(Radix.sort_slice(&emulator(), &mut [1f32], nan_last)).contains("NaN"));
+}
+
+#[test]
+fn argsort_gives_stable_positions() {
+    let host = Device::host().stream().unwrap();
+    for len in [0, 1, 777, 30_001] {
+        let keys = Distribution::Few.generate::<f32>(len, 5);
+        let mut expected: Vec<usize> = (0..len).collect();
+        expected.sort_by(|&a, &b| keys[b].total_cmp(&keys[a]));
+        let descending = Options::default().with_descending(true);
+        assert!(Radix.argsort_slice(&emulator(), &keys, descending).unwrap() == expected);
+        assert!(CpuRadix.argsort_slice(&host, &keys, descending).unwrap() == expected);
+    }
+
+    let (mut keys, mut positions) = ([30u16, 10, 20], [9u64; 3]);
+    let mut argsort = |sort: &dyn GpuSort| {
+        let (keys, positions) = (keys.as_mut_slice().into(), positions.as_mut_slice().into());
+        sort.argsort::<u16, u64>(
+            &emulator(),
+            keys,
+            positions,
+            Options::default(),
+            &mut Scratch::default(),
+        )
+    };
+    assert!(argsort(&Bitonic).unwrap_err().to_string().contains("needs a stable sort"));
+    argsort(&Radix).unwrap();
+    assert_eq!((keys, positions), ([10, 20, 30], [1, 2, 0]));
 }

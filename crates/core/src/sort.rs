@@ -60,7 +60,7 @@ pub trait Sort: GpuSort {
             let (bits, key) = (task.bits(), task.key);
             if bits.start > bits.end || bits.end > key.bits() {
                 return Err(Error::Invalid(format!(
-                    "{bits:?} is not a range of the {} bits of a {key} key",
+                    "{bits:?} is not within the {} bits of {key}",
                     key.bits()
                 )));
             }

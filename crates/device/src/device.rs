@@ -1,6 +1,9 @@
 //! The three kinds of device behind one handle.
 
-use crate::{Buffer, Emulation, Error, Module, Program, Result, Stream, cuda, emulator, lock};
+use crate::profile::Recorder;
+use crate::{
+    Buffer, Clock, Emulation, Error, Module, Program, Result, Stream, cuda, emulator, lock,
+};
 use bytemuck::Pod;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -50,6 +53,7 @@ struct Shared {
     backend: Backend,
     properties: Properties,
     modules: Mutex<HashMap<Program, ModuleSlot>>,
+    recorder: Recorder,
 }
 
 /// A handle to a device. Clones share its compiled kernels.
@@ -75,7 +79,8 @@ impl Device {
     }
 
     fn new(backend: Backend, properties: Properties) -> Self {
-        Self(Arc::new(Shared { backend, properties, modules: Mutex::default() }))
+        let (modules, recorder) = Default::default();
+        Self(Arc::new(Shared { backend, properties, modules, recorder }))
     }
 
     /// Which kind of device this is.
@@ -109,7 +114,7 @@ impl Device {
 
     /// A buffer of `len` elements whose contents are unspecified.
     pub fn alloc<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        Buffer::new(self, len)
+        self.recorder().timed(Clock::Host, "allocating", || Buffer::new(self, len))
     }
 
     /// The kernels of `program`, compiled on first use and then remembered here and on disk.
@@ -127,6 +132,10 @@ impl Device {
             lock(&self.0.modules).remove(program);
         }
         module
+    }
+
+    pub(crate) fn recorder(&self) -> &Recorder {
+        &self.0.recorder
     }
 
     pub(crate) fn backend(&self) -> &Backend {

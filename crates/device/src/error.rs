@@ -69,6 +69,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn untimed_emulator() -> Self {
+        Self::Invalid("the emulator proves logic only and cannot be timed".into())
+    }
+
     pub(crate) fn needs_gpu(action: &str) -> Self {
         Self::Invalid(format!("only a real GPU can {action}"))
     }

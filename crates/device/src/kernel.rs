@@ -162,7 +162,9 @@ impl Kernel {
             (Entry::Cuda(function), Some(queue), _) => {
                 let overlap = chained && stream.device().properties().architecture >= 90;
                 // SAFETY: passed on to the caller.
-                unsafe { queue.launch(function, blocks as u32, self.shape, &mut pointers, overlap) }
+                stream.named(&self.name, || unsafe {
+                    queue.launch(function, blocks as u32, self.shape, &mut pointers, overlap)
+                })
             }
             (Entry::Emulator(function), _, Backend::Emulator(emulator)) => {
                 let fault = |message| Error::Fault { kernel: self.name.clone(), message };

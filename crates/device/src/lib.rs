@@ -16,6 +16,7 @@ mod emulator;
 mod error;
 mod kernel;
 mod memory;
+mod profile;
 mod program;
 mod stream;
 pub mod toolchain;
@@ -26,6 +27,7 @@ pub use emulator::Emulation;
 pub use error::{Error, Result};
 pub use kernel::{Argument, Kernel, Module};
 pub use memory::{Buffer, Slice, SliceMut};
+pub use profile::{Clock, Span};
 pub use program::Program;
 pub use stream::Stream;
 

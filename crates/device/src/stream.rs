@@ -1,6 +1,6 @@
 //! Queues of work. On a GPU they run behind the caller; on the others, at once.
 
-use crate::{Buffer, Device, DeviceKind, Error, Graph, Result, Slice, SliceMut, cuda};
+use crate::{Buffer, Clock, Device, DeviceKind, Error, Graph, Result, Slice, SliceMut, cuda};
 use bytemuck::Pod;
 use std::time::{Duration, Instant};
 
@@ -28,7 +28,8 @@ impl Stream {
 
     /// Waits for everything queued so far.
     pub fn synchronize(&self) -> Result<()> {
-        self.cuda.as_ref().map_or(Ok(()), cuda::Stream::synchronize)
+        let Some(stream) = &self.cuda else { return Ok(()) };
+        self.device.recorder().timed(Clock::Host, "waiting", || stream.synchronize())
     }
 
     /// Queues a copy within the device.
@@ -38,6 +39,7 @@ impl Stream {
         // SAFETY: both are live borrows, and the target's is exclusive.
         unsafe {
             self.transfer(
+                "[copy within the device]",
                 (from.address(), from.len()),
                 (to.slice().address(), to.slice().len()),
                 size_of::<T>(),
@@ -52,6 +54,7 @@ impl Stream {
         // SAFETY: both borrows last until the wait below is over.
         unsafe {
             self.transfer(
+                "[copy to the device]",
                 (from.as_ptr() as u64, from.len()),
                 (to.address(), to.len()),
                 size_of::<T>(),
@@ -66,6 +69,7 @@ impl Stream {
         // SAFETY: both borrows last until the wait below is over.
         unsafe {
             self.transfer(
+                "[copy to the host]",
                 (from.address(), from.len()),
                 (to.as_mut_ptr() as u64, to.len()),
                 size_of::<T>(),
@@ -93,10 +97,10 @@ impl Stream {
     pub fn fill<T: Pod>(&self, to: SliceMut<T>, byte: u8) -> Result<()> {
         let to = to.bytes();
         to.slice().check_on(&self.device)?;
-        match &self.cuda {
+        self.named("[fill]", || match &self.cuda {
             Some(stream) => stream.fill(to, byte),
             None => to.into_host().map(|host| host.fill(byte)),
-        }
+        })
     }
 
     /// The time that the device takes over the work that `queue` puts on this stream: between two
@@ -107,10 +111,7 @@ impl Stream {
         queue: impl FnOnce() -> std::result::Result<(), E>,
     ) -> std::result::Result<Duration, E> {
         if self.device.kind() == DeviceKind::Emulator {
-            return Err(Error::Invalid(
-                "the emulator proves logic only and cannot be timed".into(),
-            )
-            .into());
+            return Err(Error::untimed_emulator().into());
         }
         if let Some(stream) = &self.cuda {
             return stream.time(queue);
@@ -145,7 +146,13 @@ impl Stream {
     /// # Safety
     /// `from` and `to` are the address and length of arrays of `size`-byte elements that this
     /// device can reach, that do not overlap, and that stay valid until the copy is done.
-    unsafe fn transfer(&self, from: (u64, usize), to: (u64, usize), size: usize) -> Result<()> {
+    unsafe fn transfer(
+        &self,
+        name: &str,
+        from: (u64, usize),
+        to: (u64, usize),
+        size: usize,
+    ) -> Result<()> {
         if from.1 != to.1 {
             return Err(Error::Invalid(format!(
                 "cannot copy {} elements into a place for {}",
@@ -153,14 +160,14 @@ impl Stream {
             )));
         }
         let bytes = from.1 * size;
-        match &self.cuda {
+        self.named(name, || match &self.cuda {
             // SAFETY: passed on to the caller.
-            Some(stream) => unsafe { stream.copy(from.0, to.0, bytes) }?,
+            Some(stream) => unsafe { stream.copy(from.0, to.0, bytes) },
             // SAFETY: passed on to the caller.
             None => unsafe {
-                std::ptr::copy_nonoverlapping(from.0 as *const u8, to.0 as *mut u8, bytes)
+                std::ptr::copy_nonoverlapping(from.0 as *const u8, to.0 as *mut u8, bytes);
+                Ok(())
             },
-        }
-        Ok(())
+        })
     }
 }

@@ -148,14 +148,13 @@ impl GpuSort for Peer {
             let error = unsafe { entry(call).as_ref().map(|text| CStr::from_ptr(text)) };
             error.map_or(Ok(()), |text| Err(self.failure(text.to_string_lossy().into())))
         };
-        let stream = stream.raw().unwrap_or_default();
         let mut call = Call {
             keys: [0; 2],
             values: [0; 2],
             len: task.len as u64,
             scratch: 0,
             scratch_bytes: 0,
-            stream,
+            stream: stream.raw().unwrap_or_default(),
             device,
             result_in_spare: 0,
         };
@@ -171,7 +170,7 @@ impl GpuSort for Peer {
         let input = input.addresses();
         (call.keys, call.values, call.scratch) =
             ([input[0], spare[0]], [input[1], spare[1]], workspace.slice().address());
-        invoke(&mut call)?;
+        stream.named("[all of the library's kernels]", || invoke(&mut call))?;
         Ok(if call.result_in_spare == 0 { Side::Input } else { Side::Spare })
     }
 

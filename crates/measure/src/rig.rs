@@ -3,9 +3,9 @@
 use crate::arrays::Arrays;
 use crate::input::Input;
 use crate::reference::Reference;
-use gpusort_core::{GpuSort, Info, Result, Scratch, Side, Sort, Task};
+use gpusort_core::{GpuSort, Info, Options, Result, Scratch, Side, Sort, Task};
 use gpusort_device::{Buffer, Device, DeviceKind, PinnedBuffer, Stream};
-use gpusort_keys::Distribution;
+use gpusort_keys::{Distribution, Key, ValueType};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -139,9 +139,20 @@ pub struct Bench {
 impl Bench {
     /// Makes the input and its reference, and loads it onto `device`.
     pub fn new(device: &Device, task: Task, distribution: Distribution, seed: u64) -> Result<Self> {
+        Self::of_input(device, Input::generate(task, distribution, seed))
+    }
+
+    /// Like [`new`](Self::new), for the caller's own keys.
+    pub fn of_keys<K: Key>(device: &Device, keys: &[K]) -> Result<Self> {
+        let task = Task::new(keys.len(), K::TYPE, ValueType::None, Options::default());
+        let mut input = Input::zeroed(task);
+        input.views_mut()[0].copy_from_slice(bytemuck::cast_slice(keys));
+        Self::of_input(device, input)
+    }
+
+    fn of_input(device: &Device, input: Input) -> Result<Self> {
         let mut rig = Rig::new(device)?;
-        let loaded =
-            rig.load(Arc::new(Reference::new(Input::generate(task, distribution, seed))))?;
+        let loaded = rig.load(Arc::new(Reference::new(input)))?;
         Ok(Self { rig, loaded })
     }
 

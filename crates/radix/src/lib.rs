@@ -1,6 +1,8 @@
 //! GPU radix sorts, all stable: the [`Textbook`] form and its [`steps`], the tuned [`Onesweep`], and
 //! [`Radix`], the one to use.
 
+#[doc(hidden)]
+pub mod adversaries;
 mod onesweep;
 mod paths;
 mod radix;

@@ -58,7 +58,7 @@ impl Sweep {
         self.task
             .specialise(self.tuning.block.shape(Program::built_in(file)))
             .define("COPIES", copies as u32)
-            .define("LOOK_BACK_WINDOW", self.tuning.window)
+            .define("PREFETCH_AHEAD", self.tuning.prefetch_ahead)
             .define("POSITION_BYTES", self.position_bytes as u8)
     }
 

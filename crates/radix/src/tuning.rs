@@ -3,6 +3,7 @@
 //! Rows for roomy GPUs were measured on an H100. The others are safe choices for any GPU with the
 //! 64 KiB of shared memory of a T4.
 
+use crate::sweep::LONGEST_NARROW;
 use gpusort_core::Task;
 use gpusort_device::{Program, Properties};
 
@@ -83,8 +84,8 @@ pub fn counting_blocks(device: &Properties, len: usize) -> usize {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Sweep {
     pub block: Block,
-    /// Look-back words read in one trip to memory.
-    pub window: u32,
+    /// Each block asks the L2 for the tile this far ahead of its own; 0 for none.
+    pub prefetch_ahead: u32,
     /// The histogram's counters, in a kernel of its own and in the sweep's.
     pub histogram_kib: usize,
     pub shared_histogram_kib: usize,
@@ -93,10 +94,8 @@ pub struct Sweep {
 struct SweepRow {
     /// The row is for inputs with more keys than this for each multiprocessor.
     above: usize,
-    threads: u32,
     /// For items of 1, 2, 3 and 4 registers.
-    items: [u32; 4],
-    per_multiprocessor: u32,
+    blocks: [Block; 4],
     histogram_kib: [usize; 2],
 }
 
@@ -104,14 +103,19 @@ struct SweepRow {
 /// short inputs need small ones to occupy every multiprocessor.
 #[rustfmt::skip]
 fn sweep_rows(device: &Properties) -> &'static [SweepRow] {
-    if is_roomy(device) { &[
-        SweepRow { above: 16_000, threads: 512, items: [32, 16, 12, 10], per_multiprocessor: 2, histogram_kib: [128, 64] },
-        SweepRow { above: 4_000,  threads: 512, items: [16, 16, 12, 10], per_multiprocessor: 2, histogram_kib: [32, 32] },
-        SweepRow { above: 0,      threads: 256, items: [8, 8, 6, 5],     per_multiprocessor: 4, histogram_kib: [8, 8] },
-    ] } else { &[
-        SweepRow { above: 16_000, threads: 512, items: [20, 10, 7, 5],   per_multiprocessor: 1, histogram_kib: [32, 32] },
-        SweepRow { above: 0,      threads: 256, items: [8, 8, 6, 5],     per_multiprocessor: 2, histogram_kib: [8, 8] },
-    ] }
+    const fn row(above: usize, blocks: [Block; 4], histogram_kib: [usize; 2]) -> SweepRow {
+        SweepRow { above, blocks, histogram_kib }
+    }
+    if is_roomy(device) { const { &[
+        row(50_000, [block(512, 32, 2), block(512, 40, 1), block(512, 28, 1), block(512, 20, 1)], [128, 64]),
+        row(16_384, [block(512, 32, 2), block(512, 16, 2), block(512, 12, 2), block(512, 10, 2)], [128, 64]),
+        row(8_192,  [block(512, 16, 2), block(512, 16, 2), block(512, 12, 2), block(512, 10, 2)], [16, 16]),
+        row(1_500,  [block(512, 8, 2),  block(512, 8, 2),  block(512, 8, 2),  block(512, 8, 2)],  [16, 16]),
+        row(0,      [block(256, 8, 4),  block(256, 8, 4),  block(256, 6, 4),  block(256, 5, 4)],  [8, 8]),
+    ] } } else { const { &[
+        row(16_384, [block(512, 20, 1), block(512, 10, 1), block(512, 7, 1),  block(512, 5, 1)],  [32, 32]),
+        row(0,      [block(256, 8, 2),  block(256, 8, 2),  block(256, 6, 2),  block(256, 5, 2)],  [8, 8]),
+    ] } }
 }
 
 impl SweepRow {
@@ -119,39 +123,45 @@ impl SweepRow {
         self.above * device.multiprocessors as usize
     }
 
-    fn sweep(&self, task: &Task) -> Sweep {
-        let items = self.items[task.item_registers() - 1];
+    fn sweep(&self, device: &Properties, task: &Task) -> Sweep {
+        let mut block = self.blocks[task.item_registers() - 1];
+        if task.len > LONGEST_NARROW {
+            // A tile then has 4 KiB of look-back words, which may be a tenth of its size at most.
+            let fewest = (40_usize << 10).div_ceil(task.item_bytes().max(4));
+            block.tile.items = block.tile.items.max((fewest as u32).div_ceil(block.tile.threads));
+        }
         let [histogram_kib, shared_histogram_kib] = self.histogram_kib;
-        let block = block(self.threads, items, self.per_multiprocessor);
-        Sweep { block, window: 8, histogram_kib, shared_histogram_kib }
+        // Only an input that outgrows the L2 gains, and only while the fetched tiles stay in it.
+        let prefetch_ahead =
+            if self.above >= 50_000 { block.resident(device).div_ceil(6) } else { 0 };
+        Sweep { block, prefetch_ahead: prefetch_ahead as u32, histogram_kib, shared_histogram_kib }
     }
 }
 
 pub fn sweep(device: &Properties, task: &Task) -> Sweep {
     let rows = sweep_rows(device);
     let row = rows.iter().find(|row| task.len > row.threshold(device));
-    row.unwrap_or(&rows[rows.len() - 1]).sweep(task)
+    row.unwrap_or(&rows[rows.len() - 1]).sweep(device, task)
 }
 
 /// Where each row starts, and where its first whole number of tiles ends.
 pub fn sweep_boundaries(device: &Properties, task: &Task) -> Vec<usize> {
     let of_row = |row: &SweepRow| {
         let start = row.threshold(device);
-        [start, (start + 1).next_multiple_of(row.sweep(task).block.tile.len())]
+        [start, (start + 1).next_multiple_of(row.sweep(device, task).block.tile.len())]
     };
     sweep_rows(device).iter().flat_map(of_row).collect()
 }
 
 /// The tiles of `one_tile.cu`, smallest first.
-pub fn one_tile(_device: &Properties, task: &Task) -> impl Iterator<Item = Tile> + use<> {
+pub fn one_tile(task: &Task) -> impl Iterator<Item = Tile> + use<> {
     let items = [10, 10, 7, 5][task.item_registers() - 1];
     [Tile { threads: 256, items: 4 }, Tile { threads: 512, items }].into_iter()
 }
 
 /// The blocks of `one_bucket.cu`, smallest first.
-pub fn one_bucket(device: &Properties, task: &Task) -> impl Iterator<Item = Bucket> + use<> {
+pub fn one_bucket(device: &Properties) -> impl Iterator<Item = Bucket> + use<> {
     let rows = [bucket(128, 8, 1, 15), bucket(512, 8, 1, 13), bucket(1024, 16, 1, 15)];
-    let _ = task;
     rows.into_iter().take(if is_roomy(device) { 3 } else { 2 })
 }
 
@@ -162,7 +172,7 @@ pub struct Counting {
 }
 
 pub fn counting(device: &Properties, task: &Task) -> Counting {
-    let above = if task.key.bytes() == 1 { 0 } else { 16_000 * device.multiprocessors as usize };
+    let above = device.multiprocessors as usize * if task.key.bytes() == 1 { 3000 } else { 40_000 };
     Counting { counters: if is_roomy(device) { 32_768 } else { 8192 }, above }
 }
 
@@ -179,8 +189,9 @@ pub struct Hybrid {
     pub partition: Block,
     pub counters_per_thread: u32,
     pub finish: Bucket,
-    pub finish_waves: usize,
-    pub prefetch_waves: u32,
+    /// A chained launch saves microseconds, but inherits the counting kernel's division of a
+    /// multiprocessor's memory, which leaves a long partition too little L1.
+    pub chains_partition: bool,
 }
 
 struct HybridRow {
@@ -199,18 +210,23 @@ fn hybrid_rows(device: &Properties, task: &Task) -> &'static [HybridRow] {
     }
     match (is_roomy(device), task.key.bytes()) {
         (true, 4) => const { &[
-            row(1 << 18,  1024, block(256, 8, 2),   4, bucket(128, 16, 4, 15)),
-            row(1 << 20,  2048, block(512, 8, 2),   4, bucket(256, 16, 4, 11)),
-            row(1 << 22,  4096, block(1024, 16, 1), 4, bucket(512, 16, 2, 11)),
-            row(9 << 25,  5000, block(512, 16, 2),  8, bucket(512, 16, 2, 11)),
-            row(1 << 30, 10000, block(512, 16, 2),  8, bucket(1024, 32, 1, 15)),
+            row(1 << 17,    512, block(256, 8, 2),   4, bucket(256, 8, 4, 11)),
+            row(1 << 19,   1400, block(512, 8, 2),   4, bucket(512, 8, 2, 11)),
+            row(1 << 20,   4096, block(1024, 8, 1),  4, bucket(512, 16, 2, 11)),
+            row(4_500_000, 4400, block(1024, 16, 1), 8, bucket(256, 32, 4, 11)),
+            row(9_800_000, 9600, block(1024, 16, 1), 8, bucket(512, 32, 2, 11)),
+            row(1 << 25,   5000, block(512, 16, 2),  4, bucket(256, 32, 4, 11)),
+            row(9 << 26,  10400, block(1024, 16, 1), 4, bucket(512, 32, 2, 11)),
+            row(1 << 30,  20800, block(1024, 16, 1), 4, bucket(1024, 32, 1, 11)),
         ] },
         (true, _) => const { &[
-            row(1 << 18,  1024, block(256, 8, 2),   4, bucket(128, 16, 4, 15)),
-            row(1 << 20,  2048, block(512, 8, 2),   4, bucket(256, 16, 2, 11)),
-            row(1 << 22,  4096, block(1024, 8, 1),  4, bucket(512, 16, 1, 11)),
-            row(9 << 25,  5000, block(512, 12, 2),  8, bucket(512, 16, 2, 11)),
-            row(1 << 29, 10000, block(512, 12, 2),  8, bucket(1024, 16, 1, 15)),
+            row(1 << 17,    512, block(256, 8, 2),   4, bucket(256, 8, 4, 11)),
+            row(1 << 19,   1400, block(512, 8, 2),   4, bucket(512, 8, 2, 11)),
+            row(1 << 20,   4096, block(1024, 8, 1),  4, bucket(512, 16, 2, 11)),
+            row(4_500_000, 4400, block(1024, 8, 1),  4, bucket(512, 16, 2, 11)),
+            row(1 << 25,   5000, block(512, 12, 2),  8, bucket(512, 16, 2, 11)),
+            row(9 << 25,   5000, block(1024, 12, 1), 4, bucket(512, 16, 2, 11)),
+            row(9 << 26,  10400, block(1024, 12, 1), 4, bucket(1024, 16, 1, 11)),
         ] },
         (false, 4) => const { &[
             row(1 << 18,  1024, block(256, 8, 2),   4, bucket(128, 16, 4, 11)),
@@ -229,16 +245,15 @@ pub fn hybrid(device: &Properties, task: &Task) -> Option<Hybrid> {
     let &HybridRow { mean_bucket, partition, counters_per_thread, finish, .. } = row;
     let scale = task.len >> 22;
     Some(Hybrid {
-        sample_items: if scale == 0 { 4 } else { 8 },
-        rounds: scale.clamp(1, 16) as u32,
+        sample_items: if task.len <= 1 << 20 { 4 } else { 8 },
+        rounds: (task.len >> 20).isqrt().clamp(1, 24) as u32,
         most_buckets: if is_roomy(device) { 49_152 } else { 10_240 },
         mean_bucket,
-        largest_bucket: (3 + scale.isqrt()) * finish.block.tile.len() / 2,
+        largest_bucket: (2 + scale.isqrt()) * finish.block.tile.len() / 2,
         partition,
         counters_per_thread,
         finish,
-        finish_waves: 1000,
-        prefetch_waves: 0,
+        chains_partition: scale == 0,
     })
 }
 

@@ -17,11 +17,6 @@ struct Shared {
     };
 };
 
-// What finish.cu can take: a bucket over `capacity` is slow, and one over `largest` too slow.
-struct Limits {
-    u32 capacity, largest;
-};
-
 // Says whether this thread saw that the sample misled.
 DEVICE bool count_keys(Shared& shared, const Key* keys, u32 len, KeyOrder order, const Plan* plan,
                        u32 buckets) {
@@ -51,28 +46,28 @@ DEVICE bool count_keys(Shared& shared, const Key* keys, u32 len, KeyOrder order,
     return misled;
 }
 
-// Sets the starts and the cursors. Says whether the buckets are too uneven to be worth filling.
-DEVICE bool place_buckets(Buckets buckets, u32 runs, u32 len, Limits limits) {
+// Sets the starts. Says whether the buckets are too uneven to be worth filling: one over capacity
+// is slow to finish, and one over `limit` too slow.
+DEVICE bool place_buckets(Plan* plan, Buckets buckets, u32 runs, u32 len, u32 limit) {
     // The share of the keys that may lie in buckets over capacity.
     constexpr u32 SLOW_ONE_IN = 8;
     __shared__ BlockScan<u32> slow_keys;
     u32 slow = 0, largest = 0;
-    find_runs(buckets.cursors, runs, [&](u32 bucket, u32 start, u32 count) {
-        buckets.starts[bucket] = buckets.cursors[bucket] = start;
-        if (bucket % (1u << buckets.fine_bits) == 0)
-            buckets.coarse_cursors[bucket >> buckets.fine_bits] = start;
-        if (count > limits.capacity) slow += count;
+    find_runs(buckets.counts, runs, [&](u32 bucket, u32 start, u32 count) {
+        buckets.starts[bucket] = start;
+        if (count <= buckets.capacity) return;
+        buckets.oversized[atomicAdd(&plan->oversized, 1u)] = bucket;
+        slow += count;
         largest = larger(largest, count);
     });
     if (threadIdx.x == 0) buckets.starts[runs] = len;
     slow_keys.exclusive_sum(slow);
-    const bool too_many = slow_keys.total() > larger(len / SLOW_ONE_IN, limits.largest);
-    return __syncthreads_or(too_many || largest > limits.largest);
+    const bool too_many = slow_keys.total() > larger(len / SLOW_ONE_IN, limit);
+    return __syncthreads_or(too_many || largest > limit);
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
-    hybrid_count(const Key* keys, u32 len, KeyOrder order, Plan* plan, Buckets buckets,
-                 Limits limits) {
+    hybrid_count(const Key* keys, u32 len, KeyOrder order, Plan* plan, Buckets buckets, u32 limit) {
     auto& shared = dynamic_shared<Shared>();
     for (u32 i = threadIdx.x; i < larger(buckets.count, Dictionary::ABSENT + 1); i += THREADS)
         shared.counts[i] = 0;
@@ -85,11 +80,11 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
     const bool misled = count_keys(shared, keys, len, order, plan, buckets.count);
     if (__syncthreads_or(misled) && threadIdx.x == 0) store_flag(&plan->sample_misled, 1u);
     for (u32 i = threadIdx.x; i < runs; i += THREADS)
-        if (shared.counts[i]) atomicAdd(&buckets.cursors[i], shared.counts[i]);
+        if (shared.counts[i]) atomicAdd(&buckets.counts[i], shared.counts[i]);
 
     if (!is_last_block(&plan->blocks_counted)) return;
     const bool as_sampled = !plan->sample_misled,
-               uneven = place_buckets(buckets, runs, len, limits);
+               uneven = place_buckets(plan, buckets, runs, len, limit);
     if (threadIdx.x != 0) return;
     if (proposed == Path::FEW_KEYS)
         plan->path = !as_sampled ? Path::SWEEP : runs == 1 ? Path::SORTED : proposed;

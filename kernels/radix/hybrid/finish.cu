@@ -1,6 +1,6 @@
-// The hybrid sort's last kernel: each block sorts whole buckets in shared memory.
+// The hybrid sort's last kernel: each block sorts a whole bucket in shared memory.
 //
-// The host defines BLOCKS_PER_SM, and what bucket_sort.cuh needs.
+// The host defines BLOCKS_PER_SM, and what bins.cuh needs.
 #include "radix/hybrid/bucket_sort.cuh"
 #include "radix/hybrid/plan.cuh"
 #include "radix/runs.cuh"
@@ -24,10 +24,10 @@ DEVICE void sort_bucket(BucketSorter& sorter, const Key* codes, Key* keys, u32 l
     }
 }
 
-// `codes` may be `keys`. Buckets are taken last first, since the last are still in the L2.
+// `codes` may be `keys`. There is a block for each bucket.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     hybrid_finish(const Key* codes, Key* keys, u32 len, KeyOrder order, const Plan* plan,
-                  Buckets buckets, u32 ahead) {
+                  Buckets buckets) {
     await_previous_kernel();
     if (plan->path == Path::FEW_KEYS) {
         const Dictionary& dictionary = plan->dictionary;
@@ -36,18 +36,15 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     }
     if (plan->path == Path::SORTED || plan->path == Path::SWEEP) return;
 
-    for (u32 taken = blockIdx.x; taken < buckets.count; taken += gridDim.x) {
-        const u32 bucket = buckets.count - 1 - taken;
-        const u32 first = buckets.starts[bucket], end = buckets.starts[bucket + 1];
-        if (ahead && bucket >= ahead) {
-            // Whichever block takes that bucket will not have to wait for memory.
-            constexpr u32 LINE = 128 / sizeof(Key);
-            const u32 line = buckets.starts[bucket - ahead] + threadIdx.x * LINE;
-            if (line < buckets.starts[bucket - ahead + 1]) prefetch(codes + line);
-        }
-        if (first < end)
-            sort_bucket(dynamic_shared<BucketSorter>(), codes + first, keys + first, end - first,
-                        order);
+    // The GPU would idle while a slow bucket ended the kernel, so those go first: any over
+    // capacity, and the two with the outliers. The rest go last first, since the last are still in
+    // the L2.
+    const u32 own = blockIdx.x ? buckets.count - blockIdx.x : 0;
+    for (u32 turn = blockIdx.x < plan->oversized ? 0 : 1; turn < 2; ++turn) {
+        const u32 bucket = turn ? own : buckets.oversized[blockIdx.x];
+        const u32 first = buckets.starts[bucket], count = buckets.starts[bucket + 1] - first;
+        if (count == 0 || (turn && count > CAPACITY)) return;
+        sort_bucket(dynamic_shared<BucketSorter>(), codes + first, keys + first, count, order);
     }
 }
 EXPORT_KERNEL(hybrid_finish, THREADS, sizeof(BucketSorter))

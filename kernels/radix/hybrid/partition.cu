@@ -14,6 +14,7 @@ static_assert(TILE <= 1 << 16 && COUNTERS <= 1 << 16, "a counter and a rank shar
 // The input is `segments` stretches. Each is split `digits` ways, by bucket numbers shifted right
 // by `shift`. Neither number is above THREADS.
 struct Level {
+    u32* cursors; // how many keys each digit of each segment has been given; zero at first
     u32 segments, digits, shift, is_first;
 };
 
@@ -98,7 +99,7 @@ DEVICE Span scan_counters(Shared& shared) {
 
 template <class Map>
 DEVICE void partition(Shared& shared, TileWalk walk, const Key* in, Key* out, KeyOrder order,
-                      u32* cursors, Map bucket_of) {
+                      const u32* starts, Map bucket_of) {
     const Level level = walk.level;
     u32 copies = WARP;
     while (copies * level.digits > COUNTERS) copies /= 2;
@@ -124,7 +125,7 @@ DEVICE void partition(Shared& shared, TileWalk walk, const Key* in, Key* out, Ke
         // Rank each key among those that share its counter.
         if (level.is_first)
             for_each_in_tile(len, [&](u32 i, u32) { keys[i] = order.encode(keys[i]); });
-        u32 ranks[ITEMS];
+        u32 ranks[ITEMS] = {};
         for_each_in_tile(len, [&](u32 i, u32) {
             const u32 counter = digit_of(keys[i]) * copies + (threadIdx.x & (copies - 1));
             ranks[i] = counter << 16 | atomicAdd(&shared.counters[counter], 1u);
@@ -134,13 +135,16 @@ DEVICE void partition(Shared& shared, TileWalk walk, const Key* in, Key* out, Ke
         // Reserve room for each digit's run. The answer arrives while the tile is being ordered.
         const Span own = scan_counters(shared);
         const u32 run = __shfl_down_sync(ALL_LANES, own.end, threads_per_digit - 1) - own.start;
-        const u32 reserved =
-            has_digit && run ? atomicAdd(&cursors[first_digit + my_digit], run) : 0;
+        u32 start = 0, earlier = 0;
+        if (has_digit && run) {
+            start = starts[(first_digit + my_digit) << level.shift];
+            earlier = atomicAdd(&level.cursors[first_digit + my_digit], run);
+        }
         __syncthreads();
         for_each_in_tile(len, [&](u32 i, u32) {
             shared.staged[spaced(shared.counters[ranks[i] >> 16] + (ranks[i] & 0xffff))] = keys[i];
         });
-        if (has_digit) shared.tile_to_output[my_digit] = reserved - own.start;
+        if (has_digit) shared.tile_to_output[my_digit] = start + earlier - own.start;
 
         // The registers are free again, so the next tile loads while this one is stored.
         walk.advance();
@@ -161,8 +165,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     await_previous_kernel();
     if (plan->path != Path::EVEN_BUCKETS && plan->path != Path::SHAPED_BUCKETS) return;
     const TileWalk walk = TileWalk::start(shared, level, buckets.starts, len);
-    u32* cursors = level.is_first ? buckets.coarse_cursors : buckets.cursors;
-    with_map(plan, shared.curve, buckets.count,
-             [&](auto bucket_of) { partition(shared, walk, in, out, order, cursors, bucket_of); });
+    with_map(plan, shared.curve, buckets.count, [&](auto bucket_of) {
+        partition(shared, walk, in, out, order, buckets.starts, bucket_of);
+    });
 }
 EXPORT_KERNEL(hybrid_partition, THREADS, sizeof(Shared))

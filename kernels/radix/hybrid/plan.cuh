@@ -27,12 +27,23 @@ struct Curve {
     }
 };
 
+// Floats of both signs leave most codes unused: those of the tiny numbers round zero. Closing that
+// gap spends the curve's cells where the keys are.
+struct Gap {
+    Key below, above;
+
+    DEVICE Key close(Key code) const {
+        return KEY_IS_FLOAT ? smaller(code, below) + (larger(code, above) - above) : code;
+    }
+};
+
 struct Plan {
     Path path;
     u32 sample_is_sorted;
     // Set while counting: a key is larger than the next, or is not in the dictionary.
     u32 sample_misled;
-    u32 blocks_counted;
+    u32 blocks_counted, oversized;
+    Gap gap;
     Ruler ruler;
     union {
         Curve curve;
@@ -42,10 +53,10 @@ struct Plan {
 
 // The arrays beside the plan, which the host lays out.
 struct Buckets {
-    u32* starts;         // one more than there are buckets
-    u32* cursors;        // first each bucket's count, then where its next key goes
-    u32* coarse_cursors; // the same for each group of 2^fine_bits buckets
-    u32 count, fine_bits;
+    u32* starts;    // one more than there are buckets
+    u32* counts;    // zero at first
+    u32* oversized; // the numbers of those that are over capacity
+    u32 count, capacity;
 };
 
 // Both maps from code to bucket keep the order of the codes, which is all that a right result
@@ -57,12 +68,13 @@ struct EvenMap {
 };
 
 struct ShapedMap {
+    Gap gap;
     Ruler ruler;
     const Curve* curve;
     u32 buckets;
 
     DEVICE u32 operator()(Key code) const {
-        return __umulhi(curve->share_before(ruler.nearest_mark(code)), buckets);
+        return __umulhi(curve->share_before(ruler.nearest_mark(gap.close(code))), buckets);
     }
 };
 
@@ -80,5 +92,5 @@ DEVICE void with_map(const Plan* plan, Curve& curve, u32 buckets, Work work) {
     if (plan->path == Path::EVEN_BUCKETS) return work(EvenMap{plan->ruler});
     copy_in_block(curve, plan->curve);
     __syncthreads();
-    work(ShapedMap{plan->ruler, &curve, buckets});
+    work(ShapedMap{plan->gap, plan->ruler, &curve, buckets});
 }

@@ -3,6 +3,7 @@
 #include "common/extent.cuh"
 
 // Maps the codes of an extent, in order, onto the marks 0 to `marks - 1`, with a multiplication.
+// The last mark may go unused.
 struct Ruler {
     Extent extent;
     u32 shift, scale;

@@ -21,14 +21,17 @@ DEVICE void draw_sample(Sample& codes, const Key* keys, u32 len, KeyOrder order,
         const u32 stratum = (i * THREADS + threadIdx.x) / RUN;
         u32 noise = (round * STRATA + stratum + 1) * 0x9E3779B1u;
         noise = (noise ^ noise >> 15) * 0x85EBCA6Bu;
-        const u32 start = u32(u64(stratum) * len / STRATA) + __umulhi(noise, stretch / RUN) * RUN;
+        u32 start = u32(u64(stratum) * len / STRATA) + __umulhi(noise, stretch / RUN) * RUN;
+        // Input that was ever sorted has its extremes at its ends.
+        if (round == 0 && stratum == 0) start = 0;
+        if (round == 0 && stratum == STRATA - 1) start = len - RUN;
         codes[i] = order.encode(keys[start + threadIdx.x % RUN]);
     }
 }
 
 struct Sampler {
-    u32 counts[CELLS];
-    BlockExtent extents[2];
+    u32 counts[CELLS], counts_before[CELLS + 1];
+    BlockExtent extents[3];
     BlockScan<u32> scan;
     union {
         Curve curve;
@@ -44,30 +47,54 @@ struct Sampler {
         for (u32 i = 0; i < SAMPLE_ITEMS; ++i) atomicAdd(&counts[map(codes[i])], 1u);
     }
 
-    // Whether no 32nd of the extent holds much more than its share.
+    // Pearson's test on 32 equal parts of the extent. Uniform keys fail it once in 100,000 sorts.
     DEVICE bool is_even(const Sample& codes, Extent extent) {
-        constexpr u32 PARTS = 32, MOST = SAMPLE / PARTS * 13 / 10;
-        count(codes, EvenMap{Ruler::over(extent, PARTS)});
+        constexpr u32 SHARE = SAMPLE / WARP, CHI_SQUARED = 77;
+        const Ruler ruler = Ruler::over(extent, WARP << 16);
+        count(codes, [&](Key code) { return ruler.mark(code) >> 16; });
         __syncthreads();
-        return !__syncthreads_or(counts[threadIdx.x] > MOST);
+        const u32 excess = counts[lane_index()] - SHARE;
+        return __syncthreads_or(warp_sum(excess * excess) <= CHI_SQUARED * SHARE);
     }
 
-    // A cell's count is noisy, so it moves towards its neighbours' mean, by two deviations at most.
-    DEVICE float smoothed(u32 cell) const {
-        constexpr u32 RADIUS = 4;
-        const u32 first = larger(cell, RADIUS) - RADIUS, end = smaller(cell + RADIUS + 1, CELLS);
-        u32 sum = 0;
-        for (u32 other = first; other < end; ++other) sum += counts[other];
-        const float own = counts[cell], doubt = 2 * sqrtf(own + 1);
-        return smaller(larger(float(sum) / float(end - first), own - doubt), own + doubt);
+    // A generous estimate of a cell's count, since a bucket too small costs little and one too
+    // large much. The mean over a wider stretch is less noisy but blurs a real step, so each is
+    // held within two deviations of the narrower ones. `clump` keys of the sample are worth one
+    // independent draw.
+    DEVICE float weight(u32 cell, float clump) const {
+        constexpr u32 RADII[] = {0, 2, 8, 32};
+        float low = 0, high = SAMPLE * 1e3f, estimate = 0, doubt = 0;
+#pragma unroll
+        for (const u32 radius : RADII) {
+            const u32 first = larger(cell, radius) - radius,
+                      end = smaller(cell + radius + 1, CELLS);
+            const float sum = counts_before[end] - counts_before[first],
+                        per_cell = __fdividef(1, end - first);
+            const float variance = clump * (sum + clump);
+            doubt = 2 * variance * rsqrtf(variance) * per_cell;
+            estimate = smaller(larger(sum * per_cell, low), high);
+            low = larger(low, estimate - doubt);
+            high = smaller(high, estimate + doubt);
+        }
+        return estimate + doubt;
     }
 
     // Turns the counts into the curve. Weights are whole numbers, so that the sums are exact and
     // the curve cannot fall.
-    DEVICE void shape_curve() {
-        constexpr float SIXTEENTHS = 16;
+    DEVICE void shape_curve(float clump, u32 gap_cell) {
         const u32 cell = 2 * threadIdx.x;
-        const u32 first = SIXTEENTHS * smoothed(cell), second = SIXTEENTHS * smoothed(cell + 1);
+        const u32 earlier = scan.exclusive_sum(counts[cell] + counts[cell + 1]);
+        if (cell == 0) counts_before[0] = 0;
+        counts_before[cell + 1] = earlier + counts[cell];
+        counts_before[cell + 2] = earlier + counts[cell] + counts[cell + 1];
+        __syncthreads();
+
+        // Keys beyond the sample's ends, or in its gap, pile up at one mark: those cells get room.
+        const auto sixteenths = [&](u32 of) {
+            const bool gathers_strays = of == 0 || of == CELLS - 1 || of == gap_cell;
+            return u32(16 * (weight(of, clump) + (gathers_strays ? 12 : 0)));
+        };
+        const u32 first = sixteenths(cell), second = sixteenths(cell + 1);
         const u32 before = scan.exclusive_sum(first + second);
         const float scale = 65534.0f / float(scan.total());
         const u32 start = before * scale, middle = (before + first) * scale,
@@ -77,12 +104,12 @@ struct Sampler {
     }
 
     // Whether the sample itself piles up under a map onto `groups` buckets.
-    DEVICE bool is_skewed(const Sample& codes, Ruler ruler, u32 groups) {
+    DEVICE bool is_skewed(const Sample& codes, Gap gap, Ruler ruler, u32 groups) {
         clear();
         __syncthreads();
-        count(codes, ShapedMap{ruler, &curve, groups});
+        count(codes, ShapedMap{gap, ruler, &curve, groups});
         __syncthreads();
-        const u32 most = 3 * SAMPLE / groups + 3 * RUN;
+        const u32 most = 2 * SAMPLE / groups + 3 * RUN;
         return __syncthreads_or(larger(counts[threadIdx.x], counts[THREADS + threadIdx.x]) > most);
     }
 };
@@ -91,6 +118,16 @@ struct Sampler {
 DEVICE Extent widened(Extent extent) {
     const Key margin = (extent.high - extent.low) / 256;
     return {extent.low - smaller(margin, extent.low), extent.high + smaller(margin, ~extent.high)};
+}
+
+// Narrows `round_zero` to the nearest codes on each side of the zeros: its `low` is the one above.
+DEVICE void approach_zero(Extent& round_zero, const Sample& codes, KeyOrder order) {
+    const Key plus = order.encode(0), minus = order.encode(~(LAST_CODE >> 1));
+#pragma unroll
+    for (u32 i = 0; i < SAMPLE_ITEMS; ++i) {
+        if (codes[i] > larger(plus, minus)) round_zero.low = smaller(round_zero.low, codes[i]);
+        if (codes[i] < smaller(plus, minus)) round_zero.high = larger(round_zero.high, codes[i]);
+    }
 }
 
 // Neighbours within a run tell; the exact check is count.cu's.
@@ -122,15 +159,23 @@ DEVICE Path propose(Plan* plan, const Key* keys, u32 len, KeyOrder order, u32 bu
     }
 
     // A curve needs a larger sample for a longer input: first for its extent, then for its shape.
+    Extent round_zero = Extent::empty();
+    approach_zero(round_zero, codes, order);
 #pragma unroll 2
     for (u32 round = 1; round < rounds; ++round) {
         draw_sample(more, keys, len, order, round);
 #pragma unroll
         for (u32 i = 0; i < SAMPLE_ITEMS; ++i) extent.include(more[i]);
+        approach_zero(round_zero, more, order);
     }
     sampler.clear();
-    const Ruler ruler = Ruler::over(sampler.extents[1].combine(extent), Curve::MARKS);
-    const auto cell_of = [&](Key code) { return ruler.mark(code) >> Curve::FRACTION_BITS; };
+    extent = sampler.extents[1].combine(extent);
+    if (KEY_IS_FLOAT) round_zero = sampler.extents[2].combine(round_zero);
+    const Gap gap{round_zero.high, round_zero.low};
+    const Ruler ruler = Ruler::over({gap.close(extent.low), gap.close(extent.high)}, Curve::MARKS);
+    const auto cell_of = [&](Key code) {
+        return ruler.mark(gap.close(code)) >> Curve::FRACTION_BITS;
+    };
     sampler.count(codes, cell_of);
 #pragma unroll 2
     for (u32 round = 1; round < rounds; ++round) {
@@ -138,14 +183,23 @@ DEVICE Path propose(Plan* plan, const Key* keys, u32 len, KeyOrder order, u32 bu
         sampler.count(more, cell_of);
     }
     __syncthreads();
-    const u32 occupied =
-        __syncthreads_count(sampler.counts[2 * threadIdx.x] | sampler.counts[2 * threadIdx.x + 1]);
-    sampler.shape_curve();
-    const bool skewed = sampler.is_skewed(codes, ruler, smaller(buckets, CELLS));
-    copy_in_block(plan->curve, sampler.curve);
-    if (threadIdx.x == 0) plan->ruler = ruler;
+    const u32 first = sampler.counts[2 * threadIdx.x], second = sampler.counts[2 * threadIdx.x + 1];
+    const u32 occupied = __syncthreads_count(first | second);
+    bool skewed = __syncthreads_or(larger(first, second) > rounds * SAMPLE / 8);
+    if (!skewed) {
+        // In nearly sorted input, a run's keys all tell the same story.
+        const u32 cell = cell_of(codes[0]);
+        const bool clumps =
+            __syncthreads_count(cell == __shfl_xor_sync(ALL_LANES, cell, 1)) > THREADS / 2;
+        sampler.shape_curve(clumps ? RUN : 1,
+                            KEY_IS_FLOAT ? ruler.nearest_mark(gap.below) >> Curve::FRACTION_BITS
+                                         : 0);
+        skewed = sampler.is_skewed(codes, gap, ruler, smaller(buckets, CELLS));
+        copy_in_block(plan->curve, sampler.curve);
+        if (threadIdx.x == 0) plan->gap = gap, plan->ruler = ruler;
+    }
 
-    // Floats leave most cells empty, but seldom this many.
+    // Keys in so few cells may well be few.
     constexpr u32 FEW_CELLS = 48;
     if (!spans_buckets || skewed || occupied <= FEW_CELLS) {
         __syncthreads();
@@ -168,6 +222,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
         return;
     }
     const Path path = propose(plan, keys, len, order, buckets, rounds);
-    if (threadIdx.x == 0) plan->path = path, plan->sample_misled = plan->blocks_counted = 0;
+    if (threadIdx.x == 0)
+        plan->path = path, plan->sample_misled = plan->blocks_counted = plan->oversized = 0;
 }
 EXPORT_KERNEL(hybrid_sample, THREADS, 0)

@@ -8,7 +8,7 @@ pub(crate) use memory::Allocation;
 pub use memory::PinnedBuffer;
 pub(crate) use module::Function;
 pub use stream::Graph;
-pub(crate) use stream::Stream;
+pub(crate) use stream::{Event, Stream};
 
 use crate::{Error, Properties, Result};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};

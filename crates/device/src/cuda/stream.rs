@@ -21,7 +21,10 @@ unsafe impl Sync for Stream {}
 /// Recorded GPU work; see [`Stream::capture`](crate::Stream::capture).
 pub struct Graph(Context, sys::CUgraphExec);
 
-struct Event(sys::CUevent);
+pub(crate) struct Event(sys::CUevent);
+
+// SAFETY: as for a stream.
+unsafe impl Send for Event {}
 
 impl Context {
     pub fn stream(&self) -> Result<Stream> {
@@ -102,6 +105,13 @@ impl Stream {
         .during("launch a kernel")
     }
 
+    /// An event that the GPU reaches after everything queued so far.
+    pub fn mark(&self) -> Result<Event> {
+        self.context.bind()?;
+        let event = Event::new()?;
+        event.record(self).map(|()| event)
+    }
+
     pub fn time<E: From<Error>>(
         &self,
         queue: impl FnOnce() -> std::result::Result<(), E>,
@@ -111,7 +121,6 @@ impl Stream {
         start.record(self)?;
         queue()?;
         end.record(self)?;
-        self.synchronize()?;
         Ok(end.since(&start)?)
     }
 
@@ -161,12 +170,14 @@ impl Event {
         unsafe { sys::cuEventRecord(self.0, stream.bound()?) }.during("record an event")
     }
 
-    fn since(&self, start: &Self) -> Result<Duration> {
+    /// Waits for this event, and gives the time between the two.
+    pub fn since(&self, start: &Self) -> Result<Duration> {
         type Elapsed = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
         let mut milliseconds = 0.0;
         // SAFETY: this is the function's signature in every driver. cudarc binds only its second
         // version, which drivers before CUDA 12.8 lack.
         unsafe {
+            sys::cuEventSynchronize(self.0).during("finish the queued work")?;
             let elapsed = sys::culib()
                 .get::<Elapsed>(b"cuEventElapsedTime\0")
                 .map_err(|e| Error::io("find CUDA's timer", e))?;

@@ -2,11 +2,12 @@
 //! the plan on the device does not need return at once.
 
 use super::adaptive;
-use crate::sweep::Sweep;
+use crate::sweep::{Parts, Sweep};
 use crate::tuning;
 use bytemuck::NoUninit;
 use gpusort_core::{Job, Layout, Result, Side, Task};
-use gpusort_device::{Program, Properties};
+use gpusort_device::{Kernel, Program, Properties};
+use std::ops::Range;
 
 /// Room for the kernels' `Plan`; `sample.cu` asserts that it is enough.
 const PLAN_BYTES: usize = 24 << 10;
@@ -19,16 +20,17 @@ const FEWEST_COUNTERS: usize = 257;
 #[repr(C)]
 struct Buckets {
     starts: u64,
-    cursors: u64,
-    coarse_cursors: u64,
+    counts: u64,
+    oversized: u64,
     count: u32,
-    fine_bits: u32,
+    capacity: u32,
 }
 
 /// The twin of `Level` in `partition.cu`.
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
 struct Level {
+    cursors: u64,
     segments: u32,
     digits: u32,
     shift: u32,
@@ -78,6 +80,14 @@ impl Hybrid {
         ]
     }
 
+    /// The plan, the starts, the oversized buckets, the counts and both levels' cursors; then the
+    /// fallback's parts.
+    pub fn lay_out(&self, layout: &mut Layout) -> ([Range<usize>; 6], Parts) {
+        let words = (self.buckets().max(FEWEST_COUNTERS) + 1).next_multiple_of(4);
+        let sizes = [PLAN_BYTES, 4 * words, 4 * words, 4 * words, 4 * self.groups, 4 * words];
+        (sizes.map(|bytes| layout.add(bytes)), self.fallback.lay_out(layout))
+    }
+
     pub fn run(&self, job: &mut Job) -> Result<Side> {
         let (stream, tuning) = (job.stream(), &self.tuning);
         let (device, gpu) = (stream.device(), stream.device().properties());
@@ -87,35 +97,35 @@ impl Hybrid {
         let (finish, fallback) = (finish?, fallback?);
 
         let mut layout = Layout::default();
-        let words = (self.buckets().max(FEWEST_COUNTERS) + 1).next_multiple_of(4);
-        let plan = layout.add(PLAN_BYTES);
-        let [starts, coarse_cursors, cursors] = [(); 3].map(|()| layout.add(4 * words));
-        let sweep = self.fallback.lay_out(&mut layout);
-        let zeroed_len = ((sweep.state.end - cursors.start) / 4) as u32;
+        let (parts, sweep) = self.lay_out(&mut layout);
         let memory = job.with_spare(layout.bytes())?;
-        let [plan, starts, coarse_cursors, cursors] = [plan, starts, coarse_cursors, cursors]
-            .map(|part| memory.workspace.slice().address() + part.start as u64);
+        let address = |offset: usize| memory.workspace.slice().address() + offset as u64;
+        let [plan, starts, oversized, counts, coarse, fine] = parts.map(|part| address(part.start));
+        let zeroed_len = (address(sweep.state.end) - counts) as usize / 4;
 
         let (groups, fine_bits) = (self.groups as u32, self.fine_bits);
-        let buckets =
-            Buckets { starts, cursors, coarse_cursors, count: groups << fine_bits, fine_bits };
+        let capacity = tuning.finish.block.tile.len() as u32;
+        let buckets = Buckets { starts, counts, oversized, count: groups << fine_bits, capacity };
         let levels = [
-            Level { segments: 1, digits: groups, shift: fine_bits, is_first: 1 },
-            Level { segments: groups, digits: 1 << fine_bits, shift: 0, is_first: 0 },
+            Level { cursors: coarse, segments: 1, digits: groups, shift: fine_bits, is_first: 1 },
+            Level {
+                cursors: fine,
+                segments: groups,
+                digits: 1 << fine_bits,
+                shift: 0,
+                is_first: 0,
+            },
         ];
         let ([keys, _], [spare, _]) = (memory.input.addresses(), memory.spare.addresses());
         let (len, order) = (self.task.len as u32, self.task.order().kernel_argument());
-        let limits =
-            [tuning.finish.block.tile.len(), tuning.largest_bucket].map(|keys| keys as u32);
         let tiles = self.task.len.div_ceil(tuning.partition.tile.len());
-        let resident = tuning.finish.block.resident(gpu);
 
         // SAFETY: the arguments are each kernel's, the workspace was laid out for these buckets, and
-        // the first kernel zeroes the cursors and the fallback's state, which lie together.
+        // the first kernel zeroes the counts, the cursors and the fallback's state, which lie together.
         unsafe {
             sample.kernel("hybrid_sample")?.launch(
                 stream,
-                1 + words.div_ceil(tuning::ZEROED_PER_BLOCK),
+                1 + zeroed_len.div_ceil(tuning::ZEROED_PER_BLOCK),
                 &[
                     &keys,
                     &len,
@@ -123,18 +133,21 @@ impl Hybrid {
                     &plan,
                     &buckets.count,
                     &tuning.rounds,
-                    &cursors,
-                    &zeroed_len,
+                    &counts,
+                    &(zeroed_len as u32),
                 ],
             )?;
             count.kernel("hybrid_count")?.launch_chained(
                 stream,
                 tuning::counting_blocks(gpu, self.task.len),
-                &[&keys, &len, &order, &plan, &buckets, &limits],
+                &[&keys, &len, &order, &plan, &buckets, &(tuning.largest_bucket as u32)],
             )?;
             let (mut from, mut to) = (keys, spare);
             for level in &levels[..if fine_bits == 0 { 1 } else { 2 }] {
-                partition.kernel("hybrid_partition")?.launch_chained(
+                let chained = level.is_first == 0 || tuning.chains_partition;
+                let launch = if chained { Kernel::launch_chained } else { Kernel::launch };
+                launch(
+                    partition.kernel("hybrid_partition")?,
                     stream,
                     (tiles + level.segments as usize - 1).min(tuning.partition.resident(gpu)),
                     &[&from, &to, &len, &order, &plan, &buckets, level],
@@ -143,16 +156,8 @@ impl Hybrid {
             }
             finish.kernel("hybrid_finish")?.launch_chained(
                 stream,
-                self.buckets().min(tuning.finish_waves * resident),
-                &[
-                    &from,
-                    &keys,
-                    &len,
-                    &order,
-                    &plan,
-                    &buckets,
-                    &(tuning.prefetch_waves * resident as u32),
-                ],
+                self.buckets(),
+                &[&from, &keys, &len, &order, &plan, &buckets],
             )?;
             let kernel = fallback.kernel(adaptive::KERNEL)?;
             adaptive::launch(&self.fallback, kernel, stream, &memory, &sweep, Some(plan))?;

@@ -4,6 +4,8 @@ pub mod adaptive;
 pub mod counting;
 pub mod hybrid;
 pub mod one_block;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
 
 use crate::sweep::Sweep;
 use crate::tuning;
@@ -40,7 +42,7 @@ impl Path {
                 None => Hybrid::new(device, task).map_or_else(stable, Self::Hybrid),
             };
         }
-        match OneBlock::tile(device, task) {
+        match OneBlock::tile(task) {
             Some(block) => Self::OneBlock(block),
             None if ties_are_alike(&task) => {
                 Counting::new(device, task).map_or_else(stable, Self::Counting)
@@ -72,10 +74,10 @@ impl Path {
 pub fn boundaries(device: &Properties, task: &Task) -> Vec<usize> {
     let mut lens = tuning::sweep_boundaries(device, task);
     if suits_buckets(task) {
-        lens.extend(tuning::one_bucket(device, task).map(|bucket| bucket.block.tile.len()));
+        lens.extend(tuning::one_bucket(device).map(|bucket| bucket.block.tile.len()));
         lens.extend(tuning::hybrid_boundaries(device, task));
     } else {
-        lens.extend(tuning::one_tile(device, task).map(|tile| tile.len()));
+        lens.extend(tuning::one_tile(task).map(|tile| tile.len()));
         lens.extend(ties_are_alike(task).then(|| tuning::counting(device, task).above));
     }
     lens

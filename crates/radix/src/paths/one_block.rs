@@ -16,12 +16,12 @@ pub enum OneBlock {
 impl OneBlock {
     pub fn bucket(device: &Properties, task: Task) -> Option<Self> {
         let fits = |bucket: &Bucket| task.len <= bucket.block.tile.len();
-        tuning::one_bucket(device, &task).find(fits).map(|bucket| Self::Bucket(task, bucket))
+        tuning::one_bucket(device).find(fits).map(|bucket| Self::Bucket(task, bucket))
     }
 
-    pub fn tile(device: &Properties, task: Task) -> Option<Self> {
+    pub fn tile(task: Task) -> Option<Self> {
         let fits = |tile: &Tile| task.len <= tile.len();
-        tuning::one_tile(device, &task).find(fits).map(|tile| Self::Tile(task, tile))
+        tuning::one_tile(&task).find(fits).map(|tile| Self::Tile(task, tile))
     }
 
     pub fn program(&self) -> Program {
