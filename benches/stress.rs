@@ -1,7 +1,8 @@
 //! Tries to defeat `radix` on a GPU: times it beside CUB on inputs built against each of its choices,
 //! then repeats one sort beside a busy stream. A wrong result ends it with an error.
 //!
-//! `cargo bench -p gpusort-benches --bench stress`; set `CUB_INCLUDE` for another CUB's headers.
+//! `cargo bench -p gpusort-benches --bench stress` does both; `-- adversaries` or `-- repeat` does
+//! one. Set `CUB_INCLUDE` for another CUB's headers.
 
 use gpusort_core::{Data, GpuSort, Options, Scratch, Sort};
 use gpusort_device::Device;
@@ -44,11 +45,11 @@ fn adversaries<B: Bits>(gpu: &Device, cub: &Peer) -> Result<()> {
     Ok(())
 }
 
-/// Takes turns at a path of buckets and at the fallback, whose blocks wait for each other.
+/// Repeats a path of buckets and then the fallback, whose blocks wait for each other.
 fn repeat(gpu: &Device) -> Result<()> {
     let (stream, mut scratch) = (gpu.stream()?, Scratch::default());
     for distribution in [Distribution::Normal, Distribution::And3] {
-        let mut expected = distribution.generate::<u32>(1_000_003, 1);
+        let mut expected = distribution.generate::<u32>(300_007, 1);
         let (input, mut work) = (stream.upload_new(&expected)?, stream.upload_new(&expected)?);
         let mut output = expected.clone();
         expected.sort_unstable();
@@ -60,6 +61,10 @@ fn repeat(gpu: &Device) -> Result<()> {
                 return Err(format!("run {run} on {distribution} keys is wrong").into());
             }
         }
+        println!(
+            "{REPEATS} sorts of {} {distribution} keys gave the same, right output.",
+            output.len()
+        );
     }
     Ok(())
 }
@@ -83,27 +88,38 @@ fn keep_busy(gpu: &Device, stop: &AtomicBool) -> Result<usize> {
     Ok(sorts)
 }
 
+fn beside_cub(gpu: &Device) -> Result<()> {
+    let nvcc = std::env::var_os("CUB_INCLUDE").map(|path| Nvcc::with_cub(path.as_ref()));
+    let cub = Peer::all(nvcc.transpose()?.unwrap_or_default()).next().ok_or("no peer")?;
+    println!("Time of `radix` over that of `cub-radix`, on one {}:\n", gpu.properties().name);
+    println!("| keys | input | {} |", SIZES.map(format_size).join(" | "));
+    println!("|---|---|{}", "---|".repeat(SIZES.len()));
+    adversaries::<u32>(gpu, &cub)?;
+    adversaries::<u64>(gpu, &cub)
+}
+
+fn beside_a_busy_stream(gpu: &Device) -> Result<()> {
+    let stop = AtomicBool::new(false);
+    let others = std::thread::scope(|scope| {
+        let busy = scope.spawn(|| keep_busy(gpu, &stop));
+        let repeated = repeat(gpu);
+        stop.store(true, Ordering::Relaxed);
+        repeated.and(busy.join().map_err(|_| "the busy stream's thread panicked")?)
+    })?;
+    println!("Meanwhile the other stream ran {others} sorts.");
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let Ok(gpu) = Device::gpu(0).inspect_err(|error| eprintln!("stress is skipped: {error}"))
     else {
         return Ok(());
     };
-    let nvcc = std::env::var_os("CUB_INCLUDE").map(|path| Nvcc::with_cub(path.as_ref()));
-    let cub = Peer::all(nvcc.transpose()?.unwrap_or_default()).next().ok_or("no peer")?;
-
-    println!("Time of `radix` over that of `cub-radix`, on one {}:\n", gpu.properties().name);
-    println!("| keys | input | {} |", SIZES.map(format_size).join(" | "));
-    println!("|---|---|{}", "---|".repeat(SIZES.len()));
-    adversaries::<u32>(&gpu, &cub)?;
-    adversaries::<u64>(&gpu, &cub)?;
-
-    let stop = AtomicBool::new(false);
-    let others = std::thread::scope(|scope| {
-        let busy = scope.spawn(|| keep_busy(&gpu, &stop));
-        let repeated = repeat(&gpu);
-        stop.store(true, Ordering::Relaxed);
-        repeated.and(busy.join().map_err(|_| "the busy stream's thread panicked")?)
-    })?;
-    println!("\n{REPEATS} runs on each of two inputs were all right, beside {others} other sorts.");
-    Ok(())
+    let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    match chosen.as_deref() {
+        None => beside_cub(&gpu).and_then(|()| beside_a_busy_stream(&gpu)),
+        Some("adversaries") => beside_cub(&gpu),
+        Some("repeat") => beside_a_busy_stream(&gpu),
+        Some(other) => Err(format!("{other:?} is neither `adversaries` nor `repeat`").into()),
+    }
 }

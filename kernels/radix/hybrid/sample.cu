@@ -90,11 +90,12 @@ struct Sampler {
         __syncthreads();
 
         // Keys beyond the sample's ends, or in its gap, pile up at one mark: those cells get room.
-        const auto sixteenths = [&](u32 of) {
+        constexpr float ROOM = 12, SCALE = 256;
+        const auto whole_weight = [&](u32 of) {
             const bool gathers_strays = of == 0 || of == CELLS - 1 || of == gap_cell;
-            return u32(16 * (weight(of, clump) + (gathers_strays ? 12 : 0)));
+            return u32(SCALE * (weight(of, clump) + (gathers_strays ? ROOM : 0)));
         };
-        const u32 first = sixteenths(cell), second = sixteenths(cell + 1);
+        const u32 first = whole_weight(cell), second = whole_weight(cell + 1);
         const u32 before = scan.exclusive_sum(first + second);
         const float scale = 65534.0f / float(scan.total());
         const u32 start = before * scale, middle = (before + first) * scale,
@@ -191,9 +192,8 @@ DEVICE Path propose(Plan* plan, const Key* keys, u32 len, KeyOrder order, u32 bu
         const u32 cell = cell_of(codes[0]);
         const bool clumps =
             __syncthreads_count(cell == __shfl_xor_sync(ALL_LANES, cell, 1)) > THREADS / 2;
-        sampler.shape_curve(clumps ? RUN : 1,
-                            KEY_IS_FLOAT ? ruler.nearest_mark(gap.below) >> Curve::FRACTION_BITS
-                                         : 0);
+        const u32 gap_mark = KEY_IS_FLOAT ? ruler.nearest_mark(gap.below) : 0;
+        sampler.shape_curve(clumps ? RUN : 1, gap_mark >> Curve::FRACTION_BITS);
         skewed = sampler.is_skewed(codes, gap, ruler, smaller(buckets, CELLS));
         copy_in_block(plan->curve, sampler.curve);
         if (threadIdx.x == 0) plan->gap = gap, plan->ruler = ruler;

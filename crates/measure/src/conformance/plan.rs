@@ -30,7 +30,7 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
     let mut planned = Vec::new();
 
     for (index, kind) in kinds.iter().enumerate() {
-        // racecheck is slow, so the quick suite runs long inputs of one kind only.
+        // racecheck is slow, so the quick suite runs tiny and long inputs of one kind only.
         let longest = if depth == Depth::Quick && index > 0 { LONGEST_EMULATED } else { longest };
         let mut boundaries = sort.boundaries(device.properties(), kind);
         boundaries.retain(|&boundary| (1..=longest).contains(&boundary));
@@ -45,7 +45,7 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
             kinds[..index].iter().filter(same_sizes).count(),
             kinds.iter().filter(same_sizes).count(),
         );
-        let mut lens = vec![0, 1, 2, 3];
+        let mut lens = if depth == Depth::Quick && index > 0 { vec![] } else { vec![0, 1, 2, 3] };
         for boundary in [WARP].into_iter().chain(boundaries) {
             lens.extend(if depth == Depth::Quick {
                 boundary + 1..=boundary + 1
