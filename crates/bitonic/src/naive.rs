@@ -1,8 +1,10 @@
 //! `bitonic-naive`: the host's side of `kernels/network/bitonic_naive.cu`.
 
-use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
-use gpusort_device::{Program, Properties};
+use gpusort_core::trace::Trace;
+use gpusort_core::{Columns, Family, GpuSort, Growth, Info, Job, Result, Side, Task};
+use gpusort_device::{Kernel, Program, Properties, Stream};
 
+const KERNEL: &str = "bitonic_step";
 const THREADS: u32 = 256;
 
 /// `bitonic-naive`: one launch for each step of the network.
@@ -11,6 +13,32 @@ pub struct BitonicNaive;
 
 fn program(task: &Task) -> Program {
     task.specialise(Program::built_in("network/bitonic_naive.cu")).define("THREADS", THREADS)
+}
+
+/// Compares places that differ in `bit`, on the way to sorted runs of `2^stage`.
+struct Step {
+    stage: u32,
+    bit: u32,
+}
+
+fn steps(len: usize) -> impl Iterator<Item = Step> {
+    (1..=crate::stages(len)).flat_map(|stage| (0..stage).rev().map(move |bit| Step { stage, bit }))
+}
+
+impl Step {
+    fn launch(&self, kernel: &Kernel, stream: &Stream, data: &Columns, task: &Task) -> Result<()> {
+        let (len, order) = (task.len as u64, task.order().kernel_argument());
+        let comparators = task.len.next_multiple_of(2 << self.bit) / 2;
+        let (blocks, mirror) = (comparators.div_ceil(kernel.threads()), self.bit == self.stage - 1);
+        // SAFETY: the arguments are the kernel's, and it stays below `len`.
+        Ok(unsafe {
+            kernel.launch(
+                stream,
+                blocks,
+                &[&data.addresses(), &len, &order, &self.bit, &u32::from(mirror)],
+            )
+        }?)
+    }
 }
 
 impl GpuSort for BitonicNaive {
@@ -26,24 +54,17 @@ impl GpuSort for BitonicNaive {
     fn run(&self, job: &mut Job) -> Result<Side> {
         let (stream, task) = (job.stream(), job.task());
         let module = stream.device().module(&program(&task))?;
-        let step = module.kernel("bitonic_step")?;
-        let (data, len, order) =
-            (job.input().addresses(), task.len as u64, task.order().kernel_argument());
-        for stage in 1..=crate::stages(task.len) {
-            for bit in (0..stage).rev() {
-                let comparators = task.len.next_multiple_of(2 << bit) / 2;
-                let mirror = u32::from(bit == stage - 1);
-                // SAFETY: the arguments are the kernel's, and it stays below `len`.
-                unsafe {
-                    step.launch(
-                        stream,
-                        comparators.div_ceil(step.threads()),
-                        &[&data, &len, &order, &bit, &mirror],
-                    )
-                }?;
-            }
-        }
+        let (kernel, data) = (module.kernel(KERNEL)?, job.input());
+        steps(task.len).try_for_each(|step| step.launch(kernel, stream, &data, &task))?;
         Ok(Side::Input)
+    }
+
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
+        let rounds = steps(keys.len()).map(|step| (step.stage, step));
+        Trace::of_network(stream, keys, rounds, |step, data, task| {
+            let module = stream.device().module(&program(task))?;
+            step.launch(module.kernel(KERNEL)?, stream, data, task)
+        })
     }
 
     fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {

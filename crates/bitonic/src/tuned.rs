@@ -1,8 +1,9 @@
 //! `bitonic`: the host's side of `kernels/network/bitonic.cu`.
 
 use crate::tuning::{self, Tile};
+use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
-use gpusort_device::{Program, Properties};
+use gpusort_device::{Program, Properties, Stream};
 
 /// `bitonic`: the network with its steps fused in registers, shuffles and shared memory.
 #[derive(Debug, Clone, Copy, Default)]
@@ -16,6 +17,11 @@ impl GpuSort for Bitonic {
 
     fn run(&self, job: &mut Job) -> Result<Side> {
         run(tuning::tile(job.stream().device().properties(), &job.task()), job)
+    }
+
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
+        let note = "bitonic runs this network, with several rounds in each kernel.";
+        Ok(crate::BitonicNaive.trace(stream, keys)?.with_note(note))
     }
 
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {

@@ -1,12 +1,36 @@
 //! `compare check`.
 
 use crate::Outcome;
-use crate::cli::{CheckArgs, CheckOn, choose_algorithms};
+use crate::cli::choose_algorithms;
 use crate::output::{note, print, progress_bar};
 use anyhow::Result;
+use clap::{Args, ValueEnum};
 use gpusort_core::Info;
 use gpusort_measure::conformance::Depth;
 use gpusort_measure::{Check, CheckDevice, Status, Verdict};
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Algorithms, or `all`; see `compare list`
+    #[arg(long, value_name = "A,B", value_delimiter = ',', default_value = "all")]
+    algos: Vec<String>,
+    /// Where kernels run
+    #[arg(long, value_enum, default_value = "auto")]
+    device: CheckOn,
+    /// Run few enough cases for compute-sanitizer
+    #[arg(long)]
+    quick: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CheckOn {
+    /// On the GPU if there is one; otherwise on the emulator
+    Auto,
+    /// On the GPU; fail if there is none
+    Gpu,
+    /// On the CPU, through the emulator
+    Emulator,
+}
 
 pub fn run(arguments: &CheckArgs, known: &[Info]) -> Result<Outcome> {
     let mut check = Check::new(choose_algorithms(&arguments.algos, known)?);

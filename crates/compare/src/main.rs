@@ -2,12 +2,19 @@
 
 mod check;
 mod cli;
+mod devices;
+mod diff;
+mod explain;
 mod list;
 mod output;
+mod profile;
+mod reading;
+mod report;
+mod sort;
 mod sweep;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
 use gpusort_foreign::Nvcc;
 use gpusort_measure::worker;
@@ -26,9 +33,16 @@ fn main() -> ExitCode {
         Ok(Outcome::Faulty) => ExitCode::from(1),
         Err(error) => {
             output::note(&format!("error: {error:#}"));
-            ExitCode::from(2)
+            ExitCode::from(if error.downcast_ref().is_some_and(is_failure) { 1 } else { 2 })
         }
     }
+}
+
+/// Whether a sort is to blame, and not what it was asked or what the machine lacks.
+fn is_failure(error: &gpusort_core::Error) -> bool {
+    use gpusort_core::Error::{Device, Foreign};
+    use gpusort_device::Error::{Compile, Driver, Fault};
+    matches!(error, Foreign { .. } | Device(Compile { .. } | Driver { .. } | Fault { .. }))
 }
 
 fn run(cli: Cli) -> Result<Outcome> {
@@ -40,8 +54,18 @@ fn run(cli: Cli) -> Result<Outcome> {
     }
     let known: Vec<_> = sorts.iter().map(|sort| sort.info()).collect();
     match cli.command {
-        None => sweep::run(cli.sweep, &known),
+        None => sweep::run(&cli.sweep, &known),
         Some(Command::Check(arguments)) => check::run(&arguments, &known),
         Some(Command::List) => list::run(&known),
+        Some(Command::Sort(arguments)) => sort::run(&arguments, &sorts),
+        Some(Command::Report(arguments)) => report::run(&arguments),
+        Some(Command::Diff(arguments)) => diff::run(&arguments),
+        Some(Command::Profile(arguments)) => profile::run(&arguments, &sorts),
+        Some(Command::Explain(arguments)) => explain::run(&arguments, &sorts),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "compare", &mut script);
+            output::print(&String::from_utf8_lossy(&script)).map(|()| Outcome::Right)
+        }
     }
 }

@@ -1,20 +1,36 @@
 //! Printing that survives a closed pipe.
 
 use anyhow::{Context, Result};
+use gpusort_report::{File, printable};
 use indicatif::{ProgressBar, ProgressStyle};
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, StdoutLock, Write};
+use std::path::Path;
 use std::time::Duration;
 
 /// Results go to stdout. A reader that has seen enough is no error.
 pub fn print(text: &str) -> Result<()> {
-    match std::io::stdout().write_all(text.as_bytes()) {
+    print_with(|out| out.write_all(text.as_bytes()))
+}
+
+pub fn print_with(write: impl FnOnce(&mut StdoutLock) -> std::io::Result<()>) -> Result<()> {
+    match write(&mut std::io::stdout().lock()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
 }
 
-/// Progress and warnings go to stderr.
-pub fn note(line: &str) {
+/// Writes a figure into `folder`, and says so.
+pub fn save_figure(folder: &Path, figure: Option<File>) -> Result<()> {
+    let figure = figure.context("there is nothing to draw")?;
+    let path = folder.join(figure.name);
+    gpusort_measure::write_file(&path, figure.text.as_bytes())?;
+    note(&format!("The figure is {}", path.display()));
+    Ok(())
+}
+
+/// Progress and warnings go to stderr. A file's name in them cannot steer the terminal.
+pub fn note(text: &str) {
+    let line = text.lines().map(printable).collect::<Vec<_>>().join("\n");
     let _ = writeln!(std::io::stderr(), "{line}");
 }
 

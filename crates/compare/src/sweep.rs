@@ -1,23 +1,103 @@
 //! `compare`, with no subcommand.
 
 use crate::Outcome;
-use crate::cli::{SweepArgs, SweepOn, choose_algorithms};
+use crate::cli::{DEFAULT_OUT, List, choose_algorithms, list};
 use crate::output::{note, print, progress_bar};
-use anyhow::Result;
+use crate::reading::ReadArgs;
+use anyhow::{Result, bail};
+use clap::{Args, ValueEnum};
 use gpusort_core::Info;
-use gpusort_measure::{Progress, Sweep, SweepDevice, format_size};
-use gpusort_report::Folder;
+use gpusort_keys::{Distribution, KeyType, ValueType};
+use gpusort_measure::{Progress, Sweep, SweepDevice, format_size, parse_sizes};
+use gpusort_report::{Folder, Report, printable};
+use std::path::PathBuf;
 
-pub fn run(arguments: SweepArgs, known: &[Info]) -> Result<Outcome> {
-    let mut sweep = Sweep::new(choose_algorithms(&arguments.algos, known)?, arguments.sizes.0);
-    (sweep.keys, sweep.values, sweep.distributions) =
-        (arguments.types.0, arguments.values.0, arguments.dists.0);
+const DEFAULT_SIZES: &str = "2^16..2^24";
+
+#[derive(Args)]
+pub struct SweepArgs {
+    /// Numbers of keys: a doubling range, or a list such as 1000,500k,4M,2^22+611 [default: 2^16..2^24, or all of --input]
+    #[arg(long, value_parser = |text: &str| parse_sizes(text).map(List), allow_hyphen_values = true)]
+    sizes: Option<List<usize>>,
+    /// Algorithms, or `all`; see `compare list`
+    #[arg(long, value_name = "A,B", value_delimiter = ',', default_values = compare::DEFAULT)]
+    algos: Vec<String>,
+    /// Key types, or `all` [default: u32]
+    #[arg(long, value_name = "T,U", value_parser = |text: &str| list(text, KeyType::ALL))]
+    types: Option<List<KeyType>>,
+    /// Value types (none, u32, u64), or `all`
+    #[arg(long, value_name = "V,W", default_value = "none", value_parser = |text: &str| list(text, ValueType::ALL))]
+    values: List<ValueType>,
+    /// Distributions, or `all`
+    #[arg(long, value_name = "D,E", default_value = "uniform", value_parser = |text: &str| list(text, Distribution::ALL))]
+    dists: List<Distribution>,
+    /// Sweep over the keys in this file (`-` for standard input); a size takes that many from its start
+    #[arg(long, value_name = "FILE", conflicts_with = "dists")]
+    input: Option<PathBuf>,
+    /// Where GPU sorts run
+    #[arg(long, value_enum, default_value = "auto")]
+    device: SweepOn,
+    /// Skip a cell whose one run is predicted to take longer than this
+    #[arg(long, value_name = "SECONDS", default_value_t = 2.0, allow_negative_numbers = true)]
+    budget: f64,
+    /// The seed of the inputs
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// The folder for results and plots
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
+    out: PathBuf,
+    #[command(flatten)]
+    reading: ReadArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SweepOn {
+    /// On the GPU if there is one; otherwise skip them
+    Auto,
+    /// On the GPU; fail if there is none
+    Gpu,
+    /// Skip them
+    Cpu,
+}
+
+fn sweep(arguments: &SweepArgs, known: &[Info]) -> Result<Sweep> {
+    let mut sweep =
+        Sweep::new(choose_algorithms(&arguments.algos, known)?, parse_sizes(DEFAULT_SIZES)?);
+    let mut reading = arguments.reading.options();
+    match (&arguments.input, &arguments.types) {
+        (None, _) if arguments.reading.any_given() => {
+            bail!(
+                "--type, --format, --column, --decimal and --count-first describe an --input file; for drawn keys use --types"
+            )
+        }
+        (None, types) => sweep.keys = types.clone().map_or(sweep.keys, |types| types.0),
+        (Some(path), types) => {
+            match types.as_ref().map(|types| &types.0[..]) {
+                None => {}
+                Some(&[only]) if reading.key.is_none() => reading.key = Some(only),
+                Some(_) => bail!("the keys of --input have one type; give it once, with --type"),
+            }
+            let keys = gpusort_files::read(path, &reading)?.keys;
+            let name = path
+                .file_name()
+                .filter(|_| path != "-")
+                .map_or("stdin".into(), |name| name.to_string_lossy());
+            (sweep.sizes, sweep.own_keys) = (vec![keys.len()], Some((name.into(), keys)));
+        }
+    }
+    sweep.sizes = arguments.sizes.clone().map_or(sweep.sizes, |sizes| sizes.0);
+    (sweep.values, sweep.distributions) = (arguments.values.0.clone(), arguments.dists.0.clone());
     (sweep.budget, sweep.seed) = (arguments.budget, arguments.seed);
     sweep.device = match arguments.device {
         SweepOn::Auto => SweepDevice::Auto,
         SweepOn::Gpu => SweepDevice::Gpu,
         SweepOn::Cpu => SweepDevice::Cpu,
     };
+    Ok(sweep)
+}
+
+pub fn run(arguments: &SweepArgs, known: &[Info]) -> Result<Outcome> {
+    let sweep = sweep(arguments, known)?;
     let mut folder = Folder::open(&arguments.out)?;
 
     let bar = progress_bar("{bar:30} {pos}/{len} {elapsed:>3} {wide_msg}")?;
@@ -35,7 +115,7 @@ pub fn run(arguments: SweepArgs, known: &[Info]) -> Result<Outcome> {
                     "{}, {} {} {}",
                     cell.algorithm,
                     format_size(cell.n),
-                    cell.distribution,
+                    printable(&cell.distribution),
                     cell.key
                 ));
             }
@@ -53,6 +133,9 @@ pub fn run(arguments: SweepArgs, known: &[Info]) -> Result<Outcome> {
     drop(bar);
 
     print(&gpusort_report::table(&results))?;
-    note(&format!("Results and plots are in {}", arguments.out.display()));
+    let findings = Report::new(&results).findings();
+    findings.iter().try_for_each(|finding| print(&format!("\n{}", printable(finding))))?;
+    print(if findings.is_empty() { "" } else { "\n" })?;
+    note(&format!("Results and plots are in {}; open index.html there", arguments.out.display()));
     Ok(if results.has_faults() { Outcome::Faulty } else { Outcome::Right })
 }

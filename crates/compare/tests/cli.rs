@@ -43,8 +43,10 @@ fn without_a_gpu_the_cpu_rows_run() {
         1
     );
     assert!(text(&run.stdout).contains("speed vs cpu-std") && !text(&run.stdout).contains('\x1b'));
-    let plots = ["speedup-u32-uniform.svg", "throughput-u32-uniform.svg", "time-u32-uniform.svg"];
-    assert_eq!(files(out.path()), [&["results.csv", "results.json"][..], &plots].concat());
+    let plots =
+        ["floor", "speedup", "throughput", "time"].map(|kind| format!("{kind}-u32-uniform.svg"));
+    let others = ["index.html", "report.md", "results.csv", "results.json"].map(String::from);
+    assert_eq!(files(out.path()), [&plots[..1], &others, &plots[1..]].concat());
 
     let results = load(out.path());
     assert!(results.complete && results.cells.len() == 3 * compare::DEFAULT.len());
@@ -86,6 +88,8 @@ fn bad_input_is_refused_and_earlier_results_stay() {
         (["--budget", "nan"], "positive number of seconds"),
         (["--device", "gpu"], "no usable NVIDIA GPU"),
         (["--device", "emulator"], "possible values: auto, gpu, cpu"),
+        (["--type", "u8"], "describe an --input file"),
+        (["--input", "no such file"], "cannot read no such file"),
         (["--cub-include", empty], "holds no CUB"),
     ] {
         let run = compare(out.path(), &arguments);
@@ -124,11 +128,13 @@ fn a_new_sweep_replaces_the_old_plots_and_nothing_else() {
         out.path(),
         &["--sizes", "9", "--algos", "cpu-std", "--types", "all", "--dists", "few,zipf"],
     );
-    assert_eq!(files(out.path()).len(), 3 + 10 * 2 * 3);
+    assert_eq!(files(out.path()).len(), 5 + 10 * (2 * 3 + 1));
     compare(out.path(), &["--sizes", "9", "--algos", "cpu-quick", "--values", "u64"]);
     assert_eq!(
         files(out.path()),
         [
+            "index.html",
+            "report.md",
             "results.csv",
             "results.json",
             "throughput-u32-u64-uniform.svg",
@@ -158,19 +164,53 @@ fn a_killed_sweep_leaves_its_finished_cells() {
 }
 
 #[test]
+fn a_users_own_page_is_never_replaced() {
+    let out = tempfile::tempdir().unwrap();
+    std::fs::write(out.path().join("report.md"), "my essay").unwrap();
+    let run = compare(out.path(), &["--sizes", "9"]);
+    assert!(run.status.code() == Some(2) && text(&run.stderr).contains("would be lost"));
+    assert_eq!(files(out.path()), ["report.md"]);
+}
+
+#[test]
+fn a_sweep_takes_the_users_keys_even_from_a_pipe() {
+    let out = tempfile::tempdir().unwrap();
+    let sweep = |keys: &str, more: &[&str]| {
+        let mut command = cargo_bin_cmd!("compare");
+        command.args(["--algos", "cpu-std,cpu-radix", "--input", "-", "--out"]).arg(out.path());
+        command.args(more).write_stdin(keys).output().unwrap()
+    };
+    let run = sweep("3 -1 2", &[]);
+    assert!(
+        text(&run.stdout).starts_with("stdin i32 keys\n")
+            && text(&run.stdout).contains("At 3 keys ")
+    );
+    assert!(
+        sweep("3 -1 2", &["--sizes", "2,3", "--values", "u64", "--type", "f32"]).status.success()
+    );
+    let cells = load(out.path()).cells;
+    assert!(
+        cells.iter().map(|cell| (cell.n, cell.status)).eq([2, 2, 3, 3].map(|n| (n, Status::Ok)))
+    );
+    assert!(text(&sweep("3 -1 2", &["--sizes", "4"]).stderr).contains("holds 3 keys"));
+    assert!(text(&sweep("", &[]).stderr).contains("nothing to time"));
+}
+
+#[test]
 fn list_names_every_algorithm_and_survives_a_closed_pipe() {
     let listed = cargo_bin_cmd!("compare").arg("list").output().unwrap();
     for sort in compare::algorithms(Default::default()) {
         assert!(text(&listed.stdout).contains(&format!("\n {} ", sort.info().name)));
     }
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    assert!(
-        std::process::Command::new(cargo_bin!("compare"))
-            .arg("list")
-            .stdout(writer)
-            .status()
-            .unwrap()
-            .success()
-    );
+    let keys = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
+    for arguments in [
+        &["list"][..],
+        &["completions", "bash"],
+        &["sort", keys, "--format", "bin", "--type", "u8"],
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = std::process::Command::new(cargo_bin!("compare"));
+        assert!(command.args(arguments).stdout(writer).status().unwrap().success());
+    }
 }

@@ -8,6 +8,7 @@ mod job;
 mod positions;
 mod sort;
 mod task;
+pub mod trace;
 
 pub use data::{Columns, Data, Side};
 pub use error::{Error, Result};

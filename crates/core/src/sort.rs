@@ -1,5 +1,6 @@
 //! The trait that a sort implements, and the methods that call it.
 
+use crate::trace::Trace;
 use crate::{Data, Error, Info, Job, Options, Result, Scratch, Side, Task, positions};
 use bytemuck::Pod;
 use gpusort_device::{Device, Program, Properties, SliceMut, Stream};
@@ -44,6 +45,14 @@ pub trait GpuSort: Send + Sync {
     /// The number of digit passes, for a radix sort that always makes the same number.
     fn passes(&self, _task: &Task) -> Option<u32> {
         None
+    }
+
+    /// Runs the steps of the algorithm on a few small keys, and records what each did.
+    fn trace(&self, _stream: &Stream, _keys: &[u8]) -> Result<Trace> {
+        Err(Error::Unsupported(format!(
+            "{} has no drawing; the radix, bitonic and odd-even sorts do",
+            self.info().name
+        )))
     }
 
     /// The names and versions of other software that its speed depends on.
@@ -162,19 +171,27 @@ pub trait Sort: GpuSort {
         self.sort(stream, Data::pairs(keys, positions)?, options, scratch).map(drop)
     }
 
-    /// The positions of a host slice's keys in sorted order, as NumPy's stable `argsort` gives them.
+    /// The positions of a host slice's keys in sorted order, like NumPy's stable `argsort`. Equal
+    /// keys keep their order with any sort: after an unstable one, the host puts them back in it.
     fn argsort_slice<K: Key>(
         &self,
         stream: &Stream,
         keys: &[K],
         options: Options,
     ) -> Result<Vec<usize>> {
-        let (mut buffer, mut scratch) = (stream.upload_new(keys)?, Scratch::default());
+        let mut buffer = stream.upload_new(keys)?;
         with_bits!(if u32::try_from(keys.len()).is_ok() { 4 } else { 8 }, P => {
-            let mut positions = stream.device().alloc::<P>(keys.len())?;
-            self.argsort(stream, buffer.slice_mut(), positions.slice_mut(), options, &mut scratch)?;
-            let positions = stream.download_new(positions.slice())?;
-            Ok(positions.into_iter().map(|position| position.widen() as usize).collect())
+            let mut numbers = stream.device().alloc::<P>(keys.len())?;
+            positions::number(stream, numbers.slice_mut())?;
+            let data = Data::pairs(buffer.slice_mut(), numbers.slice_mut())?;
+            self.sort(stream, data, options, &mut Scratch::default())?;
+            let sorted = stream.download_new(numbers.slice())?;
+            let mut positions: Vec<usize> = sorted.iter().map(|n| n.widen() as usize).collect();
+            if !self.info().stable {
+                let bits: &[K::Bits] = bytemuck::cast_slice(keys);
+                positions.chunk_by_mut(|&a, &b| bits[a] == bits[b]).for_each(<[_]>::sort_unstable);
+            }
+            Ok(positions)
         })
     }
 }

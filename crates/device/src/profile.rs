@@ -91,12 +91,22 @@ impl Stream {
         name: &str,
         queue: impl FnOnce() -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
+        self.recorded(name, "launching", queue)
+    }
+
+    /// `on_host` names the time that it takes to queue the work.
+    pub(crate) fn recorded<T, E: From<Error>>(
+        &self,
+        name: &str,
+        on_host: &str,
+        queue: impl FnOnce() -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
         let recorder = self.device().recorder();
         let Some(stream) = self.cuda.as_ref().filter(|_| recorder.is_on()) else {
             return recorder.timed(Clock::Device, name, queue);
         };
         let start = stream.mark()?;
-        let queued = recorder.timed(Clock::Host, "launching", queue)?;
+        let queued = recorder.timed(Clock::Host, on_host, queue)?;
         recorder.push(Record::Queued(name.into(), [start, stream.mark()?]));
         Ok(queued)
     }

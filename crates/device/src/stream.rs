@@ -160,7 +160,10 @@ impl Stream {
             )));
         }
         let bytes = from.1 * size;
-        self.named(name, || match &self.cuda {
+        if bytes == 0 {
+            return Ok(());
+        }
+        self.recorded(name, "copying", || match &self.cuda {
             // SAFETY: passed on to the caller.
             Some(stream) => unsafe { stream.copy(from.0, to.0, bytes) },
             // SAFETY: passed on to the caller.

@@ -159,3 +159,26 @@ macro_rules! with_bits {
         }
     };
 }
+
+/// Evaluates `$body` with `$K` naming the Rust type of the [`KeyType`] `$key`.
+///
+/// ```
+/// use gpusort_keys::{KeyType, with_key};
+/// assert_eq!(with_key!(KeyType::I16, K => size_of::<K>()), 2);
+/// ```
+#[macro_export]
+macro_rules! with_key {
+    ($key:expr, $K:ident => $body:expr) => {
+        $crate::with_key!(@each $key, $K, $body, U8 u8, U16 u16, U32 u32, U64 u64, I8 i8, I16 i16, I32 i32, I64 i64, F32 f32, F64 f64)
+    };
+    (@each $key:expr, $K:ident, $body:expr, $($name:ident $ty:ty),*) => {
+        match $key {
+            $($crate::KeyType::$name => {
+                type $K = $ty;
+                $body
+            })*
+            #[allow(unreachable_patterns)]
+            _ => unreachable!("this macro lists every key type"),
+        }
+    };
+}

@@ -2,7 +2,7 @@
 
 use crate::input::element_bytes;
 use gpusort_core::{Columns, Data, Result, Task};
-use gpusort_device::{Buffer, Stream};
+use gpusort_device::{Buffer, Device, Stream};
 use gpusort_keys::ValueType;
 use std::ops::Range;
 
@@ -18,14 +18,19 @@ pub struct Arrays {
 impl Arrays {
     /// Poisoned arrays, with `before` and `after` elements of margin.
     pub fn new(stream: &Stream, task: Task, before: usize, after: usize) -> Result<Self> {
+        let mut arrays = Self::unset(stream.device(), task, before, after)?;
+        arrays.poison(stream)?;
+        Ok(arrays)
+    }
+
+    /// The same, with unspecified contents.
+    pub fn unset(device: &Device, task: Task, before: usize, after: usize) -> Result<Self> {
         let column = |bytes: usize| -> Result<_> {
-            let buffer = stream.device().alloc((before + task.len + after) * bytes)?;
+            let buffer = device.alloc((before + task.len + after) * bytes)?;
             Ok((buffer, before * bytes..(before + task.len) * bytes))
         };
         let [key, value] = element_bytes(&task);
-        let mut arrays = Self { task, columns: [column(key)?, column(value)?] };
-        arrays.poison(stream)?;
-        Ok(arrays)
+        Ok(Self { task, columns: [column(key)?, column(value)?] })
     }
 
     pub fn poison(&mut self, stream: &Stream) -> Result<()> {

@@ -30,7 +30,8 @@ fn housekeeping_seconds(task: &Task) -> f64 {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Problem {
     pub task: Task,
-    pub distribution: Distribution,
+    /// None for the user's own keys.
+    pub distribution: Option<Distribution>,
     pub seed: u64,
 }
 
@@ -39,8 +40,11 @@ impl Problem {
         Self { task: self.task.with_len(len), ..self }
     }
 
-    fn reference(self) -> Arc<Reference> {
-        Arc::new(Reference::new(Input::generate(self.task, self.distribution, self.seed)))
+    fn reference(self, own_keys: &[u8]) -> Arc<Reference> {
+        Arc::new(Reference::new(match self.distribution {
+            Some(distribution) => Input::generate(self.task, distribution, self.seed),
+            None => Input::of_keys(self.task, own_keys, self.seed),
+        }))
     }
 }
 
@@ -57,6 +61,7 @@ struct Current {
 /// What is kept from one cell to the next.
 #[derive(Default)]
 pub struct Cells {
+    pub own_keys: Arc<Vec<u8>>,
     current: Option<Current>,
     rigs: HashMap<DeviceKind, Rig>,
     /// By sort, and problem with its length set to 0.
@@ -66,14 +71,16 @@ pub struct Cells {
 impl Cells {
     pub fn measure(
         &mut self,
+        blank: Cell,
         sort: &dyn GpuSort,
         device: &Device,
         problem: Problem,
         budget: f64,
         announce: Announce,
     ) -> Cell {
-        let blank = Cell::new(&sort.info().name, &problem.task, problem.distribution);
-        let run = Run { sort, problem, budget, announce, blank: blank.clone() };
+        let own_keys = self.own_keys.clone();
+        let run =
+            Run { sort, problem, own_keys: &own_keys, budget, announce, blank: blank.clone() };
         self.try_measure(&run, device)
             .unwrap_or_else(|error| blank.ended(Status::of(&error), error))
     }
@@ -102,7 +109,7 @@ impl Cells {
         (run.announce)("making the input", housekeeping_seconds(&problem.task));
         let current = self.current.get_or_insert_with(|| Current {
             problem,
-            reference: problem.reference(),
+            reference: problem.reference(run.own_keys),
             loaded: HashMap::new(),
         });
         let loaded = match current.loaded.entry(device.kind()) {
@@ -121,6 +128,7 @@ impl Cells {
 struct Run<'a> {
     sort: &'a dyn GpuSort,
     problem: Problem,
+    own_keys: &'a [u8],
     budget: f64,
     announce: Announce<'a>,
     blank: Cell,
@@ -150,7 +158,7 @@ impl Run<'_> {
     fn pilot(&self, rig: &mut Rig, len: usize) -> Result<f64> {
         let problem = self.problem.with_len(len);
         (self.announce)("making the input", housekeeping_seconds(&problem.task));
-        let mut loaded = rig.load(problem.reference())?;
+        let mut loaded = rig.load(problem.reference(self.own_keys))?;
         let cold = self.warm_up(rig, &mut loaded)?;
         Ok(cold.min(self.time(rig, &mut loaded)?.as_secs_f64()))
     }
@@ -178,11 +186,12 @@ impl Run<'_> {
         }
 
         let mut end_to_end = Vec::new();
-        while rig.device().kind() == DeviceKind::Gpu
-            && end_to_end.len() < count.min(MOST_END_TO_END_SAMPLES)
-        {
+        let mut wanted = usize::from(rig.device().kind() == DeviceKind::Gpu);
+        while end_to_end.len() < wanted {
             self.announce_sort(&task);
             end_to_end.push(rig.time_end_to_end(loaded, self.sort)?);
+            wanted =
+                sample_count(end_to_end[0].as_secs_f64(), self.budget).min(MOST_END_TO_END_SAMPLES);
         }
         let in_ms = |times: Vec<Duration>| {
             times.iter().map(|time| time.as_nanos().max(1) as f64 / 1e6).collect()

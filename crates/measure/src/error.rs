@@ -22,6 +22,9 @@ pub enum Error {
         /// The cause.
         cause: String,
     },
+    /// A file of keys could not be read, or any file written.
+    #[error(transparent)]
+    Files(#[from] gpusort_files::Error),
     /// The worker process could not be started, or died before it ran any sort.
     #[error("the worker process {0}")]
     Worker(String),

@@ -39,12 +39,25 @@ impl Input {
         Self { task, columns: element_bytes(&task).map(|bytes| Bytes::zeroed(task.len * bytes)) }
     }
 
+    pub fn generate(task: Task, distribution: Distribution, seed: u64) -> Self {
+        let mut input = Self::with_values(task, seed);
+        let keys = &mut input.columns[0];
+        with_bits!(task.key.bytes(), B => distribution.fill::<B>(task.key, seed, keys.view_mut()));
+        input
+    }
+
+    /// The task's keys are the first in `bytes`.
+    pub fn of_keys(task: Task, bytes: &[u8], seed: u64) -> Self {
+        let mut input = Self::with_values(task, seed);
+        input.views_mut()[0].copy_from_slice(&bytes[..task.len * task.key.bytes()]);
+        input
+    }
+
     /// Values are distinct, and unlike both their keys and their positions, so that any value in a
     /// wrong place shows.
-    pub fn generate(task: Task, distribution: Distribution, seed: u64) -> Self {
+    fn with_values(task: Task, seed: u64) -> Self {
         let mut input = Self::zeroed(task);
-        let [keys, values] = &mut input.columns;
-        with_bits!(task.key.bytes(), B => distribution.fill::<B>(task.key, seed, keys.view_mut()));
+        let values = &mut input.columns[1];
         if task.value != ValueType::None {
             let odd = Random::new(!seed).word(0) | 1;
             with_bits!(task.value.bytes(), V => values.view_mut::<V>().par_iter_mut().enumerate().for_each(|(index, value)| {

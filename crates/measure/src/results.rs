@@ -2,7 +2,7 @@
 
 use crate::Machine;
 use gpusort_core::Info;
-use gpusort_keys::{Distribution, KeyType, ValueType};
+use gpusort_keys::{KeyType, ValueType};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -95,7 +95,7 @@ pub struct Cell {
     pub key: KeyType,
     /// The type of the values.
     pub value: ValueType,
-    /// The name of the keys' distribution.
+    /// The name of the keys' distribution, or of their file.
     pub distribution: String,
     /// The number of keys.
     pub n: usize,
@@ -120,16 +120,12 @@ pub struct Cell {
 
 impl Cell {
     /// A cell with no times.
-    pub(crate) fn new(
-        algorithm: &str,
-        task: &gpusort_core::Task,
-        distribution: Distribution,
-    ) -> Self {
+    pub(crate) fn new(algorithm: &str, task: &gpusort_core::Task, distribution: &str) -> Self {
         Self {
             algorithm: algorithm.into(),
             key: task.key,
             value: task.value,
-            distribution: distribution.name().into(),
+            distribution: distribution.into(),
             n: task.len,
             status: Status::Ok,
             reason: None,

@@ -145,9 +145,7 @@ impl Bench {
     /// Like [`new`](Self::new), for the caller's own keys.
     pub fn of_keys<K: Key>(device: &Device, keys: &[K]) -> Result<Self> {
         let task = Task::new(keys.len(), K::TYPE, ValueType::None, Options::default());
-        let mut input = Input::zeroed(task);
-        input.views_mut()[0].copy_from_slice(bytemuck::cast_slice(keys));
-        Self::of_input(device, input)
+        Self::of_input(device, Input::of_keys(task, bytemuck::cast_slice(keys), 0))
     }
 
     fn of_input(device: &Device, input: Input) -> Result<Self> {

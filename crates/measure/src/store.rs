@@ -32,17 +32,7 @@ const CSV_COLUMNS: [&str; 17] = [
 
 /// Writes a file whole or not at all: a kill or a full disk leaves the earlier contents.
 pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file =
-            builder.prefix(".partial-").tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
-        file.write_all(contents)?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().map_err(|error| Error::file("write", path, error.kind()))
+    Ok(gpusort_files::write_whole(path, |file| file.write_all(contents))?)
 }
 
 /// Makes `folder` if need be, and proves that [`Results::save`] can write there.
@@ -65,12 +55,13 @@ pub fn prepare_folder(folder: &Path) -> Result<()> {
 }
 
 impl Results {
-    /// Reads a `results.json` of this release or an earlier one.
+    /// Reads a `results.json` of this release or an earlier one, given its path or its folder's.
     pub fn load(path: &Path) -> Result<Self> {
         #[derive(serde::Deserialize)]
         struct Header {
             format_version: u32,
         }
+        let path = &if path.is_dir() { path.join(RESULTS_FILE) } else { path.into() };
         let unreadable = |cause: String| Error::file("read", path, cause);
         let malformed = |error| unreadable(format!("it is not a results file ({error})"));
         let bytes = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;

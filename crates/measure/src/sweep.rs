@@ -5,6 +5,7 @@ use crate::results::FORMAT_VERSION;
 use crate::worker::{Reply, Request, Target, Worker};
 use crate::{Cell, Error, Machine, Result, Results, Status, format_size};
 use gpusort_core::{Info, Options, Place, Task};
+use gpusort_files::Keys;
 use gpusort_keys::{Distribution, KeyType, ValueType};
 use std::time::SystemTime;
 
@@ -48,6 +49,9 @@ pub struct Sweep {
     pub budget: f64,
     /// The seed of the inputs.
     pub seed: u64,
+    /// A name and the user's own keys, which then stand in for the key types and distributions.
+    /// Each size takes that many keys from their start.
+    pub own_keys: Option<(String, Keys)>,
 }
 
 /// What a running sweep reports.
@@ -81,6 +85,7 @@ impl Sweep {
             device: SweepDevice::Auto,
             budget: 2.0,
             seed: 1,
+            own_keys: None,
         }
     }
 
@@ -93,7 +98,18 @@ impl Sweep {
                 self.budget
             )));
         }
-        let mut worker = Worker::default();
+        let mut worker = match &self.own_keys {
+            Some((name, keys)) if self.sizes.iter().any(|&len| len == 0 || len > keys.len()) => {
+                let cure = if keys.is_empty() {
+                    "there is nothing to time"
+                } else {
+                    "no size can be larger"
+                };
+                return Err(Error::Invalid(format!("{name:?} holds {} keys; {cure}", keys.len())));
+            }
+            Some((_, keys)) => Worker::with_keys(keys.bytes()),
+            None => Worker::default(),
+        };
         let (mut results, no_gpu) = self.survey(&mut worker)?;
         let no_gpu = no_gpu.as_deref();
         let target = |sort: &Info| match (sort.place, no_gpu) {
@@ -120,7 +136,9 @@ impl Sweep {
         for (problem, sort) in
             problems.iter().flat_map(|&problem| sorts.iter().map(move |sort| (problem, sort)))
         {
-            let blank = Cell::new(&sort.name, &problem.task, problem.distribution);
+            let own_name = self.own_keys.as_ref().map_or("", |(name, _)| name);
+            let pattern = problem.distribution.map_or(own_name, |drawn| drawn.name());
+            let blank = Cell::new(&sort.name, &problem.task, pattern);
             report(Progress::Measuring(&blank))?;
             results.cells.push(match target(sort) {
                 Ok(target) => self.measure(&mut worker, blank, target, problem),
@@ -133,12 +151,8 @@ impl Sweep {
     }
 
     fn measure(&self, worker: &mut Worker, blank: Cell, target: Target, problem: Problem) -> Cell {
-        let request = Request::Measure {
-            sort: blank.algorithm.clone(),
-            target,
-            problem,
-            budget: self.budget,
-        };
+        let request =
+            Request::Measure { blank: blank.clone(), target, problem, budget: self.budget };
         let cell = match worker.ask(&request) {
             Ok(Reply::Measured(cell)) => cell,
             Ok(Reply::Unavailable(reason)) | Err(reason) => blank.ended(Status::Failed, reason),
@@ -152,8 +166,9 @@ impl Sweep {
     }
 
     fn tasks(&self) -> impl Iterator<Item = Task> {
+        let keys = self.own_keys.as_ref().map_or(self.keys.clone(), |own| vec![own.1.key_type()]);
         let types =
-            self.keys.iter().flat_map(|&key| self.values.iter().map(move |&value| (key, value)));
+            keys.into_iter().flat_map(|key| self.values.iter().map(move |&value| (key, value)));
         types.flat_map(|(key, value)| {
             self.sizes.iter().map(move |&len| Task::new(len, key, value, Options::default()))
         })
@@ -162,9 +177,11 @@ impl Sweep {
     /// Sizes vary fastest, so that each predicts the next.
     fn problems(&self) -> Vec<Problem> {
         let tasks: Vec<Task> = self.tasks().collect();
-        let series = tasks.chunks(self.sizes.len().max(1)).flat_map(|tasks| {
-            self.distributions.iter().map(move |&distribution| (tasks, distribution))
-        });
+        let drawn = self.distributions.iter().copied().map(Some).collect();
+        let sources = if self.own_keys.is_some() { vec![None] } else { drawn };
+        let series = tasks
+            .chunks(self.sizes.len().max(1))
+            .flat_map(|tasks| sources.iter().map(move |&distribution| (tasks, distribution)));
         series
             .flat_map(|(tasks, distribution)| {
                 tasks.iter().map(move |&task| Problem { task, distribution, seed: self.seed })

@@ -1,8 +1,10 @@
 //! `odd-even-naive`: the host's side of `kernels/network/odd_even_naive.cu`.
 
-use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
-use gpusort_device::{Program, Properties};
+use gpusort_core::trace::Trace;
+use gpusort_core::{Columns, Family, GpuSort, Growth, Info, Job, Result, Side, Task};
+use gpusort_device::{Kernel, Program, Properties, Stream};
 
+const KERNEL: &str = "odd_even_phase";
 const THREADS: u32 = 256;
 
 /// `odd-even-naive`: as many launches as keys, each swapping neighbours. Stable.
@@ -11,6 +13,23 @@ pub struct OddEvenNaive;
 
 fn program(task: &Task) -> Program {
     task.specialise(Program::built_in("network/odd_even_naive.cu")).define("THREADS", THREADS)
+}
+
+fn phases(len: usize) -> std::ops::Range<usize> {
+    0..len
+}
+
+fn launch(
+    phase: usize,
+    kernel: &Kernel,
+    stream: &Stream,
+    data: &Columns,
+    task: &Task,
+) -> Result<()> {
+    let (len, order, odd) = (task.len as u64, task.order().kernel_argument(), phase as u32 % 2);
+    let blocks = (task.len / 2).div_ceil(kernel.threads());
+    // SAFETY: the arguments are the kernel's, and it stays below `len`.
+    Ok(unsafe { kernel.launch(stream, blocks, &[&data.addresses(), &len, &order, &odd]) }?)
 }
 
 impl GpuSort for OddEvenNaive {
@@ -22,15 +41,23 @@ impl GpuSort for OddEvenNaive {
     fn run(&self, job: &mut Job) -> Result<Side> {
         let (stream, task) = (job.stream(), job.task());
         let module = stream.device().module(&program(&task))?;
-        let phase = module.kernel("odd_even_phase")?;
-        let (data, len, order) =
-            (job.input().addresses(), task.len as u64, task.order().kernel_argument());
-        let blocks = (task.len / 2).div_ceil(phase.threads());
-        for odd in [0u32, 1].iter().cycle().take(task.len) {
-            // SAFETY: the arguments are the kernel's, and it stays below `len`.
-            unsafe { phase.launch(stream, blocks, &[&data, &len, &order, odd]) }?;
-        }
+        let (kernel, data) = (module.kernel(KERNEL)?, job.input());
+        phases(task.len).try_for_each(|phase| launch(phase, kernel, stream, &data, &task))?;
         Ok(Side::Input)
+    }
+
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
+        // A stage is an even phase and the odd one after it.
+        let rounds = phases(keys.len()).map(|phase| (phase as u32 / 2 + 1, phase));
+        Trace::of_network(stream, keys, rounds, |&phase, data, task| {
+            launch(
+                phase,
+                stream.device().module(&program(task))?.kernel(KERNEL)?,
+                stream,
+                data,
+                task,
+            )
+        })
     }
 
     fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {

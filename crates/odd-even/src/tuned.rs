@@ -1,7 +1,8 @@
 //! `odd-even`: the host's side of `kernels/network/odd_even.cu`.
 
+use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
-use gpusort_device::{Program, Properties};
+use gpusort_device::{Program, Properties, Stream};
 
 /// A block holds `2^.0` keys and a thread `2^.1`, for items of 1, 2, 3 and 4 registers. Doubling the
 /// tile halves the phases, so it is the largest of which two fit a multiprocessor.
@@ -61,6 +62,11 @@ impl GpuSort for OddEven {
             }
         }
         Ok(Side::Input)
+    }
+
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
+        let note = "odd-even runs this network, with a sorted run of keys on each wire.";
+        Ok(crate::OddEvenNaive.trace(stream, keys)?.with_note(note))
     }
 
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {

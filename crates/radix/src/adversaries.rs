@@ -49,6 +49,7 @@ impl Adversary {
         let (middle, width) = (largest / 3, largest / hybrid.buckets() as u64);
         let uniform = |index| random.below(index, largest);
         let narrow = |index| random.fork(0).below(index, 1 << 20);
+        let spacing = len / (capacity + 1);
         let sampled = sampled_positions(&hybrid);
         let unseen = sampled.iter().position(|&seen| !seen)?;
 
@@ -63,8 +64,7 @@ impl Adversary {
                 Self::HalfOneValue if narrow(draw) % 2 == 0 => middle,
                 Self::HalfOneValue => uniform(draw),
                 Self::OneOverCapacity
-                    if index % (len / (capacity + 1)) == 0
-                        && index / (len / (capacity + 1)) <= capacity =>
+                    if index.is_multiple_of(spacing) && index / spacing <= capacity =>
                 {
                     middle + narrow(draw) % 64
                 }

@@ -2,8 +2,9 @@
 
 use crate::sweep::{Sweep, passes, sorted_bits};
 use crate::tuning;
+use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Layout, Result, Side, Task};
-use gpusort_device::{Program, Properties};
+use gpusort_device::{Program, Properties, Stream};
 
 /// `radix-onesweep`: one histogram for all digits, then one kernel for each 8-bit digit.
 #[derive(Debug, Clone, Copy, Default)]
@@ -21,6 +22,11 @@ impl GpuSort for Onesweep {
 
     fn takes_bit_ranges(&self) -> bool {
         true
+    }
+
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
+        let note = "radix-onesweep makes such passes with 8-bit digits, each in one kernel.";
+        Ok(crate::Textbook::new(2)?.trace(stream, keys)?.with_note(note))
     }
 
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {

@@ -1,8 +1,9 @@
 //! `radix`: the fastest radix sort for the input.
 
 use crate::paths::{self, Path};
+use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
-use gpusort_device::{Program, Properties};
+use gpusort_device::{Program, Properties, Stream};
 
 /// `radix`: picks its path from the length and the types, and then, on the device, from the keys.
 #[derive(Debug, Clone, Copy, Default)]
@@ -20,6 +21,11 @@ impl GpuSort for Radix {
 
     fn takes_bit_ranges(&self) -> bool {
         true
+    }
+
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
+        let note = "The stable path of radix makes such passes with 8-bit digits.";
+        Ok(crate::Textbook::new(2)?.trace(stream, keys)?.with_note(note))
     }
 
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {

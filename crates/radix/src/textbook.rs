@@ -2,8 +2,9 @@
 
 use crate::steps::{self, Digit};
 use crate::tuning::SCAN;
-use gpusort_core::{Data, Family, GpuSort, Growth, Info, Job, Options, Result, Side, Task};
-use gpusort_device::{Program, Properties};
+use gpusort_core::trace::{Pass, Trace};
+use gpusort_core::{Data, Error, Family, GpuSort, Growth, Info, Job, Options, Result, Side, Task};
+use gpusort_device::{Program, Properties, Stream};
 
 /// `radix-1bit` to `radix-8bit`: least-significant-digit radix sort as it is taught.
 #[derive(Debug, Clone, Copy)]
@@ -63,6 +64,21 @@ impl GpuSort for Textbook {
         true
     }
 
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
+        if keys.len() > steps::TILE {
+            return Err(Error::Invalid(format!("a trace has {} keys at most", steps::TILE)));
+        }
+        // The passes past the largest key's top bit would move nothing.
+        let width = keys.iter().max().map_or(0, |largest| u8::BITS - largest.leading_zeros());
+        let (mut keys, mut passes) = (keys.to_vec(), Vec::new());
+        for shift in (0..width.max(1)).step_by(self.bits as usize) {
+            let pass = traced_pass(stream, &keys, shift..u8::BITS.min(shift + self.bits))?;
+            keys = pass.after.clone();
+            passes.push(pass);
+        }
+        Ok(Trace::of_passes(passes))
+    }
+
     fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {
         vec![steps::pass_program(task), steps::scan_program()]
     }
@@ -75,4 +91,24 @@ impl GpuSort for Textbook {
     fn passes(&self, task: &Task) -> Option<u32> {
         Some(self.pass_count(task))
     }
+}
+
+/// One pass on one tile, with its buffers read after each step. Positions travel as the values.
+fn traced_pass(stream: &Stream, keys: &[u8], bits: std::ops::Range<u32>) -> Result<Pass> {
+    let digit = Digit::new(bits.start, bits.len() as u32, Options::default())?;
+    let positions: Vec<u32> = (0..keys.len() as u32).collect();
+    let arrays = || Ok::<_, Error>((stream.upload_new(keys)?, stream.upload_new(&positions)?));
+    let (mut from, mut to) = (arrays()?, arrays()?);
+    let mut histogram = stream.device().alloc(digit.histogram_len(keys.len()))?;
+    let mut totals = stream.device().alloc(steps::scan_totals_len(histogram.slice().len()))?;
+
+    let input = Data::pairs(from.0.slice_mut(), from.1.slice_mut())?;
+    steps::count(stream, &input, digit, histogram.slice_mut())?;
+    let counts = stream.download_new(histogram.slice())?;
+    steps::scan(stream, histogram.slice_mut(), totals.slice_mut())?;
+    let offsets = stream.download_new(histogram.slice())?;
+    let mut output = Data::pairs(to.0.slice_mut(), to.1.slice_mut())?;
+    steps::scatter(stream, &input, digit, histogram.slice(), &mut output)?;
+    let (after, sources) = (stream.download_new(to.0.slice())?, stream.download_new(to.1.slice())?);
+    Ok(Pass { bits, before: keys.into(), counts, offsets, sources, after })
 }

@@ -1,43 +1,70 @@
-//! The output folder of a sweep.
+//! The folder that a report is written to.
 
-use crate::figures;
-use gpusort_measure::{RESULTS_FILE, Result, Results, write_file};
+use crate::Report;
+use crate::page::{HTML, MARK, MARKDOWN, figure_names};
+use gpusort_measure::{Error, Result, Results, write_file};
+use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// The plots of a running sweep are redrawn at most this often.
+/// A running sweep's report is redrawn at most this often, and for at most this share of its time.
 const REDRAW_EVERY: Duration = Duration::from_secs(2);
+const REDRAW_ONE_PART_IN: u32 = 20;
 
-/// A folder that follows a running sweep, so that stopping the sweep loses nothing.
+/// A folder that holds one report. It can follow a running sweep, so that stopping loses nothing.
 pub struct Folder {
     path: PathBuf,
-    /// The plots that an earlier sweep left here.
-    outdated: Vec<String>,
-    drawn: Instant,
+    /// The figures of the report that is there now.
+    figures: Vec<String>,
+    next_drawing: Instant,
 }
 
 impl Folder {
-    /// Makes the folder and proves that it can be written. It changes nothing that is in it.
+    /// Makes the folder and proves that it can be written. It changes nothing that is in it, and
+    /// refuses if a page would replace somebody's own file.
     pub fn open(path: &Path) -> Result<Self> {
         gpusort_measure::prepare_folder(path)?;
-        let earlier = Results::load(&path.join(RESULTS_FILE));
-        let outdated = earlier.iter().flat_map(figures).map(|figure| figure.name).collect();
-        Ok(Self { path: path.into(), outdated, drawn: Instant::now() })
+        own_page(&path.join(HTML))?;
+        let figures = figure_names(&own_page(&path.join(MARKDOWN))?).map(Into::into).collect();
+        Ok(Self { path: path.into(), figures, next_drawing: Instant::now() })
     }
 
-    /// Saves the results, replacing those of an earlier sweep, and keeps the plots in step.
+    /// Writes a report, and removes those figures of the earlier one that it does not replace.
+    pub fn draw(&mut self, report: &Report) -> Result<()> {
+        let files = report.files();
+        files
+            .par_iter()
+            .try_for_each(|file| write_file(&self.path.join(&file.name), file.text.as_bytes()))?;
+        let names: Vec<String> = files.into_iter().map(|file| file.name).collect();
+        for outdated in self.figures.iter().filter(|name| !names.contains(name)) {
+            // It may be gone already.
+            let _ = std::fs::remove_file(self.path.join(outdated));
+        }
+        self.figures = names;
+        Ok(())
+    }
+
+    /// Saves a sweep's results so far, replacing those of an earlier one, and keeps the report in
+    /// step.
     pub fn update(&mut self, results: &Results) -> Result<()> {
         results.save(&self.path)?;
-        for name in self.outdated.drain(..) {
-            // It may be gone already.
-            let _ = std::fs::remove_file(self.path.join(name));
-        }
-        if results.complete || self.drawn.elapsed() > REDRAW_EVERY {
-            for figure in figures(results) {
-                write_file(&self.path.join(figure.name), figure.svg.as_bytes())?;
-            }
-            self.drawn = Instant::now();
+        let start = Instant::now();
+        if results.complete || start >= self.next_drawing {
+            self.draw(&Report::new(results))?;
+            self.next_drawing = start + REDRAW_EVERY.max(start.elapsed() * REDRAW_ONE_PART_IN);
         }
         Ok(())
+    }
+}
+
+/// The text of a page that an earlier report left; empty if there is none.
+fn own_page(path: &Path) -> Result<String> {
+    match std::fs::read_to_string(path) {
+        Ok(text) if text.lines().take(2).any(|line| line == MARK) => Ok(text),
+        _ if !path.exists() => Ok(String::new()),
+        _ => Err(Error::Invalid(format!(
+            "{} is not a page of an earlier report, and would be lost; choose another folder with --out",
+            path.display()
+        ))),
     }
 }

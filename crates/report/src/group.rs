@@ -1,27 +1,99 @@
 //! The cells that belong in one table or plot.
 
+use crate::plot::Style;
+use crate::report::Run;
 use gpusort_core::{Family, Info};
-use gpusort_keys::ValueType;
-use gpusort_measure::{Cell, Results};
+use gpusort_keys::{KeyType, ValueType};
+use gpusort_measure::{Cell, Results, Spread};
+use std::collections::HashMap;
 
 /// Speed is measured against the first of these that has a time.
 const BASELINES: [&str; 2] = ["cub-radix", "cpu-std"];
 
-/// The cells of one key type, value type and distribution. There is at least one.
+/// An `ok` cell.
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub n: usize,
+    pub time: Spread,
+    /// With both transfers, for a GPU's.
+    pub end_to_end: Option<Spread>,
+}
+
+/// One sort's times in a group: at least one, by ascending length.
+pub struct Line<'a> {
+    pub sort: &'a Info,
+    pub style: Style,
+    pub points: Vec<Point>,
+}
+
+impl Line<'_> {
+    pub fn at(&self, n: usize) -> Option<Point> {
+        self.points.iter().find(|point| point.n == n).copied()
+    }
+
+    pub fn median(&self, n: usize) -> Option<f64> {
+        self.at(n).map(|point| point.time.median)
+    }
+
+    /// How many times as fast as `other` it is, at each length that both have.
+    pub fn speed_over<'s>(&'s self, other: &'s Line) -> impl Iterator<Item = (usize, f64)> + 's {
+        self.points.iter().filter_map(|own| Some((own.n, other.median(own.n)? / own.time.median)))
+    }
+}
+
+/// One sweep's cells of one key type, value type and distribution. There is at least one.
 pub struct Group<'a> {
     pub results: &'a Results,
+    /// The sweep's label, if there are several sweeps.
+    pub label: Option<&'a str>,
     pub cells: Vec<&'a Cell>,
+    pub lines: Vec<Line<'a>>,
+}
+
+/// Sorts `items` into lists that share a key, in the order of their first items.
+pub fn grouped<T, K: Eq + std::hash::Hash>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let (mut places, mut lists) = (HashMap::new(), Vec::new());
+    for item in items {
+        let place = *places.entry(key(&item)).or_insert(lists.len());
+        lists.resize_with(lists.len().max(place + 1), Vec::new);
+        lists[place].push(item);
+    }
+    lists
+}
+
+fn input(cell: &Cell) -> (KeyType, ValueType, &str) {
+    (cell.key, cell.value, &cell.distribution)
 }
 
 impl<'a> Group<'a> {
-    /// In the order of their first cells.
-    pub fn all(results: &'a Results) -> Vec<Self> {
-        let input = |cell: &'a Cell| (cell.key, cell.value, &cell.distribution);
+    pub fn of_runs(runs: &'a [Run<'a>]) -> Vec<Self> {
         let mut groups: Vec<Self> = Vec::new();
-        for cell in &results.cells {
-            match groups.iter_mut().rfind(|group| input(group.cells[0]) == input(cell)) {
-                Some(group) => group.cells.push(cell),
-                None => groups.push(Self { results, cells: vec![cell] }),
+        let sorts: Vec<&Info> = runs.iter().flat_map(|run| &run.results.algorithms).collect();
+        for (index, Run { label, results }) in runs.iter().enumerate() {
+            for cells in grouped(&results.cells, |&cell| input(cell)) {
+                let has_input = |run: &&Run| {
+                    run.results.cells.iter().any(|cell| input(cell) == input(cells[0]))
+                };
+                let is_shared = runs.len() > 1 && runs.iter().filter(has_input).count() > 1;
+                let overlay = is_shared.then(|| runs[..index].iter().filter(has_input).count());
+                let line = |sort: &'a Info| {
+                    let points = points(&cells, sort);
+                    (!points.is_empty()).then(|| Line {
+                        sort,
+                        style: Style::of(sort, &sorts, overlay),
+                        points,
+                    })
+                };
+                let lines = results.algorithms.iter().filter_map(line).collect();
+                groups.push(Self {
+                    results,
+                    label: (runs.len() > 1).then_some(label),
+                    cells,
+                    lines,
+                });
             }
         }
         groups
@@ -31,39 +103,106 @@ impl<'a> Group<'a> {
         describe(self.cells[0])
     }
 
-    /// Such as `u32-u32-uniform`, safe in a file name.
-    pub fn slug(&self) -> String {
-        let Cell { key, value, distribution, .. } = self.cells[0];
-        let values = if *value == ValueType::None { String::new() } else { format!("-{value}") };
-        format!("{key}{values}-{}", distribution.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
+    /// `text`, and the sweep's label if there is one.
+    pub fn labelled(&self, text: &str) -> String {
+        self.label.map_or_else(|| text.into(), |label| format!("{text} ({label})"))
     }
 
-    /// The length and median of each of a sort's `ok` cells.
-    pub fn medians(&self, algorithm: &str) -> impl Iterator<Item = (usize, f64)> {
-        let own = self.cells.iter().filter(move |cell| cell.algorithm == algorithm);
-        own.filter_map(|cell| Some((cell.n, cell.time()?.median)))
+    pub fn line(&self, algorithm: &str) -> Option<&Line<'a>> {
+        self.lines.iter().find(|line| line.sort.name == algorithm)
     }
 
-    pub fn median(&self, algorithm: &str, n: usize) -> Option<f64> {
-        self.medians(algorithm).find(|point| point.0 == n).map(|point| point.1)
+    pub fn baseline(&self) -> Option<&Line<'a>> {
+        BASELINES.into_iter().find_map(|name| self.line(name))
     }
 
-    pub fn baseline(&self) -> Option<&'static str> {
-        BASELINES.into_iter().find(|name| self.medians(name).next().is_some())
+    pub fn floor(&self) -> Option<&Line<'a>> {
+        self.lines.iter().find(|line| line.sort.family == Family::Floor)
     }
 
-    pub fn floor(&self) -> Option<&'a Info> {
-        self.results
-            .algorithms
-            .iter()
-            .find(|sort| sort.family == Family::Floor && self.medians(&sort.name).next().is_some())
+    /// The lines of real sorts.
+    pub fn sorts(&self) -> impl Iterator<Item = &Line<'a>> {
+        self.lines.iter().filter(|line| line.sort.family != Family::Floor)
+    }
+
+    /// The lengths at which any sort has a time, ascending.
+    pub fn sizes(&self) -> Vec<usize> {
+        let sizes = self.sorts().flat_map(|line| line.points.iter().map(|point| point.n));
+        sizes.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The sorts that have a time at `n` by this clock, fastest first.
+    pub fn ranking(&self, n: usize, clock: Clock) -> Vec<(&Line<'a>, Spread)> {
+        let timed = self.sorts().filter_map(|line| Some((line, clock.read(line.at(n)?)?)));
+        let mut ranking: Vec<_> = timed.collect();
+        ranking.sort_by(|a, b| a.1.median.total_cmp(&b.1.median));
+        ranking
+    }
+}
+
+/// Which of a point's times to look at, and of which sorts.
+#[derive(Clone, Copy)]
+pub enum Clock {
+    Any,
+    Cpu,
+    Gpu,
+    GpuWithTransfers,
+}
+
+impl Clock {
+    fn read(self, point: Point) -> Option<Spread> {
+        match (self, point.end_to_end) {
+            (Self::Any, _) | (Self::Cpu, None) | (Self::Gpu, Some(_)) => Some(point.time),
+            (Self::GpuWithTransfers, with_transfers) => with_transfers,
+            _ => None,
+        }
+    }
+}
+
+/// A file may hold anything, and a logarithmic axis has room for positive times only.
+fn points(cells: &[&Cell], sort: &Info) -> Vec<Point> {
+    let is_drawable = |time: &Spread| time.min >= 1e-12 && time.max <= 1e12;
+    let own = cells.iter().filter(|cell| cell.algorithm == sort.name && cell.n > 0);
+    let timed = own.filter_map(|cell| {
+        let (time, end_to_end) = (cell.time().filter(is_drawable)?, cell.end_to_end());
+        Some(Point { n: cell.n, time, end_to_end: end_to_end.filter(is_drawable) })
+    });
+    let mut points: Vec<Point> = timed.collect();
+    points.sort_by_key(|point| point.n);
+    points
+}
+
+/// The groups of one input, one from each sweep that has it.
+pub struct Panel<'a> {
+    pub groups: Vec<Group<'a>>,
+}
+
+impl<'a> Panel<'a> {
+    pub fn all(groups: Vec<Group<'a>>) -> Vec<Self> {
+        let lists = grouped(groups, |group| input(group.cells[0]));
+        lists.into_iter().map(|groups| Self { groups }).collect()
+    }
+
+    pub fn title(&self) -> String {
+        self.groups[0].title()
+    }
+}
+
+/// Such as `u32 keys with u32 values`.
+pub fn describe_types(cell: &Cell) -> String {
+    match cell.value {
+        ValueType::None => format!("{} keys", cell.key),
+        value => format!("{} keys with {value} values", cell.key),
     }
 }
 
 /// Such as `uniform u32 keys with u32 values`.
 pub fn describe(cell: &Cell) -> String {
-    let Cell { key, value, distribution, .. } = cell;
-    let values =
-        if *value == ValueType::None { String::new() } else { format!(" with {value} values") };
-    format!("{distribution} {key} keys{values}")
+    format!("{} {}", cell.distribution, describe_types(cell))
+}
+
+/// The groups of each sweep, key type and value type: one for each distribution.
+pub fn by_types<'p, 'a>(panels: &'p [Panel<'a>]) -> Vec<Vec<&'p Group<'a>>> {
+    let groups = panels.iter().flat_map(|panel| &panel.groups);
+    grouped(groups, |group| (group.label, group.cells[0].key, group.cells[0].value))
 }

@@ -1,12 +1,23 @@
-//! Results as tables and SVG plots. Each is a pure function of the results.
+//! Results as tables, SVG plots, Markdown and HTML. Each is a pure function of the results.
 
+mod diff;
+mod explain;
 mod figures;
+mod findings;
 mod folder;
 mod group;
+mod growth;
+mod page;
 mod plot;
+mod profile;
+mod report;
 mod table;
 mod units;
 
-pub use figures::{Figure, figures};
+pub use diff::diff_table;
+pub use explain::explanation;
 pub use folder::Folder;
+pub use profile::{profile_figure, profile_table};
+pub use report::{File, Report};
 pub use table::{table, verdict};
+pub use units::printable;

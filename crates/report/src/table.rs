@@ -1,14 +1,19 @@
 //! The table that a sweep prints.
 
-use crate::group::{Group, describe};
+use crate::Report;
+use crate::group::{Group, describe, grouped};
 use crate::units::{self, printable};
 use comfy_table::{CellAlignment, Table, presets};
 use gpusort_measure::{Cell, Results, Status, format_size};
 
 /// One table for each kind of input, then every cell that has no time, with its reason. Plain text.
 pub fn table(results: &Results) -> String {
-    let groups = Group::all(results);
-    let parts = groups.iter().filter_map(group_table).chain(untimed(results));
+    let report = Report::new(results);
+    let titled =
+        |group: &Group| Some(format!("{}\n{}", printable(&group.title()), Rows::of(group)?.text()));
+    let untimed = Some(untimed(results).join("\n")).filter(|lines| !lines.is_empty());
+    let groups = Group::of_runs(&report.runs);
+    let parts = groups.iter().filter_map(titled).chain(untimed);
     parts.collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
@@ -26,24 +31,24 @@ fn columns<'a>(group: &'a Group) -> Vec<Column<'a>> {
         column("n", |cell| Some(format_size(cell.n))),
         column("algorithm", |cell| Some(printable(&cell.algorithm))),
         column("time", move |cell| {
-            Some(median(cell).map_or_else(|| cell.status.to_string().to_uppercase(), units::time))
+            Some(median(cell).map_or_else(|| status(cell.status), units::time))
         }),
         column("spread", |cell| {
             let time = cell.time().filter(|_| cell.samples_ms.len() > 1)?;
-            Some(format!("{:.1}%", 100.0 * (time.high - time.low) / time.median))
+            Some(units::percent((time.high - time.low) / time.median))
         }),
         column("keys/s", move |cell| Some(units::rate(cell.n as f64 * 1e3 / median(cell)?))),
     ];
     if let Some(floor) = group.floor() {
-        let title = format!("time / {}", printable(&floor.name));
+        let title = format!("time / {}", printable(&floor.sort.name));
         columns.push(column(title, move |cell| {
-            Some(units::ratio(median(cell)? / group.median(&floor.name, cell.n)?))
+            Some(units::ratio(median(cell)? / floor.median(cell.n)?))
         }));
     }
     if let Some(baseline) = group.baseline() {
-        let title = format!("speed vs {baseline}");
+        let title = format!("speed vs {}", baseline.sort.name);
         columns.push(column(title, move |cell| {
-            Some(units::ratio(group.median(baseline, cell.n)? / median(cell)?))
+            Some(units::ratio(baseline.median(cell.n)? / median(cell)?))
         }));
     }
     columns.extend([
@@ -55,61 +60,77 @@ fn columns<'a>(group: &'a Group) -> Vec<Column<'a>> {
     columns
 }
 
-fn group_table(group: &Group) -> Option<String> {
-    let shown: Vec<&Cell> =
-        group.cells.iter().copied().filter(|cell| cell.status != Status::Skipped).collect();
-    let columns = columns(group);
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(columns.iter().map(|(title, _)| title));
-    for (index, same_size) in shown.chunk_by(|a, b| a.n == b.n).enumerate() {
-        table.add_row_if(|_, _| index > 0 && same_size.len() > 1, [""]);
-        table.add_rows(
-            same_size
-                .iter()
-                .map(|cell| columns.iter().map(|(_, text)| text(cell).unwrap_or_default())),
-        );
-    }
-    table
-        .column_iter_mut()
-        .skip(2)
-        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    (!shown.is_empty()).then(|| format!("{}\n{}", printable(&group.title()), table.trim_fmt()))
+/// A table's text. An empty row parts the others.
+pub(crate) struct Rows {
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    /// The first columns hold words, and the rest numbers.
+    pub word_columns: usize,
 }
 
-/// Faults are listed singly. Cells skipped for one reason share a line.
-fn untimed(results: &Results) -> Option<String> {
-    let mut faults = Vec::new();
-    let mut skips: Vec<(&str, Vec<&Cell>)> = Vec::new();
-    for cell in results.cells.iter().filter(|cell| cell.status != Status::Ok) {
-        let reason = cell.reason.as_deref().unwrap_or_default();
-        if cell.status.is_fault() {
-            faults.push(verdict(cell));
-        } else if let Some((_, cells)) = skips.iter_mut().find(|(other, _)| *other == reason) {
-            cells.push(cell);
-        } else {
-            skips.push((reason, vec![cell]));
-        }
+impl Rows {
+    pub fn new(
+        header: &[&str],
+        word_columns: usize,
+        rows: impl IntoIterator<Item = Vec<String>>,
+    ) -> Self {
+        let header = header.iter().map(ToString::to_string).collect();
+        Self { header, rows: rows.into_iter().collect(), word_columns }
     }
-    let skips = skips.iter().map(|(reason, cells)| {
-        let names = results.algorithms.iter().map(|sort| &*sort.name);
+
+    /// None if every cell was skipped.
+    pub fn of(group: &Group) -> Option<Self> {
+        let shown: Vec<&Cell> =
+            group.cells.iter().copied().filter(|cell| cell.status != Status::Skipped).collect();
+        let (columns, mut rows) = (columns(group), Vec::new());
+        for same_size in shown.chunk_by(|a, b| a.n == b.n) {
+            rows.extend((!rows.is_empty() && same_size.len() > 1).then(Vec::new));
+            let row = |cell: &&Cell| {
+                columns.iter().map(|(_, text)| text(cell).unwrap_or_default()).collect()
+            };
+            rows.extend(same_size.iter().map(row));
+        }
+        let header = columns.into_iter().map(|(title, _)| title).collect();
+        (!rows.is_empty()).then_some(Self { header, rows, word_columns: 2 })
+    }
+
+    /// For a terminal.
+    pub fn text(&self) -> String {
+        let mut table = Table::new();
+        table.load_style(presets::NOTHING).set_header(&self.header);
+        table.add_rows(self.rows.iter().map(|row| match &row[..] {
+            [] => vec![String::new()],
+            cells => cells.iter().map(|text| printable(text)).collect(),
+        }));
+        let numbers = table.column_iter_mut().skip(self.word_columns);
+        numbers.for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+        table.trim_fmt()
+    }
+}
+
+/// A line for each fault. Cells skipped for one reason share a line.
+pub(crate) fn untimed(results: &Results) -> Vec<String> {
+    let skipped = results.cells.iter().filter(|cell| cell.status == Status::Skipped);
+    let skips = grouped(skipped, |&cell| &cell.reason).into_iter().map(|cells| {
         let names: Vec<&str> =
-            names.filter(|&name| cells.iter().any(|cell| cell.algorithm == name)).collect();
+            grouped(&cells, |cell| &cell.algorithm).iter().map(|own| &*own[0].algorithm).collect();
+        let (count, reason) = (cells.len(), cells[0].reason.as_deref().unwrap_or_default());
         match cells[..] {
             [cell] => verdict(cell),
-            _ => format!("skipped: {} cells of {}: {reason}", cells.len(), names.join(", ")),
+            _ => printable(&format!("skipped: {count} cells of {}: {reason}", names.join(", "))),
         }
     });
-    let lines: Vec<String> = skips.chain(faults).map(|line| printable(&line)).collect();
-    (!lines.is_empty()).then(|| lines.join("\n"))
+    skips.chain(results.cells.iter().filter(|cell| cell.status.is_fault()).map(verdict)).collect()
+}
+
+/// A fault is in capitals.
+pub(crate) fn status(status: Status) -> String {
+    if status.is_fault() { status.to_string().to_uppercase() } else { status.to_string() }
 }
 
 /// One line on how a cell ended, and why.
 pub fn verdict(cell: &Cell) -> String {
-    let status = if cell.status.is_fault() {
-        cell.status.to_string().to_uppercase()
-    } else {
-        cell.status.to_string()
-    };
+    let status = status(cell.status);
     let reason = cell.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
     printable(&format!(
         "{status}: {} on {} {}{reason}",

@@ -51,6 +51,11 @@ pub fn ratio(times: f64) -> String {
     joined((significant(times), "x".into()))
 }
 
+/// The same for a figure.
+pub fn times(times: f64) -> String {
+    joined((significant(times), "×".into()))
+}
+
 pub fn time_tick(ms: f64) -> String {
     trimmed(time_parts(ms))
 }
@@ -61,6 +66,29 @@ pub fn rate_tick(per_second: f64) -> String {
 
 pub fn ratio_tick(times: f64) -> String {
     trimmed((significant(times), "×".into()))
+}
+
+/// Such as `12.5%`.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// The UTC day of a Unix time, as `2024-02-29`.
+pub fn date(unix_seconds: u64) -> String {
+    const DAYS_IN_400_YEARS: u64 = 146_097;
+    let days = unix_seconds / 86_400;
+    let (mut year, mut day) = (1970 + days / DAYS_IN_400_YEARS * 400, days % DAYS_IN_400_YEARS);
+    loop {
+        let leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+        let months = [31, 28 + u64::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+        for (month, len) in (1..).zip(months) {
+            if day < len {
+                return format!("{year}-{month:02}-{:02}", day + 1);
+            }
+            day -= len;
+        }
+        year += 1;
+    }
 }
 
 /// `text` on one line, without characters that steer a terminal or that XML forbids.
@@ -79,6 +107,10 @@ mod tests {
             ["500 ns", "12.3 µs", "1.00 ms", "10.0 ms", "1.87 s"]
         );
         assert_eq!([0.001, 1.0, 200.0].map(time_tick), ["1 µs", "1 ms", "200 ms"]);
+        assert_eq!(
+            [0, 1_709_251_199, 4_107_542_400].map(date),
+            ["1970-01-01", "2024-02-29", "2100-03-01"]
+        );
         assert_eq!(rate(4.2e10), "42.0 G");
         assert_eq!([0.002, 1.5, 1000.0].map(ratio_tick), ["0.002×", "1.5×", "1000×"]);
     }

@@ -1,7 +1,7 @@
 //! Tables and plots of made-up results.
 
-use gpusort_measure::Results;
-use gpusort_report::{figures, table};
+use gpusort_measure::{Diff, Results, Shift};
+use gpusort_report::{File, Report, diff_table, table};
 use serde_json::{Value, json};
 
 fn cell(algorithm: &str, n: usize, ms: f64) -> Value {
@@ -23,6 +23,21 @@ fn results(cells: Vec<Value>) -> Results {
         "machine": machine, "versions": {}, "algorithms": algorithms, "cells": cells,
     }))
     .unwrap()
+}
+
+fn figures(results: &Results) -> Vec<File> {
+    Report::new(results).files().into_iter().filter(|file| file.name.ends_with(".svg")).collect()
+}
+
+fn file(report: &Report, name: &str) -> String {
+    report.files().into_iter().find(|file| file.name == name).expect(name).text
+}
+
+/// A GPU's cell, whose transfers take this long.
+fn on_gpu(algorithm: &str, n: usize, ms: f64, transfers: f64) -> Value {
+    let mut cell = cell(algorithm, n, ms);
+    cell["end_to_end_samples_ms"] = json!([ms + transfers]);
+    cell
 }
 
 /// The texts of a well-formed SVG.
@@ -63,7 +78,7 @@ fn a_wrong_cell_is_loud_and_never_plotted() {
     assert!(table(&results).contains("WRONG: cheat on 1k uniform u32 keys: out of order"));
     assert_eq!(figures(&results).len(), 3);
     for figure in figures(&results) {
-        assert!(!figure.svg.contains("cheat") && figure.svg.contains("1 WRONG OR FAILED"));
+        assert!(!figure.text.contains("cheat") && figure.text.contains("1 WRONG OR FAILED"));
     }
 }
 
@@ -73,9 +88,17 @@ fn names_stay_text() {
     hostile["distribution"] = json!("../<x>");
     let results = results(vec![hostile]);
     let figure = &figures(&results)[0];
-    assert!(texts(&figure.svg).contains(&"</text><script>& [31m".into()));
+    assert!(texts(&figure.text).contains(&"</text><script>& [31m".into()));
     assert_eq!(figure.name, "time-u32-____x_.svg");
     assert!(!table(&results).contains('\u{1b}'));
+
+    let mut results = results;
+    results.command = ["compare", "--input", "it's $(x) <b>.txt"].map(Into::into).into();
+    let report = Report::overlay([("[a](b)|<i>".into(), &results), ("\"".into(), &results)]);
+    let (page, markdown) = (file(&report, "index.html"), file(&report, "report.md"));
+    assert!(["<script", "<i>", "<b>", "<x>", "\u{1b}"].iter().all(|markup| !page.contains(markup)));
+    assert!(markdown.contains("\n    compare --input 'it'\\''s $(x) <b>.txt'\n"));
+    assert!(["<script", "<i>", "<x>", "[a]"].iter().all(|markup| !markdown.contains(markup)));
 }
 
 #[test]
@@ -85,7 +108,7 @@ fn every_range_gets_labels_on_both_axes() {
     for times in ranges {
         let results =
             results(times.iter().zip(16..).map(|(&ms, bits)| cell("a", 1 << bits, ms)).collect());
-        let labels = texts(&figures(&results)[0].svg);
+        let labels = texts(&figures(&results)[0].text);
         assert!(labels.contains(&"2^16".into()), "{labels:?}");
         assert!(
             labels
@@ -100,4 +123,105 @@ fn every_range_gets_labels_on_both_axes() {
 fn nothing_to_draw_gives_no_plot() {
     assert!(figures(&results(vec![])).is_empty());
     assert!(figures(&results(vec![cell("a", 1000, 0.0), cell("a", 0, 1.0)])).is_empty());
+}
+
+#[test]
+fn findings_and_growth_follow_the_data() {
+    let sizes = || (10..=14).map(|bits| 1usize << bits);
+    let linear = |n: usize| n as f64 / 1024.0;
+    let cells = sizes().flat_map(|n| {
+        let base = if n == 1 << 10 { 1.0 } else { 4.0 };
+        [
+            on_gpu("radix", n, 2.0, 7.0),
+            on_gpu("cub-radix", n, base, 9.0),
+            cell("cpu-std", n, linear(n) * linear(n) * 0.75),
+        ]
+    });
+    let results = results(cells.collect());
+    let report = Report::new(&results);
+    assert_eq!(
+        report.findings(),
+        [
+            "At 2^14 keys radix is fastest: 2.00 ms, which is 2.00x the speed of the next, cub-radix.",
+            "radix has 1.52x the speed of cub-radix in the geometric mean, 0.500x at worst (2^10 keys), and is slower in 1 of 5 cells.",
+            "The GPU beats the best CPU sort from 2^11 keys on; with both transfers, from 2^12 keys on.",
+        ]
+    );
+    let markdown = file(&report, "report.md");
+    assert!(markdown.contains("| cpu-std | 2^11 to 2^14 | n | n^1.00 | n^2.00 |"), "{markdown}");
+    assert!(
+        texts(&file(&report, "transfers-u32-uniform.svg")).contains(&"2.00 ms + 7.00 ms".into())
+    );
+    for figure in figures(&results) {
+        assert!(markdown.contains(&format!("]({})", figure.name)));
+        assert!(file(&report, "index.html").contains(&figure.text));
+    }
+}
+
+#[test]
+fn several_distributions_get_a_heat_map() {
+    let zipf = |mut cell: Value| {
+        cell["distribution"] = json!("zipf");
+        cell
+    };
+    let mut wrong = zipf(cell("bad", 64, 1.0));
+    wrong["status"] = json!("wrong");
+    let results = results(vec![
+        cell("radix", 64, 1.0),
+        cell("cub-radix", 64, 3.0),
+        zipf(cell("radix", 64, 8.0)),
+        zipf(cell("cub-radix", 64, 2.0)),
+        wrong,
+    ]);
+    let words = texts(&file(&Report::new(&results), "heatmap-u32-64.svg")).join("|");
+    assert!(words.contains("uniform|zipf|radix|3.00×|1.00 ms|0.250×|8.00 ms|"), "{words}");
+    assert!(words.contains("|WRONG|"), "{words}");
+}
+
+#[test]
+fn an_overlay_takes_each_speed_up_within_its_own_sweep() {
+    let sweep =
+        |ours, theirs| results(vec![cell("radix", 64, ours), cell("cub-radix", 64, theirs)]);
+    let (old, new) = (sweep(1.0, 2.0), sweep(100.0, 300.0));
+    let report = Report::overlay([("a".into(), &old), ("a".into(), &new)]);
+    let labels = texts(&file(&report, "speedup-u32-uniform.svg"));
+    assert!(labels.contains(&"radix (a 1)".into()) && labels.contains(&"radix (a 2)".into()));
+    assert!(labels.contains(&"3×".into()) && !labels.contains(&"4×".into()), "{labels:?}");
+}
+
+#[test]
+fn a_diff_tells_change_from_noise() {
+    let sampled = |n, samples: [f64; 5]| {
+        let mut cell = on_gpu("radix", n, 1.0, 1.0);
+        cell["samples_ms"] = json!(samples);
+        cell
+    };
+    let steady = |n, ms| sampled(n, [ms; 5]);
+    let mut wrong = steady(5, 1.0);
+    wrong["status"] = json!("wrong");
+    let old = results((1..=6).map(|n| steady(n, 1.0)).collect());
+    let scattered = sampled(4, [0.9, 1.0, 1.2, 1.3, 1.4]);
+    let mut new = results(vec![
+        steady(1, 0.9),
+        steady(2, 1.1),
+        steady(3, 1.04),
+        scattered,
+        wrong,
+        steady(7, 1.0),
+    ]);
+    new.seed = 2;
+    let diff = Diff::new(&old, &new);
+    let shifts: Vec<Shift> = diff.changes.iter().map(|change| change.shift).collect();
+    use Shift::*;
+    assert_eq!(shifts, [Faster, Slower, WithinNoise, WithinNoise, Faulty, OnlyNew, OnlyOld]);
+    let printed = diff_table(&diff);
+    assert!(
+        printed.contains("+10.0%") && printed.contains("differ in seed: 1, then 2"),
+        "{printed}"
+    );
+    assert!(diff.regresses(9.0));
+
+    new.cells.truncate(4);
+    let diff = Diff::new(&old, &new);
+    assert!(diff.regresses(0.09) && !diff.regresses(0.11));
 }

@@ -54,9 +54,6 @@ impl Stream {
     /// # Safety
     /// Both addresses, in host or GPU memory, have `bytes` bytes until the copy is done.
     pub unsafe fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<()> {
-        if bytes == 0 {
-            return Ok(());
-        }
         // SAFETY: passed on to the caller.
         unsafe { sys::cuMemcpyAsync(to, from, bytes, self.bound()?) }.during("copy memory")
     }

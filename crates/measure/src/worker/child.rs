@@ -9,7 +9,7 @@ use gpusort_device::toolchain::Nvrtc;
 use gpusort_device::{Device, DeviceKind, Emulation};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
-use std::io::Write;
+use std::io::{BufRead, Write};
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
@@ -23,19 +23,27 @@ const ORPHAN_TIME: Duration = Duration::from_secs(5);
 pub fn serve(sorts: &[Box<dyn GpuSort>]) {
     let (sender, requests) = channel();
     std::thread::spawn(move || {
-        let lines = std::io::stdin().lines().map_while(Result::ok);
-        let _ = lines
-            .map_while(|line| serde_json::from_str::<Request>(&line).ok())
-            .try_for_each(|request| sender.send(request));
+        let mut input = std::io::stdin().lock();
+        while receive(&mut input).is_some_and(|next| sender.send(next).is_ok()) {}
         drop(sender);
         // The parent may have been killed while a sort hangs.
         std::thread::sleep(ORPHAN_TIME);
         std::process::exit(1);
     });
     let mut child = Child { sorts, cells: Cells::default(), devices: HashMap::new() };
-    for request in requests {
-        send(&child.handle(request).unwrap_or_else(Reply::Unavailable));
+    for (request, attached) in requests {
+        match request {
+            Request::Keys(_) => child.cells.own_keys = attached.into(),
+            _ => send(&child.handle(request).unwrap_or_else(Reply::Unavailable)),
+        }
     }
+}
+
+/// The next request, and the bytes that come with it.
+fn receive(input: &mut impl BufRead) -> Option<(Request, Vec<u8>)> {
+    let request = serde_json::from_str(&input.lines().next()?.ok()?).ok()?;
+    let mut attached = vec![0; if let Request::Keys(bytes) = request { bytes } else { 0 }];
+    input.read_exact(&mut attached).ok().map(|()| (request, attached))
 }
 
 fn send(reply: &Reply) {
@@ -68,9 +76,12 @@ impl<'a> Child<'a> {
                 prepare(&wanted);
                 Reply::Prepared(wanted.iter().flat_map(|(sort, ..)| sort.versions()).collect())
             }
-            Request::Measure { sort, target, problem, budget } => {
-                let (sort, device) = (self.sort(&sort)?, self.device(target)?);
-                Reply::Measured(self.cells.measure(sort, &device, problem, budget, &announce))
+            Request::Keys(_) => return Err("keys need no reply".into()),
+            Request::Measure { blank, target, problem, budget } => {
+                let (sort, device) = (self.sort(&blank.algorithm)?, self.device(target)?);
+                Reply::Measured(
+                    self.cells.measure(blank, sort, &device, problem, budget, &announce),
+                )
             }
             Request::Check { sort, target, depth } => {
                 check(self.sort(&sort)?, &self.device(target)?, depth)

@@ -42,12 +42,14 @@ pub(crate) enum Target {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
+    /// This many bytes follow the request: the user's own keys. There is no reply.
+    Keys(usize),
     /// Opens a device. The reply is `Opened` or `Unavailable`.
     Open(Target),
     /// Compiles for these sorts and tasks, on every core. The reply is `Prepared`.
     Prepare(Vec<(String, Target, Task)>),
-    /// The reply is `Measured`.
-    Measure { sort: String, target: Target, problem: Problem, budget: f64 },
+    /// The reply is `Measured`, with the blank cell filled in.
+    Measure { blank: Cell, target: Target, problem: Problem, budget: f64 },
     /// Runs the conformance suite. The reply is `Checked`.
     Check { sort: String, target: Target, depth: Depth },
 }

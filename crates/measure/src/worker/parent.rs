@@ -14,33 +14,42 @@ const EXIT_TIME: Duration = Duration::from_secs(10);
 
 /// A child that is started when needed, and again after each death.
 #[derive(Default)]
-pub(crate) struct Worker(Option<Running>);
+pub(crate) struct Worker<'a> {
+    running: Option<Running>,
+    /// Each child gets these first: the file that they came from may be a pipe, or may change.
+    own_keys: &'a [u8],
+}
 
 struct Running {
     child: Child,
     replies: Receiver<Reply>,
 }
 
-impl Worker {
+impl<'a> Worker<'a> {
+    pub fn with_keys(own_keys: &'a [u8]) -> Self {
+        Self { running: None, own_keys }
+    }
+
     /// The reply to `request`, or what became of the child instead.
     pub fn ask(&mut self, request: &Request) -> Result<Reply, String> {
-        let mut running = match self.0.take() {
+        let mut running = match self.running.take() {
             Some(running) => running,
-            None => Running::start().map_err(|error| format!("could not start: {error}"))?,
+            None => Running::start(self.own_keys)
+                .map_err(|error| format!("could not start: {error}"))?,
         };
         let reply = running.ask(request)?;
-        self.0 = Some(running);
+        self.running = Some(running);
         Ok(reply)
     }
 
     /// Ends the child, since a failure may have left its GPU context unusable.
     pub fn retire(&mut self) {
-        self.0 = None;
+        self.running = None;
     }
 }
 
 impl Running {
-    fn start() -> std::io::Result<Self> {
+    fn start(own_keys: &[u8]) -> std::io::Result<Self> {
         let mut command = Command::new(std::env::current_exe()?);
         command.args(std::env::args_os().skip(1)).env(WORKER_VARIABLE, "1");
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
@@ -61,15 +70,22 @@ impl Running {
                 }
             }
         });
-        Ok(Self { child, replies })
+        let mut running = Self { child, replies };
+        running.tell(&Request::Keys(own_keys.len()), own_keys)?;
+        Ok(running)
+    }
+
+    fn tell(&mut self, request: &Request, attached: &[u8]) -> serde_json::Result<()> {
+        let line = serde_json::to_string(request)? + "\n";
+        // A child that has died shows in `ask`, when its output ends.
+        if let Some(input) = &mut self.child.stdin {
+            let _ = input.write_all(line.as_bytes()).and_then(|()| input.write_all(attached));
+        }
+        Ok(())
     }
 
     fn ask(&mut self, request: &Request) -> Result<Reply, String> {
-        let line = serde_json::to_string(request)
-            .map_err(|error| format!("could not be asked: {error}"))?
-            + "\n";
-        // A child that has died shows below, when its output ends.
-        let _ = self.child.stdin.as_mut().map(|input| input.write_all(line.as_bytes()));
+        self.tell(request, &[]).map_err(|error| format!("could not be asked: {error}"))?;
         let (mut doing, mut seconds) = ("starting".to_owned(), FIRST_REPLY_SECONDS);
         loop {
             match self

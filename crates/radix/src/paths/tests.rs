@@ -1,5 +1,5 @@
 //! What the conformance suite's short inputs cannot reach: the rows for long inputs, and each of the
-//! hybrid sort's decisions. These run on both emulated GPUs, and on a real one if there is one.
+//! hybrid sort's decisions. These run on the GPU, or without one on both emulated GPUs.
 
 use super::*;
 use crate::adversaries::Adversary;
@@ -10,8 +10,9 @@ use gpusort_keys::{Distribution, Key, KeyType};
 use std::sync::Mutex;
 
 fn devices() -> Vec<Device> {
-    let emulated = [Emulation::T4, Emulation::H100].map(|gpu| Device::emulator(gpu).unwrap());
-    emulated.into_iter().chain(Device::gpu(0).ok()).collect()
+    let emulated =
+        |_| [Emulation::T4, Emulation::H100].map(|gpu| Device::emulator(gpu).unwrap()).into();
+    Device::gpu(0).map_or_else(emulated, |gpu| vec![gpu])
 }
 
 fn task<K: Key>(len: usize) -> Task {

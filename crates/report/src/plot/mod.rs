@@ -1,159 +1,118 @@
-//! A line chart with logarithmic axes, drawn with plotters.
+//! Drawing, with plotters: the frame that every figure has, and the kinds of chart.
 //!
-//! The legend has a column of its own, in the order in which the lines end, so it covers no data.
-//! The background is opaque, so the chart reads on a dark page too.
+//! A figure grows to fit its text, and its background is opaque, so it reads on a dark page too.
 
 mod axis;
+mod bars;
+mod heat;
+mod lines;
 mod style;
 
-pub use style::Style;
+pub use bars::{Bar, BarChart};
+pub use heat::{HeatMap, Tile};
+pub use lines::{LineChart, Series};
+pub use style::{Style, colour};
 
 use crate::units::printable;
-use axis::LogAxis;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-const PLOT_WIDTH: i32 = 660;
-const PLOT_HEIGHT: i32 = 420;
-const LEFT: i32 = 92;
-const TOP: i32 = 76;
-const BOTTOM: i32 = 60;
-const LEGEND_GAP: i32 = 24;
-const LEGEND_SAMPLE: i32 = 40;
-const LEGEND_ROW: i32 = 22;
+pub const MARGIN: i32 = 20;
 
 /// Font sizes in pixels.
 const TITLE: f64 = 19.0;
-const LABEL: f64 = 13.0;
-const NOTE: f64 = 12.0;
+pub const LABEL: f64 = 13.0;
+pub const NOTE: f64 = 12.0;
+const NOTE_ROW: i32 = 18;
 
-const INK: RGBColor = RGBColor(0x22, 0x26, 0x2B);
-const FAINT_INK: RGBColor = RGBColor(0x5A, 0x62, 0x6C);
-const GRID: RGBColor = RGBColor(0xE3, 0xE6, 0xEA);
+pub const INK: RGBColor = RGBColor(0x22, 0x26, 0x2B);
+pub const FAINT_INK: RGBColor = RGBColor(0x5A, 0x62, 0x6C);
+pub const GRID: RGBColor = RGBColor(0xE3, 0xE6, 0xEA);
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
-
-pub struct Series {
-    pub name: String,
-    pub style: Style,
-    /// Length and value, by ascending length.
-    pub points: Vec<(usize, f64)>,
-}
-
-pub struct LineChart {
-    pub title: String,
-    pub subtitle: String,
-    pub y_title: String,
-    pub y_tick: fn(f64) -> String,
-    pub series: Vec<Series>,
-}
+pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 /// Errs on the wide side, since the viewer chooses the font.
-fn text_width(text: &str, size: f64) -> i32 {
-    let ems: f64 = text
-        .chars()
-        .map(|c| {
-            if c.is_ascii_lowercase() || !c.is_alphabetic() {
-                0.6
-            } else if c.is_ascii() {
-                0.75
-            } else {
-                1.0
-            }
-        })
-        .sum();
-    (ems * size).ceil() as i32
+pub fn text_width(text: &str, size: f64) -> i32 {
+    let ems = |c: char| match c {
+        'i' | 'j' | 'l' | 't' | 'f' | 'r' | ' ' | '.' | ',' | ':' | ';' | '-' | '(' | ')' => 0.42,
+        'm' | 'w' | 'M' | 'W' | '@' | '%' => 1.0,
+        'a'..='z' | '0'..='9' | '_' | 'µ' => 0.64,
+        ' '..='~' => 0.84,
+        _ => 1.05,
+    };
+    (text.chars().map(ems).sum::<f64>() * size).ceil() as i32
 }
 
-fn font(size: f64, colour: RGBColor, align: HPos) -> TextStyle<'static> {
-    // plotters divides a size by this on its way into the SVG.
-    const PLOTTERS_SCALE: f64 = 1.24;
-    ("sans-serif", size * PLOTTERS_SCALE)
-        .into_font()
-        .color(&colour)
-        .pos(Pos::new(align, VPos::Center))
+pub fn widest<'t>(texts: impl IntoIterator<Item = &'t String>, size: f64) -> i32 {
+    texts.into_iter().map(|text| text_width(text, size)).max().unwrap_or(0)
 }
 
-impl LineChart {
-    /// None if there is nothing to draw.
-    pub fn into_svg(mut self) -> Option<String> {
-        // A logarithmic axis has no place for the others.
-        self.series
-            .iter_mut()
-            .for_each(|line| line.points.retain(|&(n, y)| n > 0 && y.is_normal() && y > 0.0));
-        self.series.retain(|line| !line.points.is_empty());
-        let points = || self.series.iter().flat_map(|line| &line.points);
-        let x = LogAxis::of_sizes(points().map(|point| point.0), PLOT_WIDTH, |label| {
-            text_width(label, LABEL)
-        })?;
-        let y = LogAxis::of_values(points().map(|point| point.1), PLOT_HEIGHT, self.y_tick)?;
+/// How text is set. It is centred on its level.
+#[derive(Clone, Copy)]
+pub struct Font(pub f64, pub RGBColor, pub HPos);
 
-        let names = self.series.iter().map(|line| text_width(&line.name, LABEL)).max()?;
-        let headings = text_width(&self.title, TITLE).max(text_width(&self.subtitle, NOTE));
-        let width = LEFT + (PLOT_WIDTH + LEGEND_GAP + LEGEND_SAMPLE + 8 + names).max(headings) + 16;
-        let height = TOP + (PLOT_HEIGHT + BOTTOM).max(LEGEND_ROW * (self.series.len() as i32 + 1));
+impl Font {
+    fn style(self) -> TextStyle<'static> {
+        // plotters divides a size by this on its way into the SVG.
+        const PLOTTERS_SCALE: f64 = 1.24;
+        let Self(size, colour, align) = self;
+        let font = ("sans-serif", size * PLOTTERS_SCALE).into_font();
+        font.color(&colour).pos(Pos::new(align, VPos::Center))
+    }
+
+    pub fn write(self, area: &Area, text: &str, at: (i32, i32)) -> Drawn {
+        area.draw_text(&printable(text), &self.style(), at)
+    }
+}
+
+/// The words above and below a figure.
+#[derive(Default)]
+pub struct Frame {
+    pub title: String,
+    pub subtitles: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+impl Frame {
+    /// The SVG of a body of this size, which `draw` fills from its own top left corner.
+    pub fn around(&self, body: (i32, i32), draw: impl FnOnce(&Area) -> Drawn) -> Option<String> {
+        let inner = body.0.max(text_width(&self.title, TITLE)).max(480);
+        let [subtitles, notes] = [&self.subtitles, &self.notes].map(|texts| wrapped(texts, inner));
+        let inner = inner.max(widest(subtitles.iter().chain(&notes), NOTE));
+        let top = 52 + NOTE_ROW * subtitles.len() as i32;
+        let bottom = top + body.1 + 18;
+        let size = (inner + 2 * MARGIN, bottom + NOTE_ROW * notes.len() as i32);
+
         let mut svg = String::new();
         let area =
-            SVGBackend::with_string(&mut svg, (width as u32, height as u32)).into_drawing_area();
-        self.draw(&area, &x, &y).ok()?;
+            SVGBackend::with_string(&mut svg, (size.0 as u32, size.1 as u32)).into_drawing_area();
+        area.fill(&WHITE).ok()?;
+        Font(TITLE, INK, HPos::Left).write(&area, &self.title, (MARGIN, 26)).ok()?;
+        for (texts, first) in [(subtitles, 50), (notes, bottom)] {
+            for (text, level) in texts.iter().zip((first..).step_by(NOTE_ROW as usize)) {
+                Font(NOTE, FAINT_INK, HPos::Left).write(&area, text, (MARGIN, level)).ok()?;
+            }
+        }
+        draw(&area.margin(top, 0, MARGIN, 0)).and_then(|()| area.present()).ok()?;
         drop(area);
         Some(svg)
     }
+}
 
-    fn draw(&self, area: &Area, x: &LogAxis, y: &LogAxis) -> Drawn {
-        let (right, bottom) = (LEFT + PLOT_WIDTH, TOP + PLOT_HEIGHT);
-        area.fill(&WHITE)?;
-        area.draw_text(&printable(&self.title), &font(TITLE, INK, HPos::Left), (LEFT, 26))?;
-        area.draw_text(&printable(&self.subtitle), &font(NOTE, FAINT_INK, HPos::Left), (LEFT, 52))?;
-        area.draw_text(
-            "number of keys",
-            &font(LABEL, FAINT_INK, HPos::Center),
-            (LEFT + PLOT_WIDTH / 2, bottom + 42),
-        )?;
-        let upright = font(LABEL, FAINT_INK, HPos::Center).transform(FontTransform::Rotate270);
-        area.draw_text(&printable(&self.y_title), &upright, (18, TOP + PLOT_HEIGHT / 2))?;
-
-        for (offset, label) in &x.ticks {
-            area.draw(&PathElement::new([(LEFT + offset, TOP), (LEFT + offset, bottom)], GRID))?;
-            area.draw_text(label, &font(LABEL, INK, HPos::Center), (LEFT + offset, bottom + 16))?;
+fn wrapped(texts: &[String], width: i32) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for text in texts {
+        let first = lines.len();
+        for word in text.split_inclusive(' ') {
+            match lines[first..].last_mut() {
+                Some(line) if text_width(line, NOTE) + text_width(word, NOTE) <= width => {
+                    line.push_str(word)
+                }
+                _ => lines.push(word.into()),
+            }
         }
-        for (offset, label) in &y.ticks {
-            area.draw(&PathElement::new(
-                [(LEFT, bottom - offset), (right, bottom - offset)],
-                GRID,
-            ))?;
-            area.draw_text(label, &font(LABEL, INK, HPos::Right), (LEFT - 8, bottom - offset))?;
-        }
-        area.draw(&PathElement::new([(LEFT, TOP), (LEFT, bottom), (right, bottom)], FAINT_INK))?;
-
-        // The first series is drawn last, on top.
-        for line in self.series.iter().rev() {
-            let pixels: Vec<_> = line
-                .points
-                .iter()
-                .map(|&(n, value)| (LEFT + x.offset(n as f64), bottom - y.offset(value)))
-                .collect();
-            line.style.draw(area, &pixels, &pixels)?;
-        }
-
-        let end = |line: &Series| line.points.last().map_or(0.0, |point| point.1);
-        let mut legend: Vec<&Series> = self.series.iter().collect();
-        legend.sort_by(|a, b| end(b).total_cmp(&end(a)));
-        for (row, line) in (0..).zip(legend) {
-            let (left, level) = (right + LEGEND_GAP, TOP + 10 + row * LEGEND_ROW);
-            line.style.draw(
-                area,
-                &[(left, level), (left + LEGEND_SAMPLE, level)],
-                &[(left + LEGEND_SAMPLE / 2, level)],
-            )?;
-            area.draw_text(
-                &printable(&line.name),
-                &font(LABEL, INK, HPos::Left),
-                (left + LEGEND_SAMPLE + 8, level),
-            )?;
-        }
-        area.present()
     }
+    lines
 }

@@ -20,12 +20,13 @@ const MARKERS: [&[(i32, i32)]; 5] = [
 
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
-    colour: RGBColor,
-    variant: usize,
+    pub colour: RGBColor,
+    dash: usize,
+    marker: usize,
 }
 
 /// Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-fn colour(family: Family) -> RGBColor {
+pub fn colour(family: Family) -> RGBColor {
     match family {
         Family::Radix => RGBColor(0x00, 0x72, 0xB2),
         Family::Peer => RGBColor(0xD5, 0x5E, 0x00),
@@ -38,28 +39,40 @@ fn colour(family: Family) -> RGBColor {
 }
 
 impl Style {
-    pub fn of_each(sorts: &[Info]) -> impl Iterator<Item = Self> {
-        sorts.iter().enumerate().map(|(index, sort)| Self {
-            colour: colour(sort.family),
-            variant: sorts[..index].iter().filter(|other| other.family == sort.family).count(),
-        })
+    /// The style of `sort` among all of a report's `sorts`. Where several sweeps share a plot, a sort
+    /// keeps its marker, and the dash tells which `overlay` it is of.
+    pub fn of(sort: &Info, sorts: &[&Info], overlay: Option<usize>) -> Self {
+        let relatives = sorts.iter().filter(|other| other.family == sort.family);
+        let earlier = relatives.map(|other| &other.name).take_while(|name| **name != sort.name);
+        let variant = earlier.collect::<std::collections::HashSet<_>>().len();
+        Self::new(sort.family, overlay.unwrap_or(variant), variant)
+    }
+
+    pub fn new(family: Family, dash: usize, marker: usize) -> Self {
+        Self { colour: colour(family), dash, marker }
     }
 
     pub(super) fn draw(&self, area: &Area, line: &[(i32, i32)], markers: &[(i32, i32)]) -> Drawn {
         let (stroke, fill) = (self.colour.stroke_width(2), self.colour.filled());
-        match DASHES[self.variant % DASHES.len()] {
+        match DASHES[self.dash % DASHES.len()] {
             Some((dash, gap)) => {
                 area.draw(&DashedPathElement::new(line.iter().copied(), dash, gap, stroke))?
             }
             None => area.draw(&PathElement::new(line, stroke))?,
         }
-        for &(x, y) in markers {
-            match MARKERS[self.variant % MARKERS.len()] {
-                [] => area.draw(&Circle::new((x, y), 4, fill))?,
-                corners => area.draw(&Polygon::new(
-                    corners.iter().map(|(dx, dy)| (x + dx, y + dy)).collect::<Vec<_>>(),
-                    fill,
-                ))?,
+        // The second five members are hollow.
+        let hollow = self.marker / MARKERS.len() % 2 == 1;
+        let layers = [(fill, 1.0), (WHITE.filled(), 0.5)];
+        for (&(x, y), &(paint, size)) in markers.iter().flat_map(|at| {
+            layers.iter().take(1 + usize::from(hollow)).map(move |layer| (at, layer))
+        }) {
+            let scaled = |offset: i32| (f64::from(offset) * size) as i32;
+            match MARKERS[self.marker % MARKERS.len()] {
+                [] => area.draw(&Circle::new((x, y), scaled(4), paint))?,
+                corners => {
+                    let corners = corners.iter().map(|&(dx, dy)| (x + scaled(dx), y + scaled(dy)));
+                    area.draw(&Polygon::new(corners.collect::<Vec<_>>(), paint))?
+                }
             }
         }
         Ok(())

@@ -1,0 +1,182 @@
+//! `sort`, `report`, `diff`, `profile` and `explain`, as on a machine with no GPU.
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use gpusort_core::trace::Steps;
+use gpusort_device::{Device, Emulation};
+use std::path::Path;
+use tempfile::TempDir;
+
+const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../measure/tests/data/results-v1.json");
+
+struct Workspace(TempDir);
+
+impl Workspace {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files
+            .iter()
+            .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        Self(folder)
+    }
+
+    /// Standard output, or the exit status and standard error.
+    fn run(&self, arguments: &str, input: &str) -> Result<String, (i32, String)> {
+        let mut command = cargo_bin_cmd!("compare");
+        command.current_dir(&self.0).env("CUDA_VISIBLE_DEVICES", "").args(arguments.split(' '));
+        let run = command.write_stdin(input).output().unwrap();
+        let [out, errors] = [run.stdout, run.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(!out.contains('\x1b') && !errors.contains('\x1b'));
+        if run.status.success() { Ok(out) } else { Err((run.status.code().unwrap(), errors)) }
+    }
+
+    #[track_caller]
+    fn refuses(&self, arguments: &str, status: i32, cause: &str) {
+        let run = self.run(arguments, "1");
+        assert!(
+            matches!(&run, Err((code, text)) if *code == status && text.contains(cause)),
+            "{run:?}"
+        );
+    }
+
+    fn read(&self, name: impl AsRef<Path>) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn sort_orders_text_as_asked() {
+    let here = Workspace::with(&[]);
+    let sorted = |arguments: &str| {
+        here.run(arguments, "2.5 -nan 1e300, -0\n2.5").unwrap().replace('\n', " ")
+    };
+    assert_eq!(sorted("sort"), "-nan -0.0 2.5 2.5 1e300 ");
+    assert_eq!(sorted("sort - --nan-last --algo bitonic"), "-0.0 2.5 2.5 1e300 -nan ");
+    assert_eq!(sorted("sort --descending --argsort -o -"), "2 0 4 3 1 ");
+    assert_eq!(here.run("sort", ""), Ok(String::new()));
+    here.refuses("sort --algo copy", 2, "sorts nothing");
+    here.refuses("sort --algo bitonic --device cpu", 2, "--device emulator");
+    here.refuses("sort --device gpu", 2, "no usable NVIDIA GPU");
+    here.refuses("sort -o missing/keys.txt", 2, "its folder does not exist");
+    here.refuses("sort -o keys_uint64", 2, "its name says u64");
+}
+
+#[test]
+fn argsort_is_stable_with_any_algorithm() {
+    let keys: String = (0..300).map(|index| format!("{}\n", index * 7 % 3)).collect();
+    let expected: String =
+        (0..3).flat_map(|key| (key..300).step_by(3)).map(|index| format!("{index}\n")).collect();
+    let emulated = ["radix --device emulator", "bitonic --device emulator"];
+    for sort in
+        ["cpu-quick", "cpu-std"].iter().chain(emulated.iter().filter(|_| cfg!(target_os = "linux")))
+    {
+        let positions = Workspace::with(&[]).run(&format!("sort --argsort --algo {sort}"), &keys);
+        assert_eq!(positions.as_ref(), Ok(&expected), "{sort}");
+    }
+}
+
+#[test]
+fn sort_converts_between_formats_and_works_in_place() {
+    let table = "id;Price\na;2,5\nb;-1\n";
+    let here = Workspace::with(&[("t.csv", table), ("n.dat", "3\n9 7 8"), ("bad.txt", "2 1 x")]);
+    for step in ["t.csv --column price -o a.npy", "a.npy --descending -o a.npy", "a.npy -o a.bin"] {
+        here.run(&format!("sort {step}"), "").unwrap();
+    }
+    assert_eq!(here.run("sort a.npy --argsort", ""), Ok("1\n0\n".into()));
+    assert_eq!(here.run("sort a.bin --type f64", ""), Ok("-1.0\n2.5\n".into()));
+    here.run("sort t.csv --column 2 -o u.tsv", "").unwrap();
+    here.run("sort n.dat --count-first -o n.dat", "").unwrap();
+    assert_eq!([here.read("u.tsv"), here.read("n.dat")], ["Price\n-1.0\n2.5\n", "3\n7\n8\n9\n"]);
+
+    here.refuses("sort t.csv --column price -o ./t.csv", 2, "would lose the rest of its table");
+    here.refuses("sort n.dat --argsort -o n.dat", 2, "would lose the keys");
+    here.refuses("sort bad.txt -o bad.txt", 2, "line 1: \"x\" is not a number");
+    assert_eq!([here.read("t.csv"), here.read("bad.txt")], [table, "2 1 x"]);
+}
+
+#[test]
+fn report_redraws_and_diff_can_fail_a_job() {
+    let here = Workspace::with(&[("junk.json", "{}")]);
+    here.run("--algos cpu-std --sizes 1000 --out old", "").unwrap();
+    let mut results: serde_json::Value =
+        serde_json::from_str(&here.read("old/results.json")).unwrap();
+    for (name, ms) in [("before", 1.0), ("after", 1.5)] {
+        results["cells"][0]["samples_ms"] = vec![ms; 9].into();
+        std::fs::write(here.0.path().join(format!("{name}.json")), results.to_string()).unwrap();
+    }
+
+    here.run("report old --out again", "").unwrap();
+    assert_eq!(here.read("again/index.html"), here.read("old/index.html"));
+    here.run("report before.json after.json old/results.json", "").unwrap();
+    let plot = here.read("reports/latest/time-u32-uniform.svg");
+    assert!(
+        ["before", "after", "old"].iter().all(|label| plot.contains(&format!("cpu-std ({label})")))
+    );
+    here.run(&format!("report {STORED}"), "").unwrap();
+    here.refuses("report junk.json", 2, "not a results file");
+
+    assert!(
+        here.run("diff after.json before.json --fail-above 0", "")
+            .unwrap()
+            .contains("1 faster, 0 slower")
+    );
+    assert!(
+        here.run("diff before.json after.json --fail-above 60%", "").unwrap().contains("+50.0%")
+    );
+    here.refuses("diff before.json after.json --fail-above 40", 1, "slower by more than 40%");
+    here.run("--algos cpu-std --sizes 999 --out other", "").unwrap();
+    here.refuses("diff old other", 2, "no cell has a time in both");
+}
+
+#[test]
+fn profile_counts_calls_and_never_times_the_emulator() {
+    let here = Workspace::with(&[]);
+    let printed = here.run("profile --algo cpu-radix --size 50k --runs 3 --out .", "").unwrap();
+    let row = printed.lines().find(|line| line.starts_with(" cpu-radix")).unwrap();
+    assert_eq!(
+        row.split("  ").filter(|cell| !cell.is_empty()).nth(3).map(str::trim),
+        Some("3"),
+        "{printed}"
+    );
+    assert!(here.read("profile-cpu-radix.svg").contains("allocating"));
+    here.refuses("profile --algo radix", 2, "can be timed only on a GPU");
+    here.refuses("profile --size 1..4", 2, "one size");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn explain_draws_what_the_kernels_did() {
+    let stream = Device::emulator(Emulation::H100).unwrap().stream().unwrap();
+    let sorts = compare::algorithms(Default::default());
+    let steps = |name: &str| {
+        let sort = sorts.iter().find(|sort| sort.info().name == name).unwrap();
+        sort.trace(&stream, &[6, 1, 5, 2]).unwrap().steps
+    };
+    let network = |name| match steps(name) {
+        Steps::Network(rounds) => {
+            assert_eq!(rounds.last().unwrap().after, [1, 2, 5, 6]);
+            rounds.into_iter().map(|round| (round.stage, round.comparators)).collect::<Vec<_>>()
+        }
+        other => panic!("{other:?}"),
+    };
+    let (even, odd) = (vec![(0, 1), (2, 3)], vec![(1, 2)]);
+    assert_eq!(
+        network("bitonic"),
+        [(1, even.clone()), (2, vec![(0, 3), (1, 2)]), (2, even.clone())]
+    );
+    assert_eq!(network("odd-even"), [(1, even.clone()), (1, odd.clone()), (2, even), (2, odd)]);
+    let Steps::Radix(passes) = steps("radix-2bit") else { panic!() };
+    assert_eq!(
+        [&passes[0].counts, &passes[0].offsets, &passes[0].sources],
+        [&[0, 2, 2, 0], &[0, 0, 2, 4], &[1, 2, 0, 3]]
+    );
+    assert_eq!((passes.len(), &passes[1].after[..]), (2, &[1, 2, 5, 6][..]));
+
+    let here = Workspace::with(&[]);
+    for (name, word) in [("bitonic", "stage 4"), ("radix-1bit", "offset")] {
+        here.run(&format!("explain {name} --size 11 --out ."), "").unwrap();
+        let svg = here.read(format!("explain-{name}.svg"));
+        assert!(roxmltree::Document::parse(&svg).is_ok() && svg.contains(word));
+    }
+    here.refuses("explain cpu-std", 2, "has no drawing");
+    here.refuses("explain bitonic --size 1000", 2, "2 to 64 keys");
+}

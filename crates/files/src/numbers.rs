@@ -1,0 +1,158 @@
+//! From numbers in text to keys, on every core, in the narrowest usual type that loses nothing.
+
+use crate::{Keys, quoted};
+use gpusort_keys::{Bits, KeyType, with_bits};
+use rayon::prelude::*;
+
+/// The bytes of text that one task takes.
+const CHUNK: usize = 1 << 18;
+
+/// A token that cannot be a key.
+pub struct Refusal {
+    /// Where it starts in the text.
+    pub offset: usize,
+    pub message: String,
+}
+
+fn is_separator(byte: u8) -> bool {
+    byte == b',' || byte.is_ascii_whitespace()
+}
+
+pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.bytes().position(|byte| !is_separator(byte))?..];
+        let token;
+        (token, rest) = rest.split_at(rest.bytes().position(is_separator).unwrap_or(rest.len()));
+        Some(token)
+    })
+}
+
+/// Where a part of `text` starts in it.
+pub fn offset_of(part: &str, text: &str) -> usize {
+    part.as_ptr() as usize - text.as_ptr() as usize
+}
+
+fn chunks(mut text: &str) -> Vec<&str> {
+    let mut chunks = Vec::new();
+    while let Some(more) = text.bytes().skip(CHUNK).position(is_separator) {
+        let chunk;
+        (chunk, text) = text.split_at(CHUNK + more);
+        chunks.push(chunk);
+    }
+    chunks.push(text);
+    chunks
+}
+
+/// What a chunk's tokens need.
+#[derive(Clone, Copy, Default)]
+struct Survey {
+    count: usize,
+    low: i128,
+    high: i128,
+    has_fractions: bool,
+}
+
+impl Survey {
+    fn of(chunk: &str, infer: bool) -> Self {
+        let mut survey = Self::default();
+        for token in tokens(chunk) {
+            survey.count += 1;
+            if infer && !survey.has_fractions {
+                match integer(token) {
+                    Some(n) => (survey.low, survey.high) = (survey.low.min(n), survey.high.max(n)),
+                    None => survey.has_fractions = true,
+                }
+            }
+        }
+        survey
+    }
+}
+
+fn range(key: KeyType) -> std::ops::RangeInclusive<i128> {
+    let (top, mask) = (i128::from(key.top_bit()), i128::from(key.mask()));
+    if key.is_signed() { -top..=top - 1 } else { 0..=mask }
+}
+
+/// Integers that no one type holds are tried as `f64`, which refuses any that it would round.
+fn infer(surveys: &[Survey]) -> KeyType {
+    use KeyType::{F64, I32, I64, U32, U64};
+    let holds = |key: &KeyType| {
+        let range = range(*key);
+        surveys
+            .iter()
+            .all(|s| !s.has_fractions && range.contains(&s.low) && range.contains(&s.high))
+    };
+    [U32, I32, U64, I64].into_iter().find(holds).unwrap_or(F64)
+}
+
+fn integer(token: &str) -> Option<i128> {
+    token.parse::<i64>().map(i128::from).or_else(|_| token.parse()).ok()
+}
+
+/// `token` without a point that only zeros follow.
+fn without_zero_fraction(token: &str) -> &str {
+    let whole = token.split_once('.').filter(|(_, fraction)| fraction.bytes().all(|b| b == b'0'));
+    whole.map_or(token, |(whole, _)| whole)
+}
+
+fn integer_bits(token: &str, key: KeyType) -> Result<u64, String> {
+    match integer(token).or_else(|| integer(without_zero_fraction(token))) {
+        Some(number) if range(key).contains(&number) => Ok(number as u64),
+        Some(_) => Err(format!("is outside the range of {key}")),
+        None if token.parse::<f64>().is_ok() => {
+            Err(format!("is not written as a whole number, as {key} needs"))
+        }
+        None => Err("is not a number".into()),
+    }
+}
+
+fn float_bits(token: &str, key: KeyType) -> Result<u64, String> {
+    let (parsed, digits) = match key {
+        KeyType::F32 => {
+            (token.parse().map(|x: f32| (x.into(), x.to_bits().into())), f32::MANTISSA_DIGITS)
+        }
+        _ => (token.parse().map(|x: f64| (x, x.to_bits())), f64::MANTISSA_DIGITS),
+    };
+    let (value, bits): (f64, u64) = parsed.map_err(|_| "is not a number")?;
+    let unsigned = token.trim_start_matches(['+', '-']);
+    if value.is_infinite() && !unsigned.starts_with(['i', 'I']) {
+        return Err(format!("is outside the range of {key}"));
+    }
+    if value.is_finite() && value.abs() >= (1u64 << digits) as f64 {
+        // An f32 is printed with few digits, so `.0` after a large one does not make it an integer.
+        let whole = if key == KeyType::F32 { unsigned } else { without_zero_fraction(unsigned) };
+        let whole = whole.trim_start_matches('0');
+        if whole.bytes().all(|byte| byte.is_ascii_digit()) && whole != format!("{:.0}", value.abs())
+        {
+            return Err(format!(
+                "would be rounded in {key}; use an integer type if all keys fit one, or write it with an exponent"
+            ));
+        }
+    }
+    Ok(bits)
+}
+
+/// Reads every token of `text` as `key`, or as the type that they need.
+pub fn parse(text: &str, key: Option<KeyType>) -> Result<Keys, Refusal> {
+    let chunks = chunks(text);
+    let surveys: Vec<Survey> =
+        chunks.par_iter().map(|chunk| Survey::of(chunk, key.is_none())).collect();
+    let (given, key) = (key.is_some(), key.unwrap_or_else(|| infer(&surveys)));
+    let bits_of = if key.is_float() { float_bits } else { integer_bits };
+    let mut keys = Keys::zeroed(key, surveys.iter().map(|survey| survey.count).sum());
+
+    let refused = with_bits!(key.bytes(), B => {
+        let mut rest: &mut [B] = bytemuck::cast_slice_mut(keys.bytes_mut());
+        let parts: Vec<_> = surveys.iter().filter_map(|survey| rest.split_off_mut(..survey.count)).collect();
+        chunks.par_iter().zip(parts).find_map_first(|(chunk, part)| {
+            let mut slots = tokens(chunk).zip(part);
+            slots.find_map(|(token, slot)| bits_of(token, key).map(|bits| *slot = B::truncate(bits)).err().map(|cause| (token, cause)))
+        })
+    });
+    let Some((token, cause)) = refused else { return Ok(keys) };
+    // A word makes the type f64, which may then refuse an integer before it. The word is to blame.
+    let word = tokens(text).find(|token| !given && token.parse::<f64>().is_err());
+    let (token, cause) = word.map_or((token, cause), |word| (word, "is not a number".into()));
+    Err(Refusal { offset: offset_of(token, text), message: format!("{} {cause}", quoted(token)) })
+}

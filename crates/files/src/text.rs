@@ -1,0 +1,38 @@
+//! Numbers between white space or commas.
+
+use crate::numbers::{self, Refusal, offset_of, tokens};
+use crate::{Keys, Parsed, quoted};
+use gpusort_keys::KeyType;
+
+pub fn parse(text: &str, key: Option<KeyType>, count_first: bool) -> Parsed<Keys> {
+    let line_of =
+        |part: &str, offset| 1 + text[..offset_of(part, text) + offset].matches('\n').count();
+    // np.savetxt writes its header as comments.
+    let mut body = text.trim_start();
+    while body.starts_with('#') {
+        body = body[body.find('\n').unwrap_or(body.len())..].trim_start();
+    }
+
+    let mut count = None;
+    if count_first {
+        let token = tokens(body).next().ok_or("it is empty, and should start with a count")?;
+        let not_a_count =
+            |_| format!("line {}: {} is not a count", line_of(token, 0), quoted(token));
+        count = Some(token.parse::<usize>().map_err(not_a_count)?);
+        body = &body[offset_of(token, body) + token.len()..];
+    }
+
+    let keys = numbers::parse(body, key).map_err(|Refusal { offset, message }| {
+        let looks_like_a_table =
+            offset == 0 || tokens(&body[offset..]).next().is_some_and(|token| token.contains(';'));
+        let hint = looks_like_a_table && message.ends_with("not a number");
+        let hint = if hint { "; if this is a table, give --column or --format csv" } else { "" };
+        format!("line {}: {message}{hint}", line_of(body, offset))
+    })?;
+    match count {
+        Some(count) if count != keys.len() => {
+            Err(format!("it starts with the count {count}, and {} keys follow", keys.len()))
+        }
+        _ => Ok(keys),
+    }
+}

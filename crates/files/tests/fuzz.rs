@@ -1,0 +1,155 @@
+//! Whatever is written reads back, and no damage to it makes a reader panic or invent keys.
+
+use gpusort_files::{Format, Keys, ReadOptions, parse, read, write, write_whole};
+use gpusort_keys::{Distribution, KeyType, with_bits};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+use std::io::Write;
+use std::path::Path;
+
+const NAMES: [&str; 5] = ["k.npy", "k.bin", "k.sosd", "k.txt", "k.csv"];
+
+const STARTS: &[&[u8]] = &[
+    b"",
+    b"key\n",
+    b"a;key\n",
+    b"\xFF\xFE",
+    b"\x02\0\0\0\0\0\0\0",
+    b"\x93NUMPY\x01\x00\x20\x00{'descr': '<u2', 'shape': (2,)}\n",
+];
+
+/// Pieces that steer the readers.
+const PIECES: &[&str] = &[
+    "1",
+    "23",
+    "456",
+    "9007199254740993",
+    ",",
+    ";",
+    ".",
+    "\t",
+    " ",
+    "\n",
+    "\r",
+    "\"",
+    "'",
+    "-",
+    "e",
+    "nan",
+    "key",
+    "#",
+    "(",
+    ")",
+    "\u{FEFF}",
+    "\u{A0}",
+    "\u{2212}",
+    "\0",
+];
+
+fn config(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
+fn written(path: &Path, key: KeyType, len: usize, seed: u64) -> Keys {
+    let mut keys = Keys::zeroed(key, len);
+    // Text keeps no NaN's payload, and these have none.
+    let distribution = if key.is_float() { Distribution::Lognormal } else { Distribution::Bits };
+    with_bits!(key.bytes(), B => distribution.fill::<B>(key, seed, bytemuck::cast_slice_mut(keys.bytes_mut())));
+    write(path, Format::of_name(path), &keys, Some("a \"key\", quoted")).unwrap();
+    keys
+}
+
+proptest! {
+    #![proptest_config(config(400))]
+
+    #[test]
+    fn what_is_written_reads_back(name in select(&NAMES[..]), key in select(KeyType::ALL), len in 0..50usize, seed: u64) {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, mut options) = (folder.path().join(name), ReadOptions::default());
+        options.key = Some(key);
+        let keys = written(&path, key, len, seed);
+        prop_assert_eq!(read(&path, &options).unwrap().keys, keys);
+    }
+
+    #[test]
+    fn any_float_reads_back_from_text(single: f32, double: f64, exponent in 0..30) {
+        let scale = 10f64.powi(exponent);
+        for keys in [Keys::from(&[single, 1.234_567_8 * scale as f32][..]), Keys::from(&[double, scale / 3.0][..])] {
+            let (mut text, mut options) = (Vec::new(), ReadOptions::default());
+            options.key = Some(keys.key_type());
+            gpusort_files::write_text(&mut text, &keys).unwrap();
+            prop_assert_eq!(parse(text, "k".as_ref(), &options).unwrap().keys, keys);
+        }
+    }
+
+    #[test]
+    fn a_cut_file_with_a_header_is_refused(name in select(&["k.npy", "k_uint64"][..]), cut: Index) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(name);
+        written(&path, KeyType::U64, 20, 1);
+        let mut bytes = std::fs::read(&path).unwrap();
+        bytes.truncate(cut.index(bytes.len()));
+        prop_assert!(parse(bytes, &path, &ReadOptions::default()).is_err());
+    }
+}
+
+proptest! {
+    #![proptest_config(config(20_000))]
+
+    #[test]
+    fn damage_gives_an_error_or_no_more_keys_than_bytes(
+        start in select(STARTS),
+        pieces in prop::collection::vec(select(PIECES), 0..24),
+        flips in prop::collection::vec((any::<Index>(), any::<u8>()), 0..3),
+        name in select(&NAMES[..]),
+        key in prop::option::of(select(KeyType::ALL)),
+        column in prop::option::weighted(0.2, select(&["KEY", "2", ""][..])),
+        count_first in prop::bool::weighted(0.1),
+    ) {
+        let mut bytes = [start, pieces.concat().as_bytes(), b" "].concat();
+        for (place, byte) in flips {
+            *place.get_mut(&mut bytes) = byte;
+        }
+        let mut options = ReadOptions::default();
+        (options.key, options.column) = (key, column.map(Into::into));
+        options.format = count_first.then_some(Format::CountedText);
+        let len = bytes.len();
+        match parse(bytes, name.as_ref(), &options) {
+            Ok(file) => prop_assert!(file.keys.len() <= len),
+            Err(error) => prop_assert!(!error.to_string().contains(char::is_control), "{}", error),
+        }
+    }
+}
+
+#[test]
+fn a_failed_write_leaves_the_earlier_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("keys");
+    std::fs::write(&path, "earlier").unwrap();
+    let failed = write_whole(&path, |file| {
+        file.write_all(b"half").and(Err(std::io::ErrorKind::StorageFull.into()))
+    });
+    assert!(failed.unwrap_err().to_string().ends_with("no storage space"));
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "earlier");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_and_permissions_survive() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
+    std::fs::write(&file, "earlier").unwrap();
+    std::fs::set_permissions(&file, PermissionsExt::from_mode(0o600)).unwrap();
+    symlink(&file, &link).unwrap();
+    write_whole(&link, |file| file.write_all(b"later")).unwrap();
+    assert!(link.is_symlink() && std::fs::read_to_string(&file).unwrap() == "later");
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}

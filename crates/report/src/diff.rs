@@ -1,0 +1,51 @@
+//! Two sweeps side by side, as text.
+
+use crate::group::describe;
+use crate::table::{Rows, verdict};
+use crate::units::{self, printable};
+use gpusort_measure::{Change, Diff, Shift, Spread, format_size};
+
+const SHIFTS: [(Shift, &str); 6] = [
+    (Shift::Faster, "faster"),
+    (Shift::Slower, "slower"),
+    (Shift::WithinNoise, "within noise"),
+    (Shift::Faulty, "WRONG OR FAILED"),
+    (Shift::OnlyOld, "timed only in the old"),
+    (Shift::OnlyNew, "timed only in the new"),
+];
+
+/// A row for each cell, each fault's reason, and a count of each verdict.
+pub fn diff_table(diff: &Diff) -> String {
+    let header = ["input", "n", "algorithm", "verdict", "old", "new", "change", "noise"];
+    let table = Rows::new(&header, 4, diff.changes.iter().map(row)).text();
+    let faults = diff.changes.iter().filter(|change| change.shift == Shift::Faulty);
+    let differences =
+        diff.differences.iter().map(|text| printable(&format!("the sweeps differ in {text}")));
+    let notes: String = faults
+        .map(|change| verdict(change.cell))
+        .chain(differences)
+        .map(|line| line + "\n")
+        .collect();
+    let counts = SHIFTS.iter().enumerate().filter_map(|(index, (shift, words))| {
+        let count = diff.changes.iter().filter(|change| change.shift == *shift).count();
+        (count > 0 || index < 3).then(|| format!("{count} {words}"))
+    });
+    format!("{table}\n\n{notes}{}\n", counts.collect::<Vec<_>>().join(", "))
+}
+
+fn row(change: &Change) -> Vec<String> {
+    let time = |time: Option<Spread>| time.map(|time| units::time(time.median)).unwrap_or_default();
+    let words =
+        SHIFTS.iter().find(|(shift, _)| *shift == change.shift).map_or("", |(_, words)| words);
+    let ratio = change.ratio();
+    vec![
+        describe(change.cell),
+        format_size(change.cell.n),
+        change.cell.algorithm.clone(),
+        words.into(),
+        time(change.old),
+        time(change.new),
+        ratio.map(|ratio| format!("{:+.1}%", 100.0 * (ratio - 1.0))).unwrap_or_default(),
+        ratio.map(|_| units::percent(change.noise)).unwrap_or_default(),
+    ]
+}

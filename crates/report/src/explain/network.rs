@@ -1,0 +1,95 @@
+//! A sorting network: a wire for each place, and an arrow for each comparator.
+
+use crate::plot::{self, Area, Drawn, FAINT_INK, Font, Frame, GRID, INK, LABEL, text_width};
+use gpusort_core::trace::Round;
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+pub const NOTE: &str = "Keys run from left to right. An arrow is a comparator, and points to the place that gets the larger key; a coloured one swapped. The comparators of a round run at the same time.";
+
+const TOP: i32 = 62;
+const WIRE: i32 = 28;
+const KEY: i32 = 34;
+const LANE: i32 = 13;
+const STAGE_BAND: RGBColor = RGBColor(0xF3, 0xF5, 0xF7);
+
+/// For each comparator, the first lane in which it overlaps no other.
+fn lanes(round: &Round) -> Vec<i32> {
+    let spans: Vec<_> = round.comparators.iter().map(|&(a, b)| (a.min(b), a.max(b))).collect();
+    let mut lanes: Vec<i32> = Vec::new();
+    for own in &spans {
+        let is_free = |lane: &i32| {
+            spans
+                .iter()
+                .zip(&lanes)
+                .all(|(other, its)| its != lane || other.1 < own.0 || own.1 < other.0)
+        };
+        lanes.push((0..).find(is_free).unwrap_or_default());
+    }
+    lanes
+}
+
+fn width(round: &Round) -> i32 {
+    let arrows = LANE * (lanes(round).into_iter().max().unwrap_or(0) + 2);
+    (arrows + KEY).max(text_width("stage 00", LABEL) + 4)
+}
+
+fn level(place: usize) -> i32 {
+    TOP + WIRE * place as i32
+}
+
+pub fn draw(frame: &Frame, rounds: &[Round], hue: RGBColor) -> Option<String> {
+    let input = &rounds.first()?.before;
+    let size = (KEY + rounds.iter().map(width).sum::<i32>(), level(input.len()) - WIRE / 2);
+    frame.around(size, |area| {
+        write_keys(area, input, input, KEY / 2)?;
+        let mut left = KEY;
+        for stage in rounds.chunk_by(|a, b| a.stage == b.stage) {
+            let right = left + stage.iter().map(width).sum::<i32>();
+            if stage[0].stage % 2 == 1 {
+                area.draw(&Rectangle::new([(left, 4), (right, size.1)], STAGE_BAND.filled()))?;
+            }
+            Font(LABEL, INK, HPos::Center).write(
+                area,
+                &format!("stage {}", stage[0].stage),
+                ((left + right) / 2, 18),
+            )?;
+            for (round, number) in stage.iter().zip(1..) {
+                let heading = Font(plot::NOTE - 1.0, FAINT_INK, HPos::Center);
+                heading.write(area, &format!("round {number}"), (left + width(round) / 2, 37))?;
+                draw_round(area, round, left, hue)?;
+                left += width(round);
+            }
+        }
+        Ok(())
+    })
+}
+
+fn draw_round(area: &Area, round: &Round, left: i32, hue: RGBColor) -> Drawn {
+    let (right, lanes) = (left + width(round) - KEY, lanes(round));
+    for place in 0..round.before.len() {
+        area.draw(&PathElement::new(
+            [(left, level(place)), (right, level(place))],
+            GRID.stroke_width(2),
+        ))?;
+    }
+    let first = (left + right - LANE * lanes.iter().max().unwrap_or(&0)) / 2;
+    for (&(smaller, larger), lane) in round.comparators.iter().zip(lanes) {
+        let swapped = round.before[smaller] != round.after[smaller];
+        let (colour, thickness) = if swapped { (hue, 3) } else { (FAINT_INK, 1) };
+        let (x, tail, tip) = (first + LANE * lane, level(smaller), level(larger));
+        let neck = tip - 9 * (tip - tail).signum();
+        area.draw(&PathElement::new([(x, tail), (x, neck)], colour.stroke_width(thickness)))?;
+        area.draw(&Polygon::new([(x, tip), (x - 4, neck), (x + 4, neck)], colour.filled()))?;
+        area.draw(&Circle::new((x, tail), 3, colour.filled()))?;
+    }
+    write_keys(area, &round.after, &round.before, right + KEY / 2)
+}
+
+/// Keys that have just moved are darker.
+fn write_keys(area: &Area, keys: &[u8], before: &[u8], x: i32) -> Drawn {
+    keys.iter().zip(before).enumerate().try_for_each(|(place, (key, earlier))| {
+        let colour = if key == earlier { FAINT_INK } else { INK };
+        Font(LABEL, colour, HPos::Center).write(area, &key.to_string(), (x, level(place)))
+    })
+}

@@ -1,0 +1,102 @@
+//! Time, throughput, speed-up and multiples of the floor, against size.
+
+use super::{Figure, provenance, stem};
+use crate::group::{Group, Line, Panel};
+use crate::plot::{Frame, LineChart, Series};
+use crate::units;
+use gpusort_measure::Spread;
+
+pub const SPREAD_NOTE: &str = "Medians; bands span the quartiles, and whiskers all samples.";
+
+pub fn five(time: Spread) -> [f64; 5] {
+    [time.min, time.low, time.median, time.high, time.max]
+}
+
+struct Chart<'f> {
+    kind: &'static str,
+    title: String,
+    axis: String,
+    tick: fn(f64) -> String,
+    with_floor: bool,
+    /// From a group, a length and milliseconds.
+    y: &'f dyn Fn(&Group, usize, f64) -> Option<f64>,
+}
+
+pub fn figures(panel: &Panel) -> Vec<Figure> {
+    let input = panel.title();
+    // One baseline for all, or lines of different sweeps would not mean the same.
+    let baseline = panel.groups.iter().find_map(Group::baseline).map_or("", |line| &line.sort.name);
+    let charts = [
+        Chart {
+            kind: "time",
+            title: format!("Time to sort {input}"),
+            axis: "time (lower is faster)".into(),
+            tick: units::time_tick,
+            with_floor: true,
+            y: &|_, _, ms| Some(ms),
+        },
+        Chart {
+            kind: "throughput",
+            title: format!("Throughput on {input}"),
+            axis: "keys a second (higher is faster)".into(),
+            tick: units::rate_tick,
+            with_floor: true,
+            y: &|_, n, ms| Some(n as f64 * 1e3 / ms),
+        },
+        Chart {
+            kind: "speedup",
+            title: format!("Speed-up over {baseline} on {input}"),
+            axis: format!("times the speed of {baseline} (higher is faster)"),
+            tick: units::ratio_tick,
+            with_floor: false,
+            y: &|group, n, ms| Some(group.line(baseline)?.median(n)? / ms),
+        },
+        Chart {
+            kind: "floor",
+            title: format!("Multiples of a plain copy's time, on {input}"),
+            axis: "times a copy's time (lower is faster)".into(),
+            tick: units::ratio_tick,
+            with_floor: true,
+            y: &|group, n, ms| Some(ms / group.floor()?.median(n)?),
+        },
+    ];
+    charts.into_iter().filter_map(|chart| figure(panel, chart)).collect()
+}
+
+fn figure(panel: &Panel, chart: Chart) -> Option<Figure> {
+    let series_of = |group: &Group, line: &Line| {
+        let points = line.points.iter().filter_map(|point| {
+            let values = five(point.time).map(|ms| (chart.y)(group, point.n, ms));
+            values[0].map(|_| (point.n, values.map(Option::unwrap_or_default)))
+        });
+        let name = if panel.groups.len() > 1 {
+            group.labelled(&line.sort.name)
+        } else {
+            line.sort.name.clone()
+        };
+        Series { name, style: line.style, points: points.collect() }
+    };
+    let series = panel.groups.iter().flat_map(|group| {
+        let lines: Vec<&Line> =
+            if chart.with_floor { group.lines.iter().collect() } else { group.sorts().collect() };
+        lines.into_iter().map(|line| series_of(group, line))
+    });
+    let has_gpu = panel.groups.iter().any(|group| group.results.machine.gpu.is_some());
+    let frame = Frame {
+        title: chart.title.clone(),
+        subtitles: panel.groups.iter().map(|group| provenance(&[group])).collect(),
+        notes: vec![format!(
+            "{SPREAD_NOTE}{}",
+            if has_gpu { " Transfers are not included." } else { "" }
+        )],
+    };
+    let svg = LineChart {
+        frame,
+        y_title: chart.axis.clone(),
+        y_tick: chart.tick,
+        series: series.collect(),
+    }
+    .into_svg()?;
+    let cell = panel.groups[0].cells[0];
+    Some(Figure { name: stem(chart.kind, cell, &cell.distribution), title: chart.title, svg })
+}

@@ -1,0 +1,128 @@
+//! What a report's two pages say. `markdown` and `html` only set it.
+
+mod html;
+mod markdown;
+mod setting;
+
+use crate::figures::{Figure, Figures};
+use crate::group::{Group, Panel};
+use crate::table::{Rows, untimed};
+use crate::{File, Report, findings, growth};
+use gpusort_measure::format_size;
+
+pub const MARKDOWN: &str = "report.md";
+pub const HTML: &str = "index.html";
+
+/// Near the start of each page, so that one of ours can be told from a user's own file.
+pub const MARK: &str = "<!-- Written by gpusort, which replaces this file. -->";
+
+const TITLE: &str = "Sort comparison";
+
+/// With more inputs than this, each is folded away.
+const MOST_UNFOLDED: usize = 3;
+
+/// A piece of a page. All its text is plain, and is escaped when set.
+enum Block<'a> {
+    Heading(u8, String),
+    Paragraph(String),
+    List(Vec<String>),
+    Table(Rows),
+    Figure(&'a Figure),
+    Command(String),
+    /// Hidden until its summary is clicked.
+    Folded(String, Vec<Block<'a>>),
+}
+
+pub fn pages(report: &Report, panels: &[Panel], figures: &Figures) -> [File; 2] {
+    let mut blocks = vec![Block::Heading(1, TITLE.into())];
+    blocks.extend(report.runs.iter().map(|run| Block::Paragraph(setting::summary(run))));
+    let found = findings::overall(panels);
+    if !found.is_empty() {
+        blocks.extend([Block::Heading(2, "Findings".into()), Block::List(found)]);
+    }
+    if !figures.heat_maps.is_empty() {
+        blocks.push(Block::Heading(2, "By distribution".into()));
+        blocks.extend(figures.heat_maps.iter().map(Block::Figure));
+    }
+
+    let is_folded = panels.len() > MOST_UNFOLDED;
+    let with_findings = panels.iter().map(|panel| panel.groups.len()).sum::<usize>() > 1;
+    blocks.extend(is_folded.then(|| Block::Heading(2, "By size".into())));
+    for (panel, figures) in panels.iter().zip(&figures.of_panels) {
+        let section = section(panel, figures, with_findings);
+        if section.is_empty() {
+            continue;
+        } else if is_folded {
+            blocks.push(Block::Folded(panel.title(), section));
+        } else {
+            blocks.push(Block::Heading(2, format!("On {}", panel.title())));
+            blocks.extend(section);
+        }
+    }
+
+    let labelled =
+        |label: &str, line| if label.is_empty() { line } else { format!("({label}) {line}") };
+    let lines = report
+        .runs
+        .iter()
+        .flat_map(|run| untimed(run.results).into_iter().map(|line| labelled(&run.label, line)));
+    let lines: Vec<String> = lines.collect();
+    blocks.push(Block::Heading(2, "Cells without a time".into()));
+    blocks.push(if lines.is_empty() {
+        Block::Paragraph("None: no cell was skipped, wrong or failed.".into())
+    } else {
+        Block::List(lines)
+    });
+    blocks.extend(setting::blocks(report));
+    [(MARKDOWN, markdown::page(&blocks)), (HTML, html::page(&blocks))]
+        .map(|(name, text)| File { name: name.into(), text })
+}
+
+fn section<'a>(panel: &Panel, figures: &'a [Figure], with_findings: bool) -> Vec<Block<'a>> {
+    let found = panel.groups.iter().filter(|_| with_findings).flat_map(|group| {
+        findings::of_group(group).into_iter().map(|sentence| match group.label {
+            Some(label) => format!("({label}) {sentence}"),
+            None => sentence,
+        })
+    });
+    let found: Vec<String> = found.collect();
+    let mut blocks: Vec<Block> =
+        (!found.is_empty()).then_some(Block::List(found)).into_iter().collect();
+    blocks.extend(figures.iter().map(Block::Figure));
+    for group in &panel.groups {
+        if let Some(rows) = growth_rows(group) {
+            blocks.extend([Block::Heading(3, group.labelled("Growth")), Block::Table(rows)]);
+        }
+        blocks.extend(
+            Rows::of(group)
+                .map(|rows| Block::Folded(group.labelled("Every cell"), vec![Block::Table(rows)])),
+        );
+    }
+    blocks
+}
+
+fn growth_rows(group: &Group) -> Option<Rows> {
+    let rows = group.lines.iter().filter_map(|line| {
+        let fit = growth::fit(line)?;
+        Some(vec![
+            line.sort.name.clone(),
+            format!("{} to {}", format_size(fit.sizes.0), format_size(fit.sizes.1)),
+            line.sort.growth.to_string(),
+            format!("n^{:.2}", fit.theoretical),
+            format!("n^{:.2}", fit.measured),
+        ])
+    });
+    let header = ["algorithm", "sizes fitted", "work in theory", "which there is", "time, fitted"];
+    Some(Rows::new(&header, 3, rows)).filter(|table| !table.rows.is_empty())
+}
+
+/// The names of the figures that one of our Markdown pages shows.
+pub fn figure_names(markdown: &str) -> impl Iterator<Item = &str> {
+    let targets = markdown
+        .lines()
+        .filter_map(|line| line.strip_prefix("![")?.strip_suffix(')')?.rsplit_once("]("));
+    let is_plain = |name: &&str| {
+        name.strip_suffix(".svg").is_some_and(|stem| !stem.contains(['/', '\\', '.', ':']))
+    };
+    targets.map(|(_, name)| name).filter(is_plain)
+}

@@ -1,0 +1,92 @@
+//! A heat map of speeds. Every tile has its figures written in it, so colour is only an aid.
+
+use super::{FAINT_INK, Font, Frame, GRID, INK, LABEL, NOTE, widest};
+use crate::units;
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+const HEADER: i32 = 30;
+const ROW: i32 = 42;
+
+/// Brown and teal differ under every common colour blindness, and are no family's hue.
+const SLOWER: RGBColor = RGBColor(0xC9, 0x94, 0x4A);
+const FASTER: RGBColor = RGBColor(0x4D, 0xAD, 0xA3);
+const LEVEL: RGBColor = RGBColor(0xF7, 0xF7, 0xF5);
+
+/// The colour is at its fullest after this many doublings.
+const FULL: f64 = 2.5;
+
+pub enum Tile {
+    /// How many times as fast as the reference, if there is one, and the time in milliseconds.
+    Timed(Option<f64>, f64),
+    /// Why there is no time.
+    Untimed(String),
+}
+
+pub struct HeatMap {
+    pub frame: Frame,
+    pub columns: Vec<String>,
+    /// A sort's name, its family's colour, and a tile for each column.
+    pub rows: Vec<(String, RGBColor, Vec<Tile>)>,
+}
+
+fn shade(speed: f64) -> RGBColor {
+    let (end, share) =
+        (if speed < 1.0 { SLOWER } else { FASTER }, (speed.log2().abs() / FULL).min(1.0));
+    let mix = |from: u8, to: u8| {
+        (f64::from(from) + (f64::from(to) - f64::from(from)) * share.powf(0.7)) as u8
+    };
+    RGBColor(mix(LEVEL.0, end.0), mix(LEVEL.1, end.1), mix(LEVEL.2, end.2))
+}
+
+impl Tile {
+    fn look(&self) -> (RGBColor, [String; 2]) {
+        match *self {
+            Self::Timed(Some(speed), ms) => (shade(speed), [units::times(speed), units::time(ms)]),
+            Self::Timed(None, ms) => (LEVEL, [String::new(), units::time(ms)]),
+            Self::Untimed(ref why) => (GRID, [why.clone(), String::new()]),
+        }
+    }
+}
+
+impl HeatMap {
+    pub fn into_svg(self) -> Option<String> {
+        let texts: Vec<String> =
+            self.rows.iter().flat_map(|row| &row.2).flat_map(|tile| tile.look().1).collect();
+        let column = widest(self.columns.iter().chain(&texts), LABEL) + 8;
+        let left = widest(self.rows.iter().map(|row| &row.0), LABEL) + 22;
+        let size =
+            (left + column * self.columns.len() as i32, HEADER + ROW * self.rows.len() as i32);
+        let edges = || (left..).step_by(column as usize);
+        self.frame.around(size, |area| {
+            for (name, x) in self.columns.iter().zip(edges()) {
+                Font(LABEL, FAINT_INK, HPos::Center).write(
+                    area,
+                    name,
+                    (x + column / 2, HEADER - 12),
+                )?;
+            }
+            for ((name, hue, tiles), y) in self.rows.iter().zip((HEADER..).step_by(ROW as usize)) {
+                Font(LABEL, INK, HPos::Right).write(area, name, (left - 18, y + ROW / 2))?;
+                area.draw(&Rectangle::new(
+                    [(left - 11, y + 1), (left - 5, y + ROW - 1)],
+                    hue.filled(),
+                ))?;
+                for (tile, x) in tiles.iter().zip(edges()) {
+                    let (colour, [upper, lower]) = tile.look();
+                    area.draw(&Rectangle::new(
+                        [(x + 1, y + 1), (x + column - 1, y + ROW - 1)],
+                        colour.filled(),
+                    ))?;
+                    Font(LABEL, INK, HPos::Center).write(area, &upper, (x + column / 2, y + 14))?;
+                    Font(NOTE - 1.0, INK, HPos::Center).write(
+                        area,
+                        &lower,
+                        (x + column / 2, y + 30),
+                    )?;
+                }
+            }
+            Ok(())
+        })
+    }
+}
