@@ -125,6 +125,7 @@ fn a_doubtful_table_is_refused_with_the_cause() {
     assert_refused(prices("id,price\n1,2\n2,3,5"), "line 3 has 3 cells");
     assert_refused(prices("id,price\n1,2\nid,price\n2,3"), "line 3: \"price\" is not a number");
     assert_refused(prices("price,note\n1,\"5 inch\n2,x\n"), "line 2 opens a quote");
+    assert_refused(prices("id,price\n1,2\nTotal,2"), "line 3 is a total");
     assert_refused(prices("id,cost\n1,2"), "no column \"Price\"; it has \"id\", \"cost\"");
     assert_refused(prices("price,PRICE\n1,2"), "columns 1 and 2");
 }
@@ -133,6 +134,7 @@ fn a_doubtful_table_is_refused_with_the_cause() {
 fn a_column_needs_no_name_if_there_is_no_doubt() {
     let table = |contents, change: fn(&mut ReadOptions)| read("t.csv", contents, &options(change));
     assert_eq!(table("A title\nkey\n3\n1", |_| {}), keys([3u32, 1]));
+    assert_eq!(table("key,\n3,\n1,", |_| {}), keys([3u32, 1]));
     assert_eq!(table("3\n1", |_| {}), keys([3u32, 1]));
     assert_eq!(table("3,1,2\n", |_| {}), keys([3u32, 1, 2]));
     assert_eq!(table("key\n", |_| {}), keys([0u32; 0]));

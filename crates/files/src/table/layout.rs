@@ -1,7 +1,7 @@
 //! Finding a table's delimiter, its header below any title, and the wanted column.
 
 use super::notation::is_number;
-use super::{cell, rows};
+use super::{Rows, cell};
 use crate::{Decimal, Parsed, ReadOptions, quoted};
 use csv::StringRecord;
 
@@ -50,6 +50,7 @@ impl Top {
         let (first, width) = self.data();
         match first.checked_sub(1) {
             Some(header) => self.cells(header).take(30).map(quoted).collect::<Vec<_>>().join(", "),
+            None if width == 0 => "none".into(),
             None => format!("1 to {width}"),
         }
     }
@@ -58,8 +59,9 @@ impl Top {
 /// None if the file is a single row of numbers, and so a plain list.
 pub fn find(text: &str, options: &ReadOptions) -> Parsed<Option<Layout>> {
     let tops = DELIMITERS.map(|delimiter| {
-        let rows = rows(text, delimiter).take(2 * FIRST_ROWS).map(|(_, row)| row);
-        Top { delimiter, rows: rows.collect() }
+        let mut reader = Rows::new(text, delimiter);
+        let rows = std::iter::from_fn(|| reader.advance().map(|(_, row)| row.clone()));
+        Top { delimiter, rows: rows.take(2 * FIRST_ROWS).collect() }
     });
     if let Some(layout) = options.column.as_deref().and_then(|name| by_name(&tops, name)) {
         return layout.map(Some);

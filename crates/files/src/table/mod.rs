@@ -7,21 +7,38 @@ use crate::numbers::{self, Refusal};
 use crate::{Format, KeyFile, Parsed, ReadOptions, quoted};
 use layout::Layout;
 
-/// The rows that hold something, each with its line and its trimmed cells, without empty ones at the
-/// end.
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, csv::StringRecord)> {
-    let mut builder = csv::ReaderBuilder::new();
-    let reader =
-        builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
-    // Text that is UTF-8 and in memory gives the reader no cause for an error.
-    reader.into_records().map_while(Result::ok).filter_map(move |mut row| {
-        let position = row.position()?;
-        let ends =
-            text.bytes().skip(position.byte() as usize).take_while(|byte| b"\r\n".contains(byte));
-        let line = position.line() as usize + ends.filter(|&byte| byte == b'\n').count();
-        row.truncate((0..row.len()).rfind(|&index| !cell(&row, index).is_empty())? + 1);
-        Some((line, row))
-    })
+/// What a spreadsheet calls a last row that sums the others.
+const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
+
+/// Reads the rows that hold something, without the empty cells at their ends.
+struct Rows<'a> {
+    text: &'a str,
+    reader: csv::Reader<&'a [u8]>,
+    row: csv::StringRecord,
+}
+
+impl<'a> Rows<'a> {
+    fn new(text: &'a str, delimiter: u8) -> Self {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.has_headers(false).flexible(true).delimiter(delimiter);
+        Self { text, reader: builder.from_reader(text.as_bytes()), row: Default::default() }
+    }
+
+    /// The next row and its line. UTF-8 text in memory gives the reader no cause for an error.
+    fn advance(&mut self) -> Option<(usize, &csv::StringRecord)> {
+        while self.reader.read_record(&mut self.row).ok()? {
+            let last = (0..self.row.len()).rfind(|&index| !cell(&self.row, index).is_empty());
+            let (Some(last), Some(position)) = (last, self.row.position()) else { continue };
+            // The position is where reading began, before any empty lines.
+            let rest = self.text.bytes().skip(position.byte() as usize);
+            let empty =
+                rest.take_while(|byte| b"\r\n".contains(byte)).filter(|&byte| byte == b'\n');
+            let line = position.line() as usize + empty.count();
+            self.row.truncate(last + 1);
+            return Some((line, &self.row));
+        }
+        None
+    }
 }
 
 /// The reader leaves the quotes on a cell that starts with a space.
@@ -41,7 +58,10 @@ pub fn parse(text: &str, options: &ReadOptions) -> Parsed<KeyFile> {
         }
     };
     let (mut cells, mut lines, mut has_decimal_commas) = (String::new(), Vec::new(), false);
-    for (line, row) in rows(text, delimiter).skip(first_row) {
+    let (mut rows, mut ends_in_total) = (Rows::new(text, delimiter), false);
+    let quote_is_open = text.matches('"').count() % 2 == 1;
+    (0..first_row).for_each(|_| _ = rows.advance());
+    while let Some((line, row)) = rows.advance() {
         if row.len() > width {
             return Err(format!(
                 "line {line} has {} cells, and the table has {width}; quote any cell with {:?} in it",
@@ -49,10 +69,10 @@ pub fn parse(text: &str, options: &ReadOptions) -> Parsed<KeyFile> {
                 char::from(delimiter)
             ));
         }
-        if row.iter().any(|cell| cell.contains('\n')) && text.matches('"').count() % 2 == 1 {
+        if quote_is_open && row.as_slice().contains('\n') {
             return Err(format!("line {line} opens a quote that is never closed"));
         }
-        let own = cell(&row, column);
+        let own = cell(row, column);
         if own.is_empty() {
             return Err(format!(
                 "line {line} has no key in its column; delete the row, or write nan"
@@ -60,12 +80,22 @@ pub fn parse(text: &str, options: &ReadOptions) -> Parsed<KeyFile> {
         } else if own.contains('\n') {
             return Err(format!("line {line}: {} is not a number", quoted(own)));
         }
-        has_decimal_commas |= row.iter().any(notation::has_decimal_comma);
+        has_decimal_commas |=
+            row.as_slice().contains(',') && row.iter().any(notation::has_decimal_comma);
+        ends_in_total = TOTALS
+            .iter()
+            .any(|label| cell(row, 0).trim_end_matches(':').eq_ignore_ascii_case(label));
         cells.extend([own, "\n"]);
         lines.push(line);
     }
 
-    let plain = notation::to_plain(&cells, options.decimal, delimiter, has_decimal_commas)
+    if let Some(line) = lines.last().filter(|_| ends_in_total) {
+        return Err(format!(
+            "line {line} is a total, which would be sorted as a key; delete or rename it"
+        ));
+    }
+
+    let plain = notation::to_plain(cells, options.decimal, delimiter, has_decimal_commas)
         .map_err(|(index, message)| format!("line {}: {message}", lines[index]))?;
     let keys = numbers::parse(&plain, options.key).map_err(|Refusal { offset, message }| {
         format!("line {}: {message}", lines[plain[..offset].matches('\n').count()])

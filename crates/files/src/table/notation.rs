@@ -17,6 +17,9 @@ fn plain(cell: &str, decimal: Decimal) -> Option<Cow<'_, str>> {
         None => ("", cell.strip_prefix('+').unwrap_or(cell)),
     };
     let (whole, fraction) = rest.split_once(mark).map_or((rest, None), |(a, b)| (a, Some(b)));
+    if fraction == Some("") {
+        return None;
+    }
     let groups: Vec<&str> = whole.split(|c| c == grouper || GROUPERS.contains(&c)).collect();
     if let [first, others @ ..] = &groups[..]
         && !others.is_empty()
@@ -43,11 +46,17 @@ pub fn has_decimal_comma(cell: &str) -> bool {
 /// Rewrites a column, a cell a line, in the one notation that reads it all. An error has the index of
 /// a cell. Where both notations would, the rest of the file may settle it.
 pub fn to_plain(
-    cells: &str,
+    cells: String,
     given: Option<Decimal>,
     delimiter: u8,
     file_has_decimal_commas: bool,
 ) -> Result<String, (usize, String)> {
+    let could_be_commas = given == Some(Decimal::Comma) || file_has_decimal_commas;
+    if !could_be_commas
+        && cells.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.\n".contains(&byte))
+    {
+        return Ok(cells);
+    }
     let rewrite = |decimal| {
         let mut text = String::with_capacity(cells.len());
         for (index, cell) in cells.lines().enumerate() {
