@@ -24,7 +24,7 @@ pub struct Cli {
     #[command(flatten)]
     pub sweep: SweepArgs,
     /// Build the peers against the CUB in this folder, not nvcc's own
-    #[arg(long, value_name = "DIR", global = true)]
+    #[arg(long, value_name = "DIR", global = true, help_heading = "Peers")]
     pub cub_include: Option<PathBuf>,
 }
 

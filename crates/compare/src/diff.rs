@@ -15,7 +15,7 @@ pub struct DiffArgs {
     /// The later ones
     #[arg(value_name = "NEW.json")]
     new: PathBuf,
-    /// Exit 1 if any cell is slower by more than this, and beyond the noise
+    /// Exit 1 if any cell is slower by more than this, and beyond the noise, or is no longer timed
     #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
     fail_above: Option<f64>,
 }
@@ -38,7 +38,7 @@ pub fn run(arguments: &DiffArgs) -> Result<Outcome> {
     match arguments.fail_above {
         _ if new.has_faults() => Ok(Outcome::Faulty),
         Some(allowed) if diff.regresses(allowed / 100.0) => {
-            note(&format!("a cell is slower by more than {allowed}%"));
+            note(&format!("a cell is slower by more than {allowed}%, or is no longer timed"));
             Ok(Outcome::Faulty)
         }
         _ => Ok(Outcome::Right),

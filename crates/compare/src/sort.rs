@@ -92,8 +92,9 @@ pub fn run(arguments: &SortArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcome> 
     let output = arguments.output.as_deref().filter(|&path| path != "-");
     let in_place = output.is_some_and(|path| is_same_file(path, &arguments.input));
     if in_place && (has_other_data || arguments.argsort) {
-        let lost = if arguments.argsort { "the keys" } else { "the rest of its table" };
-        bail!("writing over {} would lose {lost}; give -o another file", arguments.input.display());
+        let lost =
+            if arguments.argsort { "the keys" } else { "its other columns, title or comments" };
+        bail!("writing over the input would lose {lost}; give -o another file");
     }
 
     let options =
@@ -123,6 +124,9 @@ pub fn run(arguments: &SortArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcome> 
     Ok(Outcome::Right)
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+/// Standard input may be redirected from the very file.
+fn is_same_file(output: &Path, input: &Path) -> bool {
+    let input = if input == "-" { "/dev/stdin".as_ref() } else { input };
+    output.is_file()
+        && output.canonicalize().is_ok_and(|a| input.canonicalize().is_ok_and(|b| a == b))
 }

@@ -57,6 +57,7 @@ fn sort_orders_text_as_asked() {
     here.refuses("sort --algo bitonic --device cpu", 2, "--device emulator");
     here.refuses("sort --device gpu", 2, "no usable NVIDIA GPU");
     here.refuses("sort -o missing/keys.txt", 2, "its folder does not exist");
+    here.refuses("sort -o keys.npz", 2, ".npz is not written");
     here.refuses("sort -o keys_uint64", 2, "its name says u64");
 }
 
@@ -87,7 +88,7 @@ fn sort_converts_between_formats_and_works_in_place() {
     here.run("sort n.dat --count-first -o n.dat", "").unwrap();
     assert_eq!([here.read("u.tsv"), here.read("n.dat")], ["Price\n-1.0\n2.5\n", "3\n7\n8\n9\n"]);
 
-    here.refuses("sort t.csv --column price -o ./t.csv", 2, "would lose the rest of its table");
+    here.refuses("sort t.csv --column price -o ./t.csv", 2, "would lose its other columns");
     here.refuses("sort n.dat --argsort -o n.dat", 2, "would lose the keys");
     here.refuses("sort bad.txt -o bad.txt", 2, "line 1: \"x\" is not a number");
     assert_eq!([here.read("t.csv"), here.read("bad.txt")], [table, "2 1 x"]);
@@ -99,7 +100,7 @@ fn report_redraws_and_diff_can_fail_a_job() {
     here.run("--algos cpu-std --sizes 1000 --out old", "").unwrap();
     let mut results: serde_json::Value =
         serde_json::from_str(&here.read("old/results.json")).unwrap();
-    for (name, ms) in [("before", 1.0), ("after", 1.5)] {
+    for (name, ms) in [("before", 1.0), ("after", 1.5), ("zero", 0.0)] {
         results["cells"][0]["samples_ms"] = vec![ms; 9].into();
         std::fs::write(here.0.path().join(format!("{name}.json")), results.to_string()).unwrap();
     }
@@ -112,6 +113,7 @@ fn report_redraws_and_diff_can_fail_a_job() {
         ["before", "after", "old"].iter().all(|label| plot.contains(&format!("cpu-std ({label})")))
     );
     here.run(&format!("report {STORED}"), "").unwrap();
+    here.refuses("report zero.json", 2, "no sort takes 0 ms");
     here.refuses("report junk.json", 2, "not a results file");
 
     assert!(

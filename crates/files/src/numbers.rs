@@ -100,9 +100,9 @@ fn integer_bits(token: &str, key: KeyType) -> Result<u64, String> {
     match integer(token).or_else(|| integer(without_zero_fraction(token))) {
         Some(number) if range(key).contains(&number) => Ok(number as u64),
         Some(_) => Err(format!("is outside the range of {key}")),
-        None if token.parse::<f64>().is_ok() => {
-            Err(format!("is not written as a whole number, as {key} needs"))
-        }
+        None if token.parse::<f64>().is_ok() => Err(format!(
+            "is not written as a whole number, as {key} needs; save the keys as plain digits"
+        )),
         None => Err("is not a number".into()),
     }
 }

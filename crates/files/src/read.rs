@@ -40,7 +40,7 @@ pub struct KeyFile {
     pub format: Format,
     /// The name of their column, if they had one.
     pub column: Option<String>,
-    /// Whether the file has other columns or a title, which writing the keys over it would lose.
+    /// Whether the file has other columns, a title or comments, which writing the keys over it would lose.
     pub has_other_data: bool,
 }
 
@@ -63,26 +63,32 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<KeyFile> {
 
 /// Reads the keys in `bytes`, as if they were a file called `name`.
 pub fn parse(bytes: Vec<u8>, name: &Path, options: &ReadOptions) -> Result<KeyFile> {
-    let format = options.format.unwrap_or_else(|| recognise(&bytes, name, options));
-    parse_as(format, bytes, name, options).map_err(|cause| Error::reading(name, cause))
+    let format = options.format.map_or_else(|| recognise(&bytes, name, options), Ok);
+    format
+        .and_then(|format| parse_as(format, bytes, name, options))
+        .map_err(|cause| Error::reading(name, cause))
 }
 
-fn recognise(bytes: &[u8], name: &Path, options: &ReadOptions) -> Format {
+fn recognise(bytes: &[u8], name: &Path, options: &ReadOptions) -> Parsed<Format> {
     let counts_itself = |key: KeyType| {
         let count = bytes.first_chunk().map(|&count| u128::from(u64::from_le_bytes(count)));
         count.is_some_and(|count| 8 + count * key.bytes() as u128 == bytes.len() as u128)
     };
     let wants_table = options.column.is_some() || options.decimal == Some(Decimal::Comma);
-    match Format::of_name(name) {
+    Ok(match Format::of_name(name) {
         _ if bytes.starts_with(npy::MAGIC) => Format::Npy,
-        Format::Binary
-            if options.key.is_none() && type_in_name(name).is_some_and(counts_itself) =>
-        {
-            Format::Sosd
+        Format::Binary if type_in_name(name).is_some_and(counts_itself) => {
+            match options.key {
+                None => Format::Sosd,
+                Some(_) => return Err(
+                    "its first 8 bytes could be SOSD's count; give --format sosd or --format bin"
+                        .into(),
+                ),
+            }
         }
         Format::Text if wants_table => Format::Table,
         named => named,
-    }
+    })
 }
 
 fn parse_as(format: Format, bytes: Vec<u8>, name: &Path, options: &ReadOptions) -> Parsed<KeyFile> {
@@ -94,7 +100,7 @@ fn parse_as(format: Format, bytes: Vec<u8>, name: &Path, options: &ReadOptions) 
     let keys = match format {
         Format::Table => return table::parse(&encoding::normalise(bytes)?, options),
         Format::Text | Format::CountedText => {
-            text::parse(&encoding::normalise(bytes)?, options.key, format == Format::CountedText)
+            return text::parse(&encoding::normalise(bytes)?, options.key, format);
         }
         Format::Npy => npy::parse(&bytes),
         Format::Binary => binary::headerless(&bytes, options.key),

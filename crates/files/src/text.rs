@@ -1,10 +1,10 @@
 //! Numbers between white space or commas.
 
 use crate::numbers::{self, Refusal, offset_of, tokens};
-use crate::{Keys, Parsed, quoted};
+use crate::{Format, KeyFile, Parsed, quoted};
 use gpusort_keys::KeyType;
 
-pub fn parse(text: &str, key: Option<KeyType>, count_first: bool) -> Parsed<Keys> {
+pub fn parse(text: &str, key: Option<KeyType>, format: Format) -> Parsed<KeyFile> {
     let line_of =
         |part: &str, offset| 1 + text[..offset_of(part, text) + offset].matches('\n').count();
     // np.savetxt writes its header as comments.
@@ -14,7 +14,7 @@ pub fn parse(text: &str, key: Option<KeyType>, count_first: bool) -> Parsed<Keys
     }
 
     let mut count = None;
-    if count_first {
+    if format == Format::CountedText {
         let token = tokens(body).next().ok_or("it is empty, and should start with a count")?;
         let not_a_count =
             |_| format!("line {}: {} is not a count", line_of(token, 0), quoted(token));
@@ -22,6 +22,13 @@ pub fn parse(text: &str, key: Option<KeyType>, count_first: bool) -> Parsed<Keys
         body = &body[offset_of(token, body) + token.len()..];
     }
 
+    if let Some(line) = grouped_number(body) {
+        return Err(format!(
+            "line {}: {} looks like one number, and commas part keys; give --format csv --decimal point",
+            line_of(line, 0),
+            quoted(line)
+        ));
+    }
     let keys = numbers::parse(body, key).map_err(|Refusal { offset, message }| {
         let looks_like_a_table =
             offset == 0 || tokens(&body[offset..]).next().is_some_and(|token| token.contains(';'));
@@ -33,6 +40,24 @@ pub fn parse(text: &str, key: Option<KeyType>, count_first: bool) -> Parsed<Keys
         Some(count) if count != keys.len() => {
             Err(format!("it starts with the count {count}, and {} keys follow", keys.len()))
         }
-        _ => Ok(keys),
+        _ => Ok(KeyFile {
+            has_other_data: text.trim_start().starts_with('#'),
+            ..KeyFile::plain(keys, format)
+        }),
     }
+}
+
+/// A line such as `2,050,000`, if the text starts with nothing but lines that could be such numbers.
+fn grouped_number(text: &str) -> Option<&str> {
+    let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty()).take(100);
+    let is_grouped = |line: &str| {
+        let mut groups = line.trim_start_matches('-').split(',');
+        let leads = groups
+            .next()
+            .is_some_and(|first| first.len() <= 3 && !first.starts_with('0') || line == "0");
+        leads
+            && groups
+                .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()))
+    };
+    lines().all(is_grouped).then(|| lines().find(|line| line.contains(",0")))?
 }

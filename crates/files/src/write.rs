@@ -11,11 +11,24 @@ use std::path::Path;
 const CHUNK: usize = 1 << 14;
 const CHUNKS_AT_ONCE: usize = 64;
 
+/// Names that promise a format other than text.
+const UNWRITTEN: [&str; 8] = ["npz", "gz", "zst", "zip", "xlsx", "parquet", "json", "pkl"];
+
 /// Writes `keys` to `path`, whole or not at all. A table gets the header `column`, if there is one.
 pub fn write(path: &Path, format: Format, keys: &Keys, column: Option<&str>) -> Result<()> {
     let (key, named) = (keys.key_type(), type_in_name(path));
-    if let Some(named) = named.filter(|&named| format == Format::Sosd && named != key) {
+    if let Some(named) =
+        named.filter(|&named| matches!(format, Format::Sosd | Format::Binary) && named != key)
+    {
         return Err(Error::writing(path, format!("its name says {named}, and the keys are {key}")));
+    }
+    let has_extension =
+        |other: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(other));
+    if let Some(other) = UNWRITTEN.into_iter().find(has_extension) {
+        return Err(Error::writing(
+            path,
+            format!(".{other} is not written; name it .npy, .bin, .csv or .txt"),
+        ));
     }
     write_whole(path, |file| {
         match format {

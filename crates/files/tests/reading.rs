@@ -68,6 +68,8 @@ fn a_bad_token_is_named_with_its_line_even_far_down() {
     assert_eq!(text(&long).map(|keys| keys.len()), Ok(100_000));
     assert_refused(text(&format!("{long}1 2x\n3y")), "line 100001: \"2x\" is not a number");
     assert_refused(text("1\r2\r\u{1b}[31m"), "line 3: \"\\u{1b}[31m\"");
+    assert_refused(text("999\n2,050,000"), "line 2: \"2,050,000\" looks like one number");
+    assert_eq!(text("007,010\n100,200"), keys([7u32, 10, 100, 200]));
     assert_refused(text("id\n1"), "give --column");
 }
 
@@ -126,6 +128,11 @@ fn a_doubtful_table_is_refused_with_the_cause() {
     assert_refused(prices("id,price\n1,2\nid,price\n2,3"), "line 3: \"price\" is not a number");
     assert_refused(prices("price,note\n1,\"5 inch\n2,x\n"), "line 2 opens a quote");
     assert_refused(prices("id,price\n1,2\nTotal,2"), "line 3 is a total");
+    assert_refused(prices("a,b,price\n1,x,2\n,Total,2\n,Mean,2"), "line 3 is a total");
+    assert_refused(prices("a,price\n\"big,3\nx,2\n\"other,1\ny,9"), "line 2 opens a quote");
+    assert_eq!(prices("a,price\n5\" disk,3\n\"two\n\"\"lines\"\"\",1"), keys([3u32, 1]));
+    assert_refused(prices("a;price\nx;1.234\ny;987"), "could be a fraction or thousands");
+    assert_refused(prices("a;price\n1.5;1,234"), "could be a fraction or thousands");
     assert_refused(prices("id,cost\n1,2"), "no column \"Price\"; it has \"id\", \"cost\"");
     assert_refused(prices("price,PRICE\n1,2"), "columns 1 and 2");
 }
@@ -146,6 +153,22 @@ fn a_column_needs_no_name_if_there_is_no_doubt() {
     assert_refused(table("1,5\n2,5", |_| {}), "--decimal comma");
     assert_refused(table("a;b\n1,5;2", |_| {}), "the columns \"a\", \"b\"");
     assert_refused(table("key\n3x\n1", |_| {}), "line 2: \"3x\"");
+    assert_refused(table("key\n$5\n$7", |_| {}), "line 2: \"$5\"");
+    assert_refused(table("key\nfive\nseven", |_| {}), "line 2: \"five\"");
+    assert_refused(table("key\n#DIV/0!\n4", |_| {}), "line 2");
+    assert_refused(table("a b\n1 200", |_| {}), "one number or two");
+    let second = |contents| table(contents, |options| options.column = Some("2".into()));
+    assert_refused(second("name,price\na,12 kg\nb,3"), "line 2: \"12 kg\"");
+    assert_refused(second("name,price\na,\nb,3"), "line 2 has no key");
+    assert_refused(second(",0\n0,30\n1,10"), "could be a header or data");
+    assert_eq!(
+        table(",0\n0,30\n1,10", |options| options.column = Some("0".into())),
+        keys([30u32, 10])
+    );
+    assert_eq!(
+        table("land,2023\nA,5", |options| options.column = Some("2023".into())),
+        keys([5u32])
+    );
     assert_refused(table("key\nN/A\n1", |_| {}), "line 2: \"N/A\"");
 }
 
@@ -172,6 +195,8 @@ fn binary_files_need_a_type_and_the_right_length() {
     assert_refused(read("books_uint64", &sosd, &plain), "truncated");
     assert_refused(read("books_uint64", [0xFF; 8], &plain), "claims 18446744073709551615");
     assert_refused(read("keys.bin", &sosd, &plain), "give --type");
+    let as_u32 = options(|options| options.key = Some(KeyType::U32));
+    assert_refused(read("fb_uint32.bin", &sosd, &as_u32), "--format sosd or --format bin");
     assert_refused(read("keys.dat", &sosd, &plain), "--format bin");
     assert_refused(read("keys.npz", b"PK\x03\x04", &plain), "zip archive");
 

@@ -23,9 +23,11 @@ pub enum Shift {
     WithinNoise,
     /// It is wrong or fails in the new sweep.
     Faulty,
-    /// Only the old sweep has a time for it.
+    /// It had a time, and the new sweep skipped it or was stopped before it.
+    Lost,
+    /// The new sweep was not asked for it.
     OnlyOld,
-    /// Only the new one has.
+    /// Only the new sweep has a time for it.
     OnlyNew,
 }
 
@@ -71,7 +73,7 @@ impl<'a> Diff<'a> {
             new.cells.iter().map(|cell| (unmatched.remove(&identity(cell)), Some(cell))).collect();
         let lost = old.cells.iter().filter(|cell| unmatched.contains_key(&identity(cell)));
         pairs.extend(lost.map(|cell| (Some(cell), None)));
-        let changes = pairs.into_iter().filter_map(|(old, new)| change(old, new)).collect();
+        let changes = pairs.into_iter().filter_map(|(a, b)| change(a, b, new.complete)).collect();
         Self { changes, differences: differences(old, new) }
     }
 
@@ -80,16 +82,16 @@ impl<'a> Diff<'a> {
         self.changes.iter().any(|change| change.ratio().is_some())
     }
 
-    /// Whether a cell is faulty, or slower beyond the noise and by more than this share.
+    /// Whether a cell is faulty, lost, or slower beyond the noise and by more than this share.
     pub fn regresses(&self, allowed: f64) -> bool {
         self.changes.iter().any(|change| match change.shift {
             Shift::Slower => change.ratio().is_some_and(|ratio| ratio > 1.0 + allowed),
-            shift => shift == Shift::Faulty,
+            shift => matches!(shift, Shift::Faulty | Shift::Lost),
         })
     }
 }
 
-fn change<'a>(old: Option<&'a Cell>, new: Option<&'a Cell>) -> Option<Change<'a>> {
+fn change<'a>(old: Option<&'a Cell>, new: Option<&'a Cell>, complete: bool) -> Option<Change<'a>> {
     let (cell, both) = (new.or(old)?, [old, new].into_iter().flatten());
     let on_gpu = both.clone().all(|cell| cell.end_to_end().is_some());
     let few = both.clone().any(|cell| cell.samples_ms.len() < ENOUGH_SAMPLES);
@@ -103,6 +105,7 @@ fn change<'a>(old: Option<&'a Cell>, new: Option<&'a Cell>) -> Option<Change<'a>
         (Some(old), Some(new)) if new.median > old.median * (1.0 + noise) => Shift::Slower,
         (Some(old), Some(new)) if old.median > new.median * (1.0 + noise) => Shift::Faster,
         (Some(_), Some(_)) => Shift::WithinNoise,
+        (Some(_), None) if new.is_some() || !complete => Shift::Lost,
         (Some(_), None) => Shift::OnlyOld,
         (None, Some(_)) => Shift::OnlyNew,
         (None, None) => return None,

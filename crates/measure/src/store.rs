@@ -66,7 +66,17 @@ impl Results {
         let malformed = |error| unreadable(format!("it is not a results file ({error})"));
         let bytes = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
         match serde_json::from_slice::<Header>(&bytes).map_err(malformed)?.format_version {
-            FORMAT_VERSION => serde_json::from_slice(&bytes).map_err(malformed),
+            FORMAT_VERSION => {
+                let results: Self = serde_json::from_slice(&bytes).map_err(malformed)?;
+                let samples = results
+                    .cells
+                    .iter()
+                    .flat_map(|cell| cell.samples_ms.iter().chain(&cell.end_to_end_samples_ms));
+                match samples.copied().find(|&ms| ms <= 0.0) {
+                    Some(ms) => Err(unreadable(format!("it is damaged: no sort takes {ms} ms"))),
+                    None => Ok(results),
+                }
+            }
             other => Err(unreadable(format!(
                 "it has format version {other}, and this release reads up to {FORMAT_VERSION}; update gpusort"
             ))),

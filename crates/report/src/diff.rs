@@ -5,11 +5,12 @@ use crate::table::{Rows, verdict};
 use crate::units::{self, printable};
 use gpusort_measure::{Change, Diff, Shift, Spread, format_size};
 
-const SHIFTS: [(Shift, &str); 6] = [
+const SHIFTS: [(Shift, &str); 7] = [
     (Shift::Faster, "faster"),
     (Shift::Slower, "slower"),
     (Shift::WithinNoise, "within noise"),
     (Shift::Faulty, "WRONG OR FAILED"),
+    (Shift::Lost, "no longer timed"),
     (Shift::OnlyOld, "timed only in the old"),
     (Shift::OnlyNew, "timed only in the new"),
 ];
@@ -18,7 +19,9 @@ const SHIFTS: [(Shift, &str); 6] = [
 pub fn diff_table(diff: &Diff) -> String {
     let header = ["input", "n", "algorithm", "verdict", "old", "new", "change", "noise"];
     let table = Rows::new(&header, 4, diff.changes.iter().map(row)).text();
-    let faults = diff.changes.iter().filter(|change| change.shift == Shift::Faulty);
+    let has_reason =
+        |change: &&Change| change.shift != Shift::OnlyOld && change.cell.reason.is_some();
+    let faults = diff.changes.iter().filter(has_reason);
     let differences =
         diff.differences.iter().map(|text| printable(&format!("the sweeps differ in {text}")));
     let notes: String = faults

@@ -148,7 +148,7 @@ fn findings_and_growth_follow_the_data() {
         ]
     );
     let markdown = file(&report, "report.md");
-    assert!(markdown.contains("| cpu-std | 2^11 to 2^14 | n | n^1.00 | n^2.00 |"), "{markdown}");
+    assert!(markdown.contains("| cpu-std | n^2.00 | n^1.00 | n | 2^11 to 2^14 |"), "{markdown}");
     assert!(
         texts(&file(&report, "transfers-u32-uniform.svg")).contains(&"2.00 ms + 7.00 ms".into())
     );
@@ -224,4 +224,9 @@ fn a_diff_tells_change_from_noise() {
     new.cells.truncate(4);
     let diff = Diff::new(&old, &new);
     assert!(diff.regresses(0.09) && !diff.regresses(0.11));
+
+    // A slowdown past the budget shows as a skipped cell.
+    let mut skipped = new.clone();
+    (skipped.cells[0].status, new.complete) = (gpusort_measure::Status::Skipped, false);
+    assert!(Diff::new(&old, &skipped).regresses(9.0) && Diff::new(&old, &new).regresses(9.0));
 }

@@ -11,6 +11,8 @@ const DELIMITERS: [u8; 4] = [b',', b'|', b';', b'\t'];
 /// The header is looked for in this many rows, and tested against as many more.
 const FIRST_ROWS: usize = 50;
 
+const MISSING: [&str; 4] = ["na", "n/a", "null", "none"];
+
 pub struct Layout {
     pub delimiter: u8,
     /// The index of the first row of data, among those that are not blank.
@@ -42,13 +44,39 @@ impl Top {
     fn data(&self) -> (usize, usize) {
         let has_number = |&row: &usize| self.cells(row).any(is_number);
         let first = (0..self.rows.len()).find(has_number).unwrap_or(self.rows.len());
-        let measured = if first > 0 { &self.rows[first - 1..first] } else { &self.rows[..] };
+        let measured = if first > 0 { &self.rows[..first] } else { &self.rows[..] };
         (first, measured.iter().map(StringRecord::len).max().unwrap_or(0))
     }
 
+    /// The first row of data, where no name shows the header. In doubt a row is data, so that a bad
+    /// key is reported and never dropped.
+    fn first_row(&self) -> usize {
+        let (first_number, width) = self.data();
+        if width > 1 {
+            // Titles are narrower than the header.
+            let header = self.rows[..first_number].iter().position(|row| row.len() == width);
+            return header.map_or(0, |header| header + 1);
+        }
+        let is_word = |&row: &usize| {
+            let text = cell(&self.rows[row], 0);
+            (text.starts_with(char::is_alphabetic) || text.starts_with("# "))
+                && !MISSING.contains(&&*text.to_lowercase())
+        };
+        let words = (0..first_number).take_while(is_word).count();
+        if first_number == self.rows.len() { words.min(1) } else { words }
+    }
+
+    /// Whether the first row has numbers, and yet a word or nothing where the second has one.
+    fn may_have_numbers_for_names(&self) -> bool {
+        let differs = |(first, second)| !is_number(first) && is_number(second);
+        self.first_row() == 0
+            && self.rows.len() > 1
+            && self.cells(0).zip(self.cells(1)).any(differs)
+    }
+
     fn columns(&self) -> String {
-        let (first, width) = self.data();
-        match first.checked_sub(1) {
+        let width = self.data().1;
+        match self.first_row().checked_sub(1) {
             Some(header) => self.cells(header).take(30).map(quoted).collect::<Vec<_>>().join(", "),
             None if width == 0 => "none".into(),
             None => format!("1 to {width}"),
@@ -60,13 +88,9 @@ impl Top {
 pub fn find(text: &str, options: &ReadOptions) -> Parsed<Option<Layout>> {
     let tops = DELIMITERS.map(|delimiter| {
         let mut reader = Rows::new(text, delimiter);
-        let rows = std::iter::from_fn(|| reader.advance().map(|(_, row)| row.clone()));
+        let rows = std::iter::from_fn(|| reader.advance().map(|(.., row)| row.clone()));
         Top { delimiter, rows: rows.take(2 * FIRST_ROWS).collect() }
     });
-    if let Some(layout) = options.column.as_deref().and_then(|name| by_name(&tops, name)) {
-        return layout.map(Some);
-    }
-
     let commas_split = options.decimal != Some(Decimal::Comma);
     let score = |top: &&Top| {
         let (first, width) = top.data();
@@ -80,13 +104,21 @@ pub fn find(text: &str, options: &ReadOptions) -> Parsed<Option<Layout>> {
     };
     let candidates = tops.iter().filter(|top| commas_split || top.delimiter != b',');
     let Some(top) = candidates.max_by_key(score) else { return Ok(None) };
-    let (first_row, width) = top.data();
+    let (first_row, width) = (top.first_row(), top.data().1);
     let column = match options.column.as_deref() {
         Some(name) => {
-            let number = name.trim().parse::<usize>().ok().filter(|n| (1..=width).contains(n));
-            number.ok_or_else(|| {
-                format!("it has no column {}; it has {}", quoted(name), top.columns())
-            })? - 1
+            match name.trim().parse().ok().filter(|number| (1..=width).contains(number)) {
+                Some(_) if top.may_have_numbers_for_names() => {
+                    return Err("its first row could be a header or data; give --column a name from it, or add a header".into());
+                }
+                Some(number) => number - 1,
+                None => {
+                    let missing = || {
+                        Err(format!("it has no column {}; it has {}", quoted(name), top.columns()))
+                    };
+                    return by_name(&tops, name).unwrap_or_else(missing).map(Some);
+                }
+            }
         }
         None if top.rows.len() <= 1 && first_row == 0 && top.delimiter == b',' => return Ok(None),
         None if width > 1 => {
@@ -103,15 +135,6 @@ pub fn find(text: &str, options: &ReadOptions) -> Parsed<Option<Layout>> {
         None => 0,
     };
 
-    // A mistyped or missing first key must not pass for a header.
-    let is_word = |row: &usize| {
-        let text = cell(&top.rows[*row], column);
-        let missing = ["na", "n/a", "null", "none", "#n/a"].contains(&&*text.to_lowercase());
-        !missing
-            && (text.contains(' ')
-                || !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)))
-    };
-    let first_row = (0..first_row).find(|row| !is_word(row)).unwrap_or(first_row);
     let name = first_row.checked_sub(1).map(|header| cell(&top.rows[header], column).to_owned());
     Ok(Some(Layout { delimiter: top.delimiter, first_row, width: width.max(1), column, name }))
 }
@@ -122,8 +145,9 @@ fn by_name(tops: &[Top], name: &str) -> Option<Parsed<Layout>> {
     let wanted = simplified(name);
     let mut candidates = Vec::new();
     for top in tops {
-        // A name that is a number may be the column's number, and must not be found in the data.
-        let searched = if is_number(name) { top.data().0 } else { top.rows.len() };
+        // A name that is a number, such as a year, must not be found in the data.
+        let searched =
+            if is_number(name) { top.rows.len().min(top.data().0 + 1) } else { top.rows.len() };
         for row in 0..searched.min(FIRST_ROWS) {
             let places = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
                 top.cells(row)

@@ -39,8 +39,36 @@ pub fn is_number(cell: &str) -> bool {
     [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| plain(cell, decimal).is_some())
 }
 
-pub fn has_decimal_comma(cell: &str) -> bool {
-    cell.contains(',') && is_number(cell) && plain(cell, Decimal::Point).is_none()
+/// What the rest of a file says about its decimal mark.
+pub struct Hints {
+    semicolons: bool,
+    /// Whether some cell is a number only with that decimal mark.
+    points: bool,
+    commas: bool,
+}
+
+impl Hints {
+    pub fn new(delimiter: u8) -> Self {
+        Self { semicolons: delimiter == b';', points: false, commas: false }
+    }
+
+    pub fn take(&mut self, row: &csv::StringRecord) {
+        let needs = |mark: char, other| {
+            let only_so =
+                |cell: &str| cell.contains(mark) && is_number(cell) && plain(cell, other).is_none();
+            row.as_slice().contains(mark) && row.iter().map(str::trim).any(only_so)
+        };
+        self.points = self.points || needs('.', Decimal::Comma);
+        self.commas = self.commas || needs(',', Decimal::Point);
+    }
+
+    fn allow_points(&self) -> bool {
+        !self.commas && (self.points || !self.semicolons)
+    }
+
+    fn allow_commas(&self) -> bool {
+        !self.points && (self.commas || self.semicolons)
+    }
 }
 
 /// Rewrites a column, a cell a line, in the one notation that reads it all. An error has the index of
@@ -48,10 +76,10 @@ pub fn has_decimal_comma(cell: &str) -> bool {
 pub fn to_plain(
     cells: String,
     given: Option<Decimal>,
-    delimiter: u8,
-    file_has_decimal_commas: bool,
+    hints: &Hints,
 ) -> Result<String, (usize, String)> {
-    let could_be_commas = given == Some(Decimal::Comma) || file_has_decimal_commas;
+    let could_be_commas =
+        cells.contains('.') && given.map_or(!hints.allow_points(), |mark| mark == Decimal::Comma);
     if !could_be_commas
         && cells.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.\n".contains(&byte))
     {
@@ -78,9 +106,9 @@ pub fn to_plain(
             let differing = cells.lines().enumerate().find(|(_, cell)| cell.contains(['.', ',']));
             let Some((index, cell)) = differing else { return Ok(point) };
             let (points, commas) = (cells.contains('.'), cells.contains(','));
-            if !commas && !file_has_decimal_commas {
+            if !commas && hints.allow_points() {
                 Ok(point)
-            } else if !points && (delimiter == b';' || file_has_decimal_commas) {
+            } else if !points && hints.allow_commas() {
                 Ok(comma)
             } else {
                 let cure = "give --decimal point or --decimal comma";

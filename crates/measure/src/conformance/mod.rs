@@ -28,8 +28,8 @@ pub enum Depth {
     /// One type for each size of item, and one length at each boundary: small enough for
     /// compute-sanitizer.
     Quick,
-    /// Every key type with every value type and every distribution, and three lengths at each
-    /// boundary.
+    /// Every key type with every value type and every distribution, and lengths on both sides
+    /// of each boundary.
     Full,
 }
 

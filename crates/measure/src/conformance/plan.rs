@@ -12,6 +12,9 @@ const WARP: usize = 32;
 /// A length of many tiles, for a real GPU: enough blocks that not all are resident at once.
 const LONG_ON_GPU: usize = (1 << 23) + 611;
 
+/// A boundary past this gets two lengths, and not three.
+const COSTLY: usize = 1 << 20;
+
 /// Boundaries past these are left to a real GPU, and past the last to the sweep.
 const LONGEST_EMULATED: usize = 140_000;
 const LONGEST_QUICK: usize = 3_000_000;
@@ -47,11 +50,12 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
         );
         let mut lens = if depth == Depth::Quick && index > 0 { vec![] } else { vec![0, 1, 2, 3] };
         for boundary in [WARP].into_iter().chain(boundaries) {
-            lens.extend(if depth == Depth::Quick {
-                boundary + 1..=boundary + 1
-            } else {
-                boundary - 1..=boundary + 1
-            });
+            let below = match depth {
+                Depth::Quick => 0,
+                _ if boundary > COSTLY => 1,
+                _ => 2,
+            };
+            lens.extend(boundary + 1 - below..=boundary + 1);
         }
         if on_gpu && depth == Depth::Full && sort.info().growth != Growth::Quadratic {
             lens.push(LONG_ON_GPU);

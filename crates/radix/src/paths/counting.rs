@@ -27,6 +27,16 @@ impl Counting {
             .define("POSITION_BYTES", self.position_bytes as u8)
     }
 
+    /// The number of blocks that share out the codes, and so read the same keys.
+    fn shares(&self) -> usize {
+        (1_usize << self.task.key.bits()).div_ceil(self.counters)
+    }
+
+    /// The parts into which about `blocks` blocks divide the keys. A block counts in 32 bits.
+    pub fn parts(&self, blocks: usize) -> usize {
+        (blocks / self.shares()).max(self.task.len.div_ceil(1 << 31))
+    }
+
     pub fn run(&self, job: &mut Job) -> Result<Side> {
         let (stream, task) = (job.stream(), self.task);
         let module = stream.device().module(&self.program())?;
@@ -41,14 +51,12 @@ impl Counting {
         let order = task.order().kernel_argument();
 
         let blocks = tuning::counting_blocks(stream.device().properties(), task.len);
-        let shares = codes.div_ceil(self.counters);
         stream.fill(workspace.range(0..parts[1].end)?, 0)?;
         // SAFETY: the arguments are each kernel's, and the workspace has a place for every code.
         unsafe {
-            let blocks_counting = (blocks / shares).max(1) * shares;
             count.launch(
                 stream,
-                blocks_counting,
+                self.parts(blocks) * self.shares(),
                 &[&keys, &len, &order, &counts, &blocks_done, &starts],
             )?;
             fill.launch_chained(stream, 2 * blocks, &[&keys, &len, &order, &starts])?;

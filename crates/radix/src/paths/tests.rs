@@ -190,6 +190,12 @@ fn eight_byte_positions_sort_too() {
 }
 
 #[test]
+fn no_block_counts_past_32_bits() {
+    let counting = Counting::new(&Emulation::T4.properties(), task::<u16>(1 << 33)).unwrap();
+    assert_eq!([1, 10, 80].map(|blocks| counting.parts(blocks)), [4, 4, 10]);
+}
+
+#[test]
 fn scratch_is_a_tenth_more_than_the_data_at_most() {
     let within_bound = |task: &Task, scratch: usize| {
         scratch <= task.len * task.item_bytes() * 11 / 10 + (16 << 20)

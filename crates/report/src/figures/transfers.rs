@@ -38,7 +38,7 @@ fn shares(group: &Group) -> Option<Figure> {
         (format!("{} keys: sorting + transfers", format_size(n)), bars.collect())
     };
     let title = format!("Sorting beside transfers, on {}", group.title());
-    let note = "The coloured part is the sort. The grey part is the rest of an upload from pinned memory, the sort and a download.";
+    let note = "Each bar is the whole of one upload from pinned memory, sort and download, however long that took. The coloured share is the sort.";
     let frame = Frame {
         title: title.clone(),
         subtitles: vec![provenance(&[group])],

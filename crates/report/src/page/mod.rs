@@ -106,14 +106,14 @@ fn growth_rows(group: &Group) -> Option<Rows> {
         let fit = growth::fit(line)?;
         Some(vec![
             line.sort.name.clone(),
-            format!("{} to {}", format_size(fit.sizes.0), format_size(fit.sizes.1)),
-            line.sort.growth.to_string(),
-            format!("n^{:.2}", fit.theoretical),
             format!("n^{:.2}", fit.measured),
+            format!("n^{:.2}", fit.theoretical),
+            line.sort.growth.to_string(),
+            format!("{} to {}", format_size(fit.sizes.0), format_size(fit.sizes.1)),
         ])
     });
-    let header = ["algorithm", "sizes fitted", "work in theory", "which there is", "time, fitted"];
-    Some(Rows::new(&header, 3, rows)).filter(|table| !table.rows.is_empty())
+    let header = ["algorithm", "fitted", "in theory", "its work", "over sizes"];
+    Some(Rows::new(&header, 1, rows)).filter(|table| !table.rows.is_empty())
 }
 
 /// The names of the figures that one of our Markdown pages shows.

@@ -11,7 +11,7 @@ const METHOD: [&str; 5] = [
     "Before each sample, and outside its time, the input is restored and the cache overwritten. A GPU is timed between CUDA events, and a CPU by the clock.",
     "A time is the median of up to 21 samples, and its spread the distance between their quartiles. A time with transfers adds an upload from pinned memory and a download, by the host's clock.",
     "The first run and the last timed one are checked bit for bit against a reference made from the input. A wrong cell has no time.",
-    "Growth is a least-squares fit of log time on log size. A GPU that is not yet full shows less growth than the theory.",
+    "Growth is a least-squares fit of log time on log size, beside the same fit of the theoretical work. A GPU that is not yet full shows less growth than the theory.",
 ];
 
 pub fn summary(run: &Run) -> String {

@@ -40,12 +40,13 @@ pub fn colour(family: Family) -> RGBColor {
 
 impl Style {
     /// The style of `sort` among all of a report's `sorts`. Where several sweeps share a plot, a sort
-    /// keeps its marker, and the dash tells which `overlay` it is of.
+    /// keeps its marker, and the dash tells which `overlay` it is of; past four, markers turn hollow.
     pub fn of(sort: &Info, sorts: &[&Info], overlay: Option<usize>) -> Self {
         let relatives = sorts.iter().filter(|other| other.family == sort.family);
         let earlier = relatives.map(|other| &other.name).take_while(|name| **name != sort.name);
         let variant = earlier.collect::<std::collections::HashSet<_>>().len();
-        Self::new(sort.family, overlay.unwrap_or(variant), variant)
+        let round = overlay.map_or(0, |overlay| overlay / DASHES.len());
+        Self::new(sort.family, overlay.unwrap_or(variant), variant + round * MARKERS.len())
     }
 
     pub fn new(family: Family, dash: usize, marker: usize) -> Self {

@@ -1,0 +1,2 @@
+//! The example in `docs/library.md`, compiled as a test.
+#![doc = include_str!("../docs/library.md")]
