@@ -212,7 +212,7 @@ fn hybrid_rows(device: &Properties, task: &Task) -> &'static [HybridRow] {
         (true, 4) => const { &[
             row(1 << 17,    512, block(256, 8, 2),   4, bucket(256, 8, 4, 11)),
             row(1 << 19,   1400, block(512, 8, 2),   4, bucket(512, 8, 2, 11)),
-            row(2_000_000, 4096, block(1024, 8, 1),  4, bucket(512, 16, 2, 11)),
+            row(1 << 20,   4096, block(1024, 8, 1),  4, bucket(512, 16, 2, 11)),
             row(4_500_000, 4400, block(1024, 16, 1), 8, bucket(256, 32, 4, 11)),
             row(9_800_000, 9600, block(1024, 16, 1), 8, bucket(512, 32, 2, 11)),
             row(1 << 25,   5000, block(512, 16, 2),  4, bucket(256, 32, 4, 11)),
@@ -222,7 +222,7 @@ fn hybrid_rows(device: &Properties, task: &Task) -> &'static [HybridRow] {
         (true, _) => const { &[
             row(1 << 17,    512, block(256, 8, 2),   4, bucket(256, 8, 4, 11)),
             row(1 << 19,   1400, block(512, 8, 2),   4, bucket(512, 8, 2, 11)),
-            row(2_000_000, 4096, block(1024, 8, 1),  4, bucket(512, 16, 2, 11)),
+            row(1 << 20,   4096, block(1024, 8, 1),  4, bucket(512, 16, 2, 11)),
             row(4_500_000, 4400, block(1024, 8, 1),  4, bucket(512, 16, 2, 11)),
             row(1 << 25,   5000, block(512, 12, 2),  8, bucket(512, 16, 2, 11)),
             row(9 << 25,   5000, block(1024, 12, 1), 4, bucket(512, 16, 2, 11)),

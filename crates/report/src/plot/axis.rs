@@ -55,8 +55,9 @@ impl LogAxis {
         pixels: i32,
         label: fn(f64) -> String,
     ) -> Option<Self> {
-        const WITHIN_DECADE: [&[f64]; 4] = [
+        const WITHIN_DECADE: [&[f64]; 5] = [
             &[1.0, 1.2, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 8.0],
+            &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0],
             &[1.0, 2.0, 5.0],
             &[1.0, 3.0],
             &[1.0],
