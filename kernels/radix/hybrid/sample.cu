@@ -191,7 +191,7 @@ DEVICE Path propose(Plan* plan, const Key* keys, u32 len, KeyOrder order, u32 bu
         // In nearly sorted input, a run's keys all tell the same story.
         const u32 cell = cell_of(codes[0]);
         const bool clumps =
-            __syncthreads_count(cell == __shfl_xor_sync(ALL_LANES, cell, 1)) > THREADS / 2;
+            u32(__syncthreads_count(cell == __shfl_xor_sync(ALL_LANES, cell, 1))) > THREADS / 2;
         const u32 gap_mark = KEY_IS_FLOAT ? ruler.nearest_mark(gap.below) : 0;
         sampler.shape_curve(clumps ? RUN : 1, gap_mark >> Curve::FRACTION_BITS);
         skewed = sampler.is_skewed(codes, gap, ruler, smaller(buckets, CELLS));
