@@ -181,11 +181,11 @@ pub trait Sort: GpuSort {
     ) -> Result<Vec<usize>> {
         let mut buffer = stream.upload_new(keys)?;
         with_bits!(if u32::try_from(keys.len()).is_ok() { 4 } else { 8 }, P => {
-            let mut numbers = stream.device().alloc::<P>(keys.len())?;
-            positions::number(stream, numbers.slice_mut())?;
+            let mut sorted: Vec<P> = (0..keys.len() as u64).map(P::truncate).collect();
+            let mut numbers = stream.upload_new(&sorted)?;
             let data = Data::pairs(buffer.slice_mut(), numbers.slice_mut())?;
             self.sort(stream, data, options, &mut Scratch::default())?;
-            let sorted = stream.download_new(numbers.slice())?;
+            stream.download(numbers.slice(), &mut sorted)?;
             let mut positions: Vec<usize> = sorted.iter().map(|n| n.widen() as usize).collect();
             if !self.info().stable {
                 let bits: &[K::Bits] = bytemuck::cast_slice(keys);
