@@ -14,6 +14,11 @@
 // The scheduler poisons this storage for each new block and swaps it between blocks in flight.
 #define __shared__ static thread_local
 
+// emulator/runtime.h keeps the thread's place in variables, which it restores here.
+#ifndef EMULATOR_RESUMED
+#define EMULATOR_RESUMED(thread)
+#endif
+
 struct uint3 {
     unsigned x, y, z;
 };
@@ -41,6 +46,7 @@ inline Word pause(Operation operation, unsigned mask = 0, Word value = 0, unsign
     Thread* self = running;
     const Word result = self->pause(self->fiber, operation, mask, value, operand);
     running = self;
+    EMULATOR_RESUMED(self);
     return result;
 }
 

@@ -44,6 +44,12 @@ pub enum Command {
     Profile(ProfileArgs),
     /// Draw a few keys going through an algorithm
     Explain(ExplainArgs),
+    /// Grade CUDA sort submissions, on a GPU or without one
+    #[cfg(target_os = "linux")]
+    Grade(crate::grade::GradeArgs),
+    /// Write a starter kit: an assignment, a handout for students and a Gradescope autograder
+    #[cfg(target_os = "linux")]
+    Kit(crate::grade::KitArgs),
     /// Print a script that completes this program's arguments in a shell
     Completions {
         /// The shell

@@ -5,6 +5,8 @@ mod cli;
 mod devices;
 mod diff;
 mod explain;
+#[cfg(target_os = "linux")]
+mod grade;
 mod list;
 mod output;
 mod profile;
@@ -16,7 +18,7 @@ mod sweep;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
-use gpusort_foreign::Nvcc;
+use gpusort_foreign::{Nvcc, Submission};
 use gpusort_measure::worker;
 use std::process::ExitCode;
 
@@ -47,14 +49,21 @@ fn is_failure(error: &gpusort_core::Error) -> bool {
 
 fn run(cli: Cli) -> Result<Outcome> {
     let nvcc = cli.cub_include.as_deref().map(Nvcc::with_cub).transpose()?;
-    let sorts = compare::algorithms(nvcc.unwrap_or_default());
+    let mut sorts = compare::algorithms(nvcc.unwrap_or_default());
+    #[cfg(target_os = "linux")]
+    if gpusort_grade::is_child() {
+        gpusort_grade::serve(&sorts);
+    }
+    let submissions = cli.sweep.submissions()?;
+    let entries: Vec<_> = submissions.iter().map(Submission::entry).collect();
+    sorts.extend(submissions.into_iter().map(|submission| Box::new(submission) as _));
     if worker::is_worker() {
         worker::serve(&sorts);
         return Ok(Outcome::Right);
     }
     let known: Vec<_> = sorts.iter().map(|sort| sort.info()).collect();
     match cli.command {
-        None => sweep::run(&cli.sweep, &known),
+        None => sweep::run(&cli.sweep, &known, &entries),
         Some(Command::Check(arguments)) => check::run(&arguments, &known),
         Some(Command::List) => list::run(&known),
         Some(Command::Sort(arguments)) => sort::run(&arguments, &sorts),
@@ -62,6 +71,10 @@ fn run(cli: Cli) -> Result<Outcome> {
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments, &sorts),
         Some(Command::Explain(arguments)) => explain::run(&arguments, &sorts),
+        #[cfg(target_os = "linux")]
+        Some(Command::Grade(arguments)) => grade::run(&arguments, &known),
+        #[cfg(target_os = "linux")]
+        Some(Command::Kit(arguments)) => grade::kit(&arguments, &known),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "compare", &mut script);

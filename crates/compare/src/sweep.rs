@@ -7,6 +7,7 @@ use crate::reading::ReadArgs;
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use gpusort_core::Info;
+use gpusort_foreign::{Entry, Submission};
 use gpusort_keys::{Distribution, KeyType, ValueType};
 use gpusort_measure::{Progress, Sweep, SweepDevice, format_size, parse_sizes};
 use gpusort_report::{Folder, Report, printable};
@@ -25,15 +26,18 @@ pub struct SweepArgs {
     /// Key types, or `all` [default: u32]
     #[arg(long, value_name = "T,U", value_parser = |text: &str| list(text, KeyType::ALL))]
     types: Option<List<KeyType>>,
-    /// Value types (none, u32, u64), or `all`
-    #[arg(long, value_name = "V,W", default_value = "none", value_parser = |text: &str| list(text, ValueType::ALL))]
-    values: List<ValueType>,
+    /// Value types (none, u32, u64), or `all` [default: none]
+    #[arg(long, value_name = "V,W", value_parser = |text: &str| list(text, ValueType::ALL))]
+    values: Option<List<ValueType>>,
     /// Distributions, or `all`
     #[arg(long, value_name = "D,E", default_value = "uniform", value_parser = |text: &str| list(text, Distribution::ALL))]
     dists: List<Distribution>,
     /// Sweep over the keys in this file (`-` for standard input); a size takes that many from its start
     #[arg(long, value_name = "FILE", conflicts_with = "dists")]
     input: Option<PathBuf>,
+    /// Add a row for this .cu file, which runs unconfined; it may be given several times
+    #[arg(long, value_name = "FILE.cu")]
+    submission: Vec<PathBuf>,
     /// Where GPU sorts run
     #[arg(long, value_enum, default_value = "auto")]
     device: SweepOn,
@@ -60,9 +64,25 @@ enum SweepOn {
     Cpu,
 }
 
-fn sweep(arguments: &SweepArgs, known: &[Info]) -> Result<Sweep> {
-    let mut sweep =
-        Sweep::new(choose_algorithms(&arguments.algos, known)?, parse_sizes(DEFAULT_SIZES)?);
+impl SweepArgs {
+    pub fn submissions(&self) -> Result<Vec<Submission>> {
+        for (index, path) in self.submission.iter().enumerate() {
+            if self.submission[..index].iter().any(|other| other.file_name() == path.file_name()) {
+                bail!("two submissions have the name of {}; rename one", path.display());
+            }
+        }
+        Ok(self.submission.iter().map(|path| Submission::open(path)).collect::<Result<_, _>>()?)
+    }
+}
+
+/// The last of `known` are the submissions, which have these `entries`.
+fn sweep(arguments: &SweepArgs, known: &[Info], entries: &[Entry]) -> Result<Sweep> {
+    let submitted = known[known.len() - entries.len()..].iter().map(|sort| sort.name.clone());
+    let names: Vec<String> = submitted.chain(arguments.algos.clone()).collect();
+    let mut sweep = Sweep::new(choose_algorithms(&names, known)?, parse_sizes(DEFAULT_SIZES)?);
+    if let Some(entry) = entries.first() {
+        (sweep.keys, sweep.values) = (vec![entry.key()], vec![entry.value()]);
+    }
     let mut reading = arguments.reading.options();
     match (&arguments.input, &arguments.types) {
         (None, _) if arguments.reading.any_given() => {
@@ -86,7 +106,8 @@ fn sweep(arguments: &SweepArgs, known: &[Info]) -> Result<Sweep> {
         }
     }
     sweep.sizes = arguments.sizes.clone().map_or(sweep.sizes, |sizes| sizes.0);
-    (sweep.values, sweep.distributions) = (arguments.values.0.clone(), arguments.dists.0.clone());
+    sweep.values = arguments.values.clone().map_or(sweep.values, |values| values.0);
+    sweep.distributions = arguments.dists.0.clone();
     (sweep.budget, sweep.seed) = (arguments.budget, arguments.seed);
     sweep.device = match arguments.device {
         SweepOn::Auto => SweepDevice::Auto,
@@ -96,8 +117,8 @@ fn sweep(arguments: &SweepArgs, known: &[Info]) -> Result<Sweep> {
     Ok(sweep)
 }
 
-pub fn run(arguments: &SweepArgs, known: &[Info]) -> Result<Outcome> {
-    let sweep = sweep(arguments, known)?;
+pub fn run(arguments: &SweepArgs, known: &[Info], entries: &[Entry]) -> Result<Outcome> {
+    let sweep = sweep(arguments, known, entries)?;
     let mut folder = Folder::open(&arguments.out)?;
 
     let bar = progress_bar("{bar:30} {pos}/{len} {elapsed:>3} {wide_msg}")?;

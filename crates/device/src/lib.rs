@@ -24,6 +24,8 @@ pub mod toolchain;
 pub use cuda::{Graph, PinnedBuffer};
 pub use device::{Device, DeviceKind, Properties};
 pub use emulator::Emulation;
+#[doc(hidden)]
+pub use emulator::runtime as emulated_runtime;
 pub use error::{Error, Result};
 pub use kernel::{Argument, Kernel, Module};
 pub use memory::{Buffer, Slice, SliceMut};

@@ -1,8 +1,14 @@
-//! Other libraries' GPU sorts behind the `GpuSort` trait. Each is a thin `.cu` file in
-//! `kernels/peers/`, which nvcc builds on first use for the types at hand.
+//! GPU sorts that are not ours, behind the `GpuSort` trait: NVIDIA's, through the thin `.cu` files in
+//! `kernels/peers/`, and a student's [`Submission`]. nvcc builds each on first use.
 
+mod entry;
 mod nvcc;
 mod peer;
+#[doc(hidden)]
+pub mod source;
+mod submission;
 
+pub use entry::Entry;
 pub use nvcc::Nvcc;
 pub use peer::Peer;
+pub use submission::Submission;

@@ -39,6 +39,19 @@ impl Nvcc {
         Ok(Self { includes, found: OnceLock::new() })
     }
 
+    /// The compiler, if it is installed.
+    pub fn compiler(&self) -> Result<&Compiler> {
+        self.found().map(|found| &found.compiler)
+    }
+
+    /// The options that make a shared library for compute capability `architecture / 10`.
+    pub fn library_options(architecture: u32) -> Vec<String> {
+        // Several builds share one process, and must not share their static variables.
+        let fixed = ["-std=c++17", "-O3", "-shared", "-Xcompiler=-fPIC,-fvisibility=hidden"];
+        let target = format!("-gencode=arch=compute_{architecture},code=sm_{architecture}");
+        fixed.map(String::from).into_iter().chain([target]).collect()
+    }
+
     pub(crate) fn found(&self) -> Result<&Found> {
         let cure = "install the CUDA toolkit, and put nvcc on the PATH or set CUDA_HOME";
         self.found

@@ -21,7 +21,7 @@ struct Call {
     result_in_spare: c_int,
 }
 
-type Entry = unsafe extern "C" fn(*mut Call) -> *const c_char;
+type Invoke = unsafe extern "C" fn(*mut Call) -> *const c_char;
 
 /// What a build is specialised by.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,7 +44,7 @@ enum Kind {
 pub struct Peer {
     kind: Kind,
     nvcc: Arc<Nvcc>,
-    built: Mutex<HashMap<Variant, Arc<OnceLock<Result<Entry>>>>>,
+    built: Mutex<HashMap<Variant, Arc<OnceLock<Result<Invoke>>>>>,
 }
 
 impl Peer {
@@ -61,7 +61,7 @@ impl Peer {
         self.entry(architecture, task).map(drop)
     }
 
-    fn entry(&self, architecture: u32, task: &Task) -> Result<Entry> {
+    fn entry(&self, architecture: u32, task: &Task) -> Result<Invoke> {
         let (descending, long) = (task.options.descending, task.len > i32::MAX as usize);
         let variant = Variant {
             architecture,
@@ -80,7 +80,7 @@ impl Peer {
         slot.get_or_init(|| self.build(variant)).clone()
     }
 
-    fn build(&self, variant: Variant) -> Result<Entry> {
+    fn build(&self, variant: Variant) -> Result<Invoke> {
         let path = match self.kind {
             Kind::CubRadix => "peers/cub_radix.cu",
             Kind::CubMerge => "peers/cub_merge.cu",
@@ -91,12 +91,9 @@ impl Peer {
             KeyType::F64 => "double".into(),
             key => format!("{}int{}_t", if key.is_signed() { "" } else { "u" }, key.bits()),
         };
-        // Several builds share one process, and must not share CUB's static variables.
-        let fixed =
-            ["-std=c++17", "-O3", "-DNDEBUG", "-shared", "-Xcompiler=-fPIC,-fvisibility=hidden"];
-        let mut options: Vec<String> = fixed.map(String::from).into();
+        let mut options = Nvcc::library_options(variant.architecture);
         options.extend([
-            format!("-gencode=arch=compute_{0},code=sm_{0}", variant.architecture),
+            "-DNDEBUG".into(),
             format!("-DPEER_KEY={key}"),
             format!("-DPEER_VALUE_BYTES={}", variant.value_bytes),
             format!("-DPEER_DESCENDING={}", u8::from(variant.descending)),
@@ -109,7 +106,7 @@ impl Peer {
             let library =
                 Box::leak(Box::new(self.nvcc.found()?.compiler.load(path, text, &options)?));
             library
-                .get::<Entry>("gpusort_peer")
+                .get::<Invoke>("gpusort_peer")
                 .map(|entry| *entry)
                 .map_err(|error| self.failure(error.to_string()))
         }

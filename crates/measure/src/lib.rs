@@ -29,5 +29,5 @@ pub use profile::{Activity, Profile};
 pub use results::{Cell, Results, Spread, Status};
 pub use rig::Bench;
 pub use sizes::{format_size, parse_sizes};
-pub use store::{RESULTS_FILE, prepare_folder, write_file};
+pub use store::{RESULTS_FILE, prepare_folder, spreadsheet_text, write_file};
 pub use sweep::{Progress, Sweep, SweepDevice};

@@ -66,9 +66,11 @@ impl Status {
     /// What an error from a sort counts as. Lacking a tool or memory is the machine's doing.
     pub(crate) fn of(error: &gpusort_core::Error) -> Self {
         use gpusort_core::Error::{Device, Unsupported};
-        use gpusort_device::Error::{MissingTool, OutOfMemory};
+        use gpusort_device::Error::{MissingTool, NoGpu, OutOfMemory};
         match error {
-            Unsupported(_) | Device(MissingTool { .. } | OutOfMemory { .. }) => Self::Skipped,
+            Unsupported(_) | Device(NoGpu(_) | MissingTool { .. } | OutOfMemory { .. }) => {
+                Self::Skipped
+            }
             _ => Self::Failed,
         }
     }

@@ -119,10 +119,10 @@ impl Results {
             .map(|part| ms(time, part));
             writer.serialize((
                 (
-                    as_text(&cell.algorithm),
+                    spreadsheet_text(&cell.algorithm),
                     cell.key,
                     cell.value,
-                    as_text(&cell.distribution),
+                    spreadsheet_text(&cell.distribution),
                     cell.n,
                     cell.status,
                 ),
@@ -133,7 +133,7 @@ impl Results {
                     cell.passes,
                     cell.scratch_bytes,
                 ),
-                (cell.reason.as_deref().map(as_text), self.format_version),
+                (cell.reason.as_deref().map(spreadsheet_text), self.format_version),
             ))?;
         }
         writer.into_inner().map_err(|error| error.into_error().into())
@@ -141,7 +141,8 @@ impl Results {
 }
 
 /// Keeps a spreadsheet from taking `text` for a formula.
-fn as_text(text: &str) -> String {
+#[doc(hidden)]
+pub fn spreadsheet_text(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
         format!("'{text}")
     } else {

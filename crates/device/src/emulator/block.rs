@@ -4,7 +4,7 @@ use super::abi::{Operation, Request, Thread};
 use super::grid::Launch;
 use super::stacks::Stacks;
 use super::warp::{self, LANES, lanes};
-use super::{Dice, GuardedMemory};
+use super::{Dice, GuardedMemory, Rules};
 use corosensei::{Coroutine, CoroutineResult};
 
 /// A warp that could go on gives way one time in this many, and so does a thread at an atomic.
@@ -26,12 +26,27 @@ struct Warp {
     ready: u32,
     at_warp_operation: u32,
     at_barrier: u32,
+    /// Lanes that have returned or never were, where the rules excuse them from warp operations.
+    excused: u32,
     requests: [Request; LANES],
     replies: [u64; LANES],
 }
 
+impl Warp {
+    fn complete_if_all_arrived(&mut self, mask: u32, rules: Rules) -> Result<(), String> {
+        let present = mask & !self.excused;
+        if present != 0 && self.at_warp_operation & present == present {
+            warp::complete(present, &self.requests, &mut self.replies, rules)?;
+            self.at_warp_operation &= !present;
+            self.ready |= present;
+        }
+        Ok(())
+    }
+}
+
 pub struct Block {
     index: u32,
+    rules: Rules,
     fibers: Vec<Fiber>,
     warps: Vec<Warp>,
     /// A mask of the warps that have a ready lane.
@@ -57,7 +72,7 @@ impl Block {
     ) -> Result<Self, String> {
         let (threads, blocks) = (launch.shape.threads, launch.blocks);
         let (enter, arguments, shared) =
-            (launch.function.enter, launch.arguments.as_ptr(), dynamic_shared.start());
+            (launch.enter, launch.arguments.as_ptr(), dynamic_shared.start());
         let fibers = (0..threads).map(|thread| {
             Ok(Fiber(Coroutine::with_stack(stacks.take()?, move |fiber, _| {
                 let mut thread = Thread::new((thread, threads), (index, blocks), shared, fiber);
@@ -69,11 +84,13 @@ impl Block {
         let first_bits = |count: usize| u32::MAX >> (32 - count);
         let warps: Vec<_> = fibers
             .chunks(LANES)
-            .map(|lanes| Warp { ready: first_bits(lanes.len()), ..Warp::default() })
+            .map(|lanes| first_bits(lanes.len()))
+            .map(|ready| Warp { ready, excused: launch.rules.excuses(!ready), ..Warp::default() })
             .collect();
         let ready = first_bits(warps.len());
         Ok(Self {
             index,
+            rules: launch.rules,
             fibers,
             warps,
             ready,
@@ -136,6 +153,10 @@ impl Block {
                 warp.ready &= !bit;
                 self.finished += 1;
                 self.idle_polls = 0;
+                warp.excused |= self.rules.excuses(bit);
+                for waiting in lanes(warp.at_warp_operation) {
+                    warp.complete_if_all_arrived(warp.requests[waiting].mask, self.rules)?;
+                }
                 return Ok(false);
             };
             match request.operation {
@@ -164,11 +185,7 @@ impl Block {
             ));
         } else {
             warp.at_warp_operation |= bit;
-            if warp.at_warp_operation & request.mask == request.mask {
-                warp::complete(request.mask, &warp.requests, &mut warp.replies)?;
-                warp.at_warp_operation &= !request.mask;
-                warp.ready |= request.mask;
-            }
+            warp.complete_if_all_arrived(request.mask, self.rules)?;
         }
         Ok(false)
     }
@@ -190,13 +207,14 @@ impl Block {
                 .flat_map(|warp| lanes(warp.at_barrier).map(|lane| warp.requests[lane]))
         };
         let line = waiting().next().map_or(0, |request| request.operand);
-        if self.finished > 0 {
+        let is_strict = self.rules == Rules::Strict;
+        if is_strict && self.finished > 0 {
             let (arrived, threads) = (self.at_barrier, self.fibers.len());
             return Err(format!(
                 "only {arrived} of {threads} threads reach the barrier on line {line}; the others have returned"
             ));
         }
-        if let Some(other) = waiting().find(|request| request.operand != line) {
+        if let Some(other) = waiting().find(|request| is_strict && request.operand != line) {
             return Err(format!(
                 "threads wait at different barriers, on lines {line} and {}",
                 other.operand
@@ -206,7 +224,7 @@ impl Block {
         for (index, warp) in self.warps.iter_mut().enumerate() {
             warp.ready = std::mem::take(&mut warp.at_barrier);
             warp.replies = [votes; LANES];
-            self.ready |= 1 << index;
+            self.ready |= u32::from(warp.ready != 0) << index;
         }
         self.at_barrier = 0;
         Ok(())

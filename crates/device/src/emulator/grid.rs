@@ -1,8 +1,9 @@
 //! One launch: blocks start in a random order, and a few at a time take turns.
 
+use super::abi::Enter;
 use super::block::Block;
 use super::stacks::Stacks;
-use super::{Dice, Function, GuardedMemory, POISON};
+use super::{Dice, GuardedMemory, POISON, Rules};
 use crate::kernel::Shape;
 use std::ffi::c_void;
 
@@ -16,7 +17,10 @@ const LONGEST_TURN: u32 = 200;
 const HOPELESS_POLLS: u64 = 200_000;
 
 pub struct Launch<'a> {
-    pub function: &'a Function,
+    pub enter: Enter,
+    /// The `__shared__` variables that are swapped between blocks in flight.
+    pub static_shared: *mut [u8],
+    pub rules: Rules,
     pub blocks: u32,
     pub shape: Shape,
     pub arguments: &'a [*mut c_void],
@@ -25,15 +29,18 @@ pub struct Launch<'a> {
 impl Launch<'_> {
     /// # Safety
     /// As for [`Kernel::launch`](crate::Kernel::launch).
-    pub(super) unsafe fn run(&self, mut dice: Dice) -> Result<(), String> {
+    pub(super) unsafe fn run(&self, mut dice: Dice, on_block_end: impl Fn()) -> Result<(), String> {
         let mut stacks = Stacks::borrow();
-        let static_shared = self.function.static_shared();
-        let mut unstarted: Vec<u32> = (0..self.blocks).collect();
+        let (static_shared, is_strict) = (self.static_shared, self.rules == Rules::Strict);
+        let mut unstarted: Vec<u32> = (0..self.blocks).rev().collect();
+        let most_in_flight = if is_strict { BLOCKS_IN_FLIGHT } else { 1 };
         let mut in_flight: Vec<Block> = Vec::new();
         let mut used_memory: Option<GuardedMemory> = None;
         loop {
-            while in_flight.len() < BLOCKS_IN_FLIGHT && !unstarted.is_empty() {
-                let index = unstarted.swap_remove(dice.below(unstarted.len() as u32) as usize);
+            while in_flight.len() < most_in_flight && !unstarted.is_empty() {
+                let left = unstarted.len();
+                let next = if is_strict { dice.below(left as u32) as usize } else { left - 1 };
+                let index = unstarted.swap_remove(next);
                 let new = || {
                     GuardedMemory::new(self.shape.shared_bytes as usize)
                         .map_err(|error| error.to_string())
@@ -71,6 +78,7 @@ impl Launch<'_> {
             swap_in_or_out(block);
 
             if block.is_finished() {
+                on_block_end();
                 block.retire(&mut stacks);
                 used_memory = Some(in_flight.swap_remove(chosen).dynamic_shared);
             } else if in_flight.iter().all(|block| block.idle_polls > HOPELESS_POLLS) {

@@ -47,6 +47,15 @@ impl GuardedMemory {
         (self.mapping + self.mapped - GUARD - self.usable) as *mut u8
     }
 
+    /// While it is closed, any access kills the process.
+    pub fn set_open(&self, open: bool) {
+        let access = if open { libc::PROT_READ | libc::PROT_WRITE } else { libc::PROT_NONE };
+        // SAFETY: this is the inside of our own mapping.
+        unsafe {
+            libc::mprotect((self.mapping + GUARD) as *mut c_void, self.mapped - 2 * GUARD, access)
+        };
+    }
+
     pub fn poison(&mut self) {
         // SAFETY: these bytes are ours and writable.
         unsafe { self.start().write_bytes(POISON, self.usable) };

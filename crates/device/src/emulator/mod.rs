@@ -12,6 +12,7 @@ mod grid;
 mod library;
 #[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
 mod linux;
+pub mod runtime;
 mod stacks;
 mod warp;
 
@@ -20,13 +21,29 @@ pub(crate) use linux::GuardedMemory;
 
 use crate::kernel::Shape;
 use crate::toolchain::Compiler;
-use crate::{Error, Program, Properties, Result};
+use crate::{Program, Properties, Result};
 use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// What fresh memory holds. As a number it is large, and as a flag it is set.
 const POISON: u8 = 0xA5;
+
+/// How much a launch gets away with.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Rules {
+    /// Only what CUDA documents, as our own kernels must keep to.
+    Strict,
+    /// Also what works on real GPUs: blocks start in order, and threads that have returned are not
+    /// waited for. Blocks run one at a time.
+    Lenient,
+}
+
+impl Rules {
+    fn excuses(self, lanes: u32) -> u32 {
+        if self == Self::Lenient { lanes } else { 0 }
+    }
+}
 
 /// Which GPU's limits to emulate, and the seed of its scheduling.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,14 +90,7 @@ impl Emulator {
     pub fn new(emulation: Emulation) -> Result<Self> {
         // Fails where the emulator cannot run at all.
         GuardedMemory::new(0)?;
-        let candidates =
-            std::env::var_os("CXX").into_iter().chain(["c++", "g++", "clang++"].map(Into::into));
-        let compiler =
-            Compiler::find(candidates.map(Into::into)).ok_or_else(|| Error::MissingTool {
-                tool: "A C++ compiler",
-                cure: "the emulator needs one; install g++ or clang++, or set CXX".into(),
-            })?;
-        Ok(Self { compiler, seed: AtomicU64::new(emulation.seed << 32) })
+        Ok(Self { compiler: Compiler::for_host()?, seed: AtomicU64::new(emulation.seed << 32) })
     }
 
     pub fn load(&self, program: &Program) -> Result<Arc<library::Library>> {
@@ -98,9 +108,11 @@ impl Emulator {
         shape: Shape,
         arguments: &[*mut c_void],
     ) -> std::result::Result<(), String> {
-        let launch = grid::Launch { function, blocks, shape, arguments };
+        let (enter, static_shared) = (function.enter, function.static_shared());
+        let launch =
+            grid::Launch { enter, static_shared, rules: Rules::Strict, blocks, shape, arguments };
         // SAFETY: passed on to the caller.
-        unsafe { launch.run(Dice::new(self.seed.fetch_add(1, Ordering::Relaxed))) }
+        unsafe { launch.run(Dice::new(self.seed.fetch_add(1, Ordering::Relaxed)), || ()) }
     }
 }
 

@@ -13,6 +13,8 @@ impl GuardedMemory {
         match *self {}
     }
 
+    pub fn set_open(&self, _open: bool) {}
+
     pub fn poison(&mut self) {
         match *self {}
     }

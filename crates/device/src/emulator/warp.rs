@@ -1,5 +1,6 @@
 //! The results of warp operations.
 
+use super::Rules;
 use super::abi::{Operation, Request};
 
 pub const LANES: usize = 32;
@@ -18,9 +19,10 @@ pub fn complete(
     mask: u32,
     requests: &[Request; LANES],
     replies: &mut [u64; LANES],
+    rules: Rules,
 ) -> Result<(), String> {
-    let operation = requests[mask.trailing_zeros() as usize].operation;
-    if lanes(mask).any(|lane| requests[lane].operation != operation || requests[lane].mask != mask)
+    let Request { operation, mask: named, .. } = requests[mask.trailing_zeros() as usize];
+    if lanes(mask).any(|lane| requests[lane].operation != operation || requests[lane].mask != named)
     {
         return Err(format!("the lanes of mask {mask:#010x} are at different warp operations"));
     }
@@ -46,7 +48,7 @@ pub fn complete(
         _ => {
             for lane in lanes(mask) {
                 let source = requests[lane].operand;
-                if mask >> source & 1 == 0 {
+                if mask >> source & 1 == 0 && rules == Rules::Strict {
                     return Err(format!(
                         "lane {lane} shuffles from lane {source}, which is outside its mask {mask:#010x}"
                     ));

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// A compiler that was found and answered `--version`.
+#[derive(Clone)]
 pub struct Compiler {
     command: PathBuf,
     version: String,
@@ -32,6 +33,21 @@ impl Compiler {
                 fingerprint,
             })
         })
+    }
+
+    /// The host's C++ compiler.
+    pub fn for_host() -> Result<Self> {
+        let usual = ["c++", "g++", "clang++"].map(Into::into);
+        let candidates = std::env::var_os("CXX").into_iter().chain(usual);
+        Self::find(candidates.map(Into::into)).ok_or_else(|| Error::MissingTool {
+            tool: "A C++ compiler",
+            cure: "the emulator needs one; install g++ or clang++, or set CXX".into(),
+        })
+    }
+
+    /// The options that name its folders.
+    pub fn path_options(&self) -> &[OsString] {
+        &self.path_options
     }
 
     /// The command.

@@ -1,0 +1,148 @@
+//! Collecting a class's submissions from a file, a folder, or the zip that Canvas or Moodle exports.
+
+mod folder;
+mod names;
+mod unzip;
+
+pub(crate) use names::Student;
+
+use crate::{Error, Result};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// No source file is larger; a submission that has one is left to the instructor.
+const LARGEST_SOURCE: u64 = 4 << 20;
+/// The most that a zip, or one student's zip within it, may unpack to.
+const LARGEST_CLASS: u64 = 1 << 30;
+const LARGEST_STUDENT_ZIP: u64 = 64 << 20;
+
+const SOURCE_EXTENSIONS: [&str; 8] = ["cu", "cuh", "h", "hpp", "hh", "inl", "inc", "cpp"];
+
+fn has_extension(path: &str, wanted: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case(wanted))
+}
+
+pub(crate) fn is_cuda(path: &str) -> bool {
+    has_extension(path, "cu")
+}
+
+/// What editors and archivers leave behind.
+fn is_litter(name: &str) -> bool {
+    name.starts_with('.') || name == "__MACOSX"
+}
+
+/// A file's path below the class's folder, with its bytes or why they were not read.
+type File = (String, std::result::Result<Vec<u8>, String>);
+
+/// Reads a file that grading may need. Any other counts as empty.
+fn read_wanted(path: &str, reader: impl std::io::Read) -> std::io::Result<File> {
+    use std::io::Read;
+    let limit = match () {
+        () if has_extension(path, "zip") => LARGEST_STUDENT_ZIP,
+        () if SOURCE_EXTENSIONS.iter().any(|extension| has_extension(path, extension)) => {
+            LARGEST_SOURCE
+        }
+        () => return Ok((path.into(), Ok(Vec::new()))),
+    };
+    let mut bytes = Vec::new();
+    let fits = reader.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit;
+    Ok((path.into(), if fits { Ok(bytes) } else { Err(format!("it is over {} MiB", limit >> 20)) }))
+}
+
+/// What one student handed in.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Submission {
+    pub(crate) student: Student,
+    /// Source files by path.
+    pub(crate) files: BTreeMap<String, String>,
+    /// The files that could not be read, and why.
+    pub(crate) unread: Vec<String>,
+}
+
+impl Submission {
+    /// Nobody's, from paths and texts.
+    pub(crate) fn of(files: &[(&str, &str)]) -> Self {
+        let files = files.iter().map(|&(path, text)| (path.into(), text.into())).collect();
+        Self { student: Student::named(""), files, unread: Vec::new() }
+    }
+
+    fn add(&mut self, (path, bytes): File) {
+        // An #include line can then name it.
+        let path = path.replace(|c: char| c.is_control() || c == '"' || c == '\\', "_");
+        match bytes {
+            Err(cause) => self.unread.push(format!("{path}: {cause}")),
+            Ok(bytes) if has_extension(&path, "zip") => {
+                match unzip::read(std::io::Cursor::new(bytes), LARGEST_STUDENT_ZIP) {
+                    Ok(files) => files
+                        .into_iter()
+                        .filter(|file| !has_extension(&file.0, "zip"))
+                        .for_each(|file| self.add(file)),
+                    Err(cause) => self.unread.push(format!("{path}: {cause}")),
+                }
+            }
+            Ok(bytes) if bytes.is_empty() && !is_cuda(&path) => {}
+            Ok(bytes) => _ = self.files.insert(path, gpusort_foreign::source::decode(&bytes)),
+        }
+    }
+}
+
+/// The submissions to grade, in order of name.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Class {
+    /// One for each student.
+    pub submissions: Vec<Submission>,
+    /// Headers and unreadable files that are in no submission.
+    pub(crate) left_out: Vec<String>,
+    pub(crate) path: PathBuf,
+}
+
+impl Class {
+    /// Reads a `.cu` file, a folder or a zip. With `is_one_student`, all of it is one submission.
+    pub fn open(path: &Path, is_one_student: bool) -> Result<Self> {
+        let refuse = |cause: String| Error::file("grade", path, cause);
+        let open = || std::fs::File::open(path).map_err(|error| refuse(error.to_string()));
+        let whole_path = std::path::absolute(path).unwrap_or_default();
+        let name = whole_path.file_name().unwrap_or_default().to_string_lossy();
+        let files = match () {
+            () if path.is_dir() => folder::read(path).map_err(|error| refuse(error.to_string()))?,
+            () if has_extension(&name, "zip") => {
+                unzip::read(open()?, LARGEST_CLASS).map_err(refuse)?
+            }
+            () if is_cuda(&name) => {
+                vec![read_wanted(&name, open()?).map_err(|error| refuse(error.to_string()))?]
+            }
+            () => {
+                return Err(open()
+                    .err()
+                    .unwrap_or_else(|| refuse("it is not a .cu file, a folder or a .zip".into())));
+            }
+        };
+        let paths: Vec<&str> = files.iter().map(|file| &*file.0).collect();
+        let owners = if is_one_student {
+            let student = Student::named(if path.is_dir() { &name } else { names::stem(&name) });
+            paths.iter().map(|&path| Some((student.clone(), path.into()))).collect()
+        } else {
+            names::owners(&paths, !path.is_dir())
+        };
+
+        let (mut by_student, mut left_out) = (BTreeMap::new(), Vec::new());
+        for (owner, (path, bytes)) in owners.into_iter().zip(files) {
+            let Some((student, own_path)) = owner else {
+                left_out.extend((bytes != Ok(Vec::new())).then_some(path));
+                continue;
+            };
+            let blank =
+                Submission { student: student.clone(), files: BTreeMap::new(), unread: Vec::new() };
+            by_student.entry(student).or_insert(blank).add((own_path, bytes));
+        }
+        if by_student.is_empty() {
+            return Err(refuse("it holds no .cu file".into()));
+        }
+        let mut submissions: Vec<Submission> = by_student.into_values().collect();
+        names::tell_apart(
+            submissions.iter_mut().map(|submission| &mut submission.student).collect(),
+        );
+        Ok(Self { submissions, left_out, path: path.into() })
+    }
+}

@@ -1,0 +1,50 @@
+//! The control: a sort of our own that goes the way of a submission. A fault counts only if the
+//! control then still works.
+
+use crate::build::{Built, build};
+use crate::examiner::Examiner;
+use crate::fault::Stop;
+use crate::input::{Case, Input, Pattern};
+use crate::setup::Setup;
+use crate::speed::median_time;
+use crate::{Assignment, Submission};
+use gpusort_foreign::Entry;
+
+const KEYS: usize = 300;
+
+pub struct Control {
+    pub assignment: Assignment,
+    pub built: Built,
+}
+
+fn blame_machine(stop: Stop) -> Stop {
+    Stop::Machine(match stop {
+        Stop::Machine(reason) => reason,
+        other => format!("a sort that is known to be right did not pass ({other})"),
+    })
+}
+
+impl Control {
+    /// It has the limits of `assignment`, which may be too tight for any sort.
+    pub fn build(setup: &Setup, assignment: Option<&Assignment>) -> Result<Self, Stop> {
+        let mut own = Assignment::preset(Entry::U32);
+        own.limits = assignment.map_or(own.limits, |assignment| assignment.limits);
+        let text = gpusort_kernels::find("grade/control.cu").map_or("", |file| file.text);
+        let built =
+            build(setup, &own, &Submission::of(&[("control.cu", text)])).map_err(blame_machine)?;
+        Ok(Self { assignment: own, built })
+    }
+
+    /// Runs it, and gives the usual seconds by which the parent's clock is ahead of the child's.
+    pub fn run(&self, setup: &Setup) -> Result<f64, Stop> {
+        let mut examiner = Examiner::new(setup, &self.built, &self.assignment);
+        let input = Input::generate(
+            &self.assignment,
+            Case { len: KEYS, pattern: Pattern::default(), seed: 0 },
+        );
+        let lag = median_time(|| {
+            examiner.attempt(&input, true).map(|clocks| clocks.parent - clocks.child)
+        });
+        lag.map_err(|miss| blame_machine(miss.stop))
+    }
+}

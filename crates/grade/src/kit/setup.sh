@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Gradescope runs this once, to build the autograder's image. The emulator needs a C++ compiler.
+set -euo pipefail
+apt-get update
+apt-get install -y g++
+chmod +x /autograder/source/compare
+# This fails at once if the image's C library is older than the one that compare was built with.
+/autograder/source/compare --version

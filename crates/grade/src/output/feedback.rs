@@ -1,0 +1,74 @@
+//! What a student reads.
+
+use super::document::{Document, aligned};
+use super::number;
+use crate::Grade;
+use crate::diagnosis::Diagnosis;
+use crate::fault::Fault;
+use crate::grade::Mark;
+
+/// The verdict in one sentence.
+pub fn verdict(grade: &Grade) -> String {
+    match (&grade.ungraded, grade.summary()) {
+        (Some(reason), _) => format!("Not graded, which is not a zero: {reason}."),
+        (None, faults) => {
+            let (score, most, status) = (number(grade.score()), grade.max_score(), grade.status());
+            format!(
+                "{score} of {most}, {status}{}{faults}.",
+                if faults.is_empty() { "" } else { ": " }
+            )
+        }
+    }
+}
+
+pub fn document(grade: &Grade) -> Document {
+    let mut page = Document::new(format!("{}: {}", grade.assignment, grade.student()));
+    page.paragraph(verdict(grade));
+    if let Some(fault) = &grade.refusal {
+        page.heading(sentence(fault));
+        page.code(&fault.printed);
+    } else if grade.tests.iter().any(|mark| mark.score.is_some()) {
+        page.heading(format!("Tests, on {}", grade.device));
+        let row = |mark: &Mark| {
+            let marks = mark
+                .score
+                .map_or("-".into(), |score| format!("{} of {}", number(Some(score)), mark.weight));
+            vec![mark.name.clone(), marks, mark.result()]
+        };
+        page.table(&["test", "marks", "result"], grade.marks().map(row), Vec::new());
+    }
+    if let Some(diagnosis) = &grade.diagnosis {
+        add_diagnosis(&mut page, diagnosis, &grade.command);
+    }
+    for (tool, report) in &grade.reports {
+        page.heading(format!("From {tool}, which costs no marks"));
+        page.code(report);
+    }
+    page
+}
+
+fn sentence(fault: &Fault) -> String {
+    let text = fault.to_string();
+    text[..1].to_uppercase() + &text[1..]
+}
+
+fn add_diagnosis(page: &mut Document, diagnosis: &Diagnosis, command: &[String]) {
+    page.heading(format!("A failing input, with n = {}", diagnosis.len));
+    page.paragraph(sentence(&diagnosis.fault) + ".");
+    page.code(&aligned(&diagnosis.rows, true));
+    for pattern in &diagnosis.patterns {
+        page.paragraph(format!("In the runs that were tried, it {pattern}."));
+    }
+    if !diagnosis.fault.printed.is_empty() {
+        page.paragraph("The run printed:");
+        page.code(&diagnosis.fault.printed);
+    }
+    page.paragraph("To repeat it:");
+    let [option, value] = &diagnosis.repeat;
+    let quoted = |word: &String| shlex::try_quote(word).unwrap_or_default().into_owned();
+    page.code(&format!(
+        "{} {option}={}",
+        command.iter().map(quoted).collect::<Vec<_>>().join(" "),
+        quoted(value)
+    ));
+}

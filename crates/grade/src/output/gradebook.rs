@@ -1,0 +1,210 @@
+//! Filling in the instructor's own Canvas gradebook or Moodle grading worksheet. Every other cell
+//! stays as it was.
+
+use super::document::escaped;
+use super::{feedback, number};
+use crate::{Error, Grade, Result};
+use std::path::Path;
+
+const BYTE_ORDER_MARK: &str = "\u{FEFF}";
+
+/// A gradebook, as its system exported it.
+pub struct Gradebook {
+    rows: Vec<Vec<String>>,
+    delimiter: u8,
+    has_byte_order_mark: bool,
+    system: System,
+    /// The column of the grades.
+    column: usize,
+}
+
+enum System {
+    /// With the assignment's points, if the file has them.
+    Canvas(Option<f64>),
+    Moodle,
+}
+
+fn read_number(cell: &str) -> Option<f64> {
+    cell.trim().replace(',', ".").parse().ok().filter(|points: &f64| points.is_finite())
+}
+
+impl Gradebook {
+    /// `column` is the assignment's name in Canvas. It may be left out if the gradebook has only one.
+    pub fn open(path: &Path, column: Option<&str>) -> Result<Self> {
+        let refuse = |cause: String| Error::file("fill in", path, cause);
+        let bytes = std::fs::read(path).map_err(|error| refuse(error.to_string()))?;
+        let text = match bytes[..] {
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => gpusort_foreign::source::decode(&bytes),
+            _ => String::from_utf8(bytes)
+                .map_err(|_| refuse("it is not UTF-8; use the file as it was exported".into()))?,
+        };
+        Self::parse(&text, column).map_err(refuse)
+    }
+
+    fn parse(text: &str, column: Option<&str>) -> std::result::Result<Self, String> {
+        let body = text.trim_start_matches(BYTE_ORDER_MARK);
+        let delimiter = body.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
+        let reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(delimiter)
+            .from_reader(body.as_bytes());
+        let rows = reader
+            .into_deserialize()
+            .collect::<csv::Result<_>>()
+            .map_err(|error| error.to_string())?;
+        let mut book = Self {
+            rows,
+            delimiter,
+            has_byte_order_mark: body != text,
+            system: System::Moodle,
+            column: 0,
+        };
+        if let (Some(_), Some(grade)) = (book.find("Identifier"), book.find("Grade")) {
+            book.column = grade;
+            let most = |row: &Vec<String>| book.cell(row, "Maximum Grade").and_then(read_number);
+            if book.rows.len() > 1 && !book.rows.iter().any(|row| most(row).is_some()) {
+                return Err("it has no Maximum Grade; grade the Moodle assignment by points, and not on a scale".into());
+            }
+            return Ok(book);
+        }
+        if book.find("ID").is_none() {
+            return Err("it is neither Canvas's gradebook (Student, ID) nor Moodle's worksheet (Identifier, Grade), with English headings".into());
+        }
+
+        // An assignment's heading is its name and then its number in brackets.
+        let name = |heading: &str| {
+            Some(
+                heading
+                    .strip_suffix(')')?
+                    .rsplit_once(" (")
+                    .filter(|(_, id)| id.parse::<u64>().is_ok())?
+                    .0
+                    .to_owned(),
+            )
+        };
+        let assignments: Vec<(usize, &String)> = book.rows[0]
+            .iter()
+            .enumerate()
+            .filter(|(_, heading)| name(heading).is_some())
+            .collect();
+        let is_chosen = |heading: &str| {
+            column.is_none_or(|column| {
+                heading == column
+                    || name(heading).is_some_and(|name| name.eq_ignore_ascii_case(column))
+            })
+        };
+        let [(chosen, _)] = Vec::from_iter(
+            assignments.iter().filter(|(_, heading)| is_chosen(heading)).copied(),
+        )[..] else {
+            let headings: Vec<_> =
+                assignments.iter().map(|(_, heading)| format!("{heading:?}")).collect();
+            return Err(format!(
+                "give --column one of its assignments: {}",
+                if headings.is_empty() { "it has none".into() } else { headings.join(", ") }
+            ));
+        };
+        let points = book
+            .rows
+            .iter()
+            .find(|row| row.first().is_some_and(|cell| cell.trim() == "Points Possible"));
+        (book.system, book.column) =
+            (System::Canvas(points.and_then(|row| read_number(row.get(chosen)?))), chosen);
+        Ok(book)
+    }
+
+    fn find(&self, heading: &str) -> Option<usize> {
+        self.rows.first()?.iter().position(|cell| cell.trim().eq_ignore_ascii_case(heading))
+    }
+
+    fn cell<'r>(&self, row: &'r [String], heading: &str) -> Option<&'r str> {
+        Some(row.get(self.find(heading)?)?.trim())
+    }
+
+    /// By id if the submission has one. If not, by a name or a login.
+    fn is_row_of(&self, row: &[String], grade: &Grade) -> bool {
+        let (id, names): (_, &[&str]) = match self.system {
+            System::Canvas(_) => {
+                (self.cell(row, "ID"), &["Student", "SIS Login ID", "SIS User ID", "ID"])
+            }
+            System::Moodle => (
+                self.cell(row, "Identifier").and_then(|cell| cell.rsplit(' ').next()),
+                &["Full name", "Email address", "Username", "ID number"],
+            ),
+        };
+        let cells = names.iter().filter_map(|heading| self.cell(row, heading));
+        match &*grade.student.id {
+            "" => cells
+                .flat_map(|cell| [cell, cell.split('@').next().unwrap_or(cell)])
+                .any(|name| name.to_lowercase() == grade.student().to_lowercase()),
+            own => id == Some(own),
+        }
+    }
+
+    /// The filled file, and warnings. Scores are scaled to the assignment's points.
+    pub(super) fn fill(&self, grades: &[Grade]) -> Result<(String, Vec<String>)> {
+        let (mut rows, mut warnings) = (self.rows.clone(), Vec::new());
+        for grade in grades {
+            let found: Vec<usize> =
+                (1..rows.len()).filter(|&index| self.is_row_of(&self.rows[index], grade)).collect();
+            let is_shared = |index: usize| {
+                grades.iter().filter(|other| self.is_row_of(&self.rows[index], other)).count() > 1
+            };
+            let filled = match (grade.score(), &found[..]) {
+                (None, _) => Err("is ungraded"),
+                (_, []) => Err("is not in it"),
+                (Some(score), &[index]) if !is_shared(index) => {
+                    self.fill_row(&mut rows[index], grade, score)
+                }
+                _ => Err("cannot be told from another student"),
+            };
+            warnings.extend(filled.err().map(|cause| {
+                format!("the gradebook is unchanged for {}, who {cause}", grade.student())
+            }));
+        }
+        let start = if self.has_byte_order_mark { BYTE_ORDER_MARK } else { "" };
+        let mut writer = csv::WriterBuilder::new()
+            .flexible(true)
+            .delimiter(self.delimiter)
+            .from_writer(Vec::from(start));
+        rows.iter()
+            .try_for_each(|row| writer.write_record(row))
+            .and_then(|()| Ok(writer.flush()?))
+            .map_err(Error::machine)?;
+        Ok((String::from_utf8_lossy(writer.get_ref()).into(), warnings))
+    }
+
+    fn fill_row(
+        &self,
+        row: &mut Vec<String>,
+        grade: &Grade,
+        score: f64,
+    ) -> std::result::Result<(), &'static str> {
+        if self.cell(row, "Grade can be changed") == Some("No") {
+            return Err("has a locked grade");
+        }
+        let points = match self.system {
+            System::Canvas(points) => points,
+            System::Moodle => self.cell(row, "Maximum Grade").and_then(read_number),
+        };
+        let has_decimal_comma = match self.system {
+            System::Canvas(_) => self.delimiter == b';',
+            System::Moodle => {
+                self.cell(row, "Maximum Grade").is_some_and(|cell| cell.contains(','))
+            }
+        };
+        let scaled =
+            number(Some(points.map_or(score, |points| score / grade.max_score() * points)));
+        row.resize(row.len().max(self.rows[0].len()), String::new());
+        row[self.column] = if has_decimal_comma { scaled.replace('.', ",") } else { scaled };
+        // Moodle shows this cell as HTML. The instructor's own comment is kept.
+        if let Some(comment) = self
+            .find("Feedback comments")
+            .map(|column| &mut row[column])
+            .filter(|comment| comment.is_empty())
+        {
+            *comment = escaped(&feedback::verdict(grade));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! The parent's end of a running submission: feeding it, timing it, and ending it.
+
+use crate::assignment::Limits;
+use crate::build::Built;
+use crate::child::wire::{Frame, LONGEST_ERROR, Load, Signal};
+use crate::child::{Job, Work};
+use crate::fault::{Fault, Kind, Stop};
+use crate::judge::Trial;
+use crate::sandbox::Process;
+use crate::setup::Setup;
+use crate::speed::Clocks;
+use gpusort_device::emulated_runtime::GAVE_UP;
+use gpusort_foreign::Entry;
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+
+/// For our own code to start, and for CUDA to open a GPU.
+const START_SECONDS: f64 = 60.0;
+/// For a process that has closed its line to end.
+const EXIT_TIME: Duration = Duration::from_secs(5);
+
+pub struct Runner {
+    process: Process,
+    line: UnixStream,
+    home: TempDir,
+    limits: Limits,
+    is_emulated: bool,
+    last_look: Instant,
+}
+
+/// A time limit that has started.
+#[derive(Clone, Copy)]
+struct Allowance(Instant, f64);
+
+impl Allowance {
+    fn of(seconds: f64) -> Self {
+        Self(Instant::now(), seconds)
+    }
+
+    fn is_spent(self) -> bool {
+        self.0.elapsed().as_secs_f64() > self.1
+    }
+}
+
+impl Runner {
+    /// `tool` is a command to run it under, or empty.
+    pub fn start(
+        setup: &Setup,
+        built: &Built,
+        entry: Entry,
+        limits: Limits,
+        tool: &[OsString],
+    ) -> Result<Self, Stop> {
+        let (home, (line, far_end)) = (setup.new_folder()?, UnixStream::pair()?);
+        line.set_read_timeout(Some(Process::TICK))?;
+        line.set_write_timeout(Some(Process::TICK))?;
+        let job = Job {
+            work: Work::Run {
+                library: built.library(),
+                entry,
+                l2_bytes: setup.gpu.as_ref().map(|gpu| gpu.l2_bytes),
+            },
+            sandbox: Some(setup.sandbox(home.path(), Some(built.library()), None)),
+        };
+        let mut command = job.command(home.path(), tool)?;
+        command.stdin(OwnedFd::from(far_end));
+        let (process, is_emulated) = (Process::start(command)?, setup.gpu.is_none());
+        let mut runner =
+            Self { process, line, home, limits, is_emulated, last_look: Instant::now() };
+        // Until now none of the student's code has run.
+        runner
+            .expect(Signal::Started, START_SECONDS)
+            .map_err(|stop| Stop::Machine(stop.to_string()))?;
+        runner.expect(
+            Signal::Ready,
+            if is_emulated { limits.small_run_seconds } else { START_SECONDS },
+        )?;
+        Ok(runner)
+    }
+
+    /// Gives the arrays as the submission left them. After an error the runner is of no more use.
+    pub fn run(&mut self, trial: &Trial, is_timed: bool) -> Result<(Vec<Vec<u8>>, Clocks), Stop> {
+        let len = trial.expected.keys.len();
+        let copy_seconds = 10.0 + len as f64 * 1e-6;
+        self.process.take_printed();
+        self.send(bytemuck::bytes_of::<Load>(&[len as u64, is_timed.into()]), copy_seconds)?;
+        trial.arrays.iter().try_for_each(|array| self.send(array, copy_seconds))?;
+        self.expect(Signal::Ready, copy_seconds)?;
+
+        let start = Instant::now();
+        self.send(&[0], copy_seconds)?;
+        let nanoseconds = self.expect(Signal::Done, self.limits.seconds_for(len))?;
+        let clocks =
+            Clocks { parent: start.elapsed().as_secs_f64(), child: nanoseconds as f64 / 1e9 };
+
+        self.expect(Signal::Ready, copy_seconds)?;
+        let mut arrays = trial.arrays.clone();
+        arrays.iter_mut().try_for_each(|array| self.receive(array, Allowance::of(copy_seconds)))?;
+        self.look()?;
+        Ok((arrays, clocks))
+    }
+
+    /// Lets it exit by itself, and gives what it printed since its last run began.
+    pub fn finish(mut self, patience: Duration) -> String {
+        let _ = self.line.shutdown(std::net::Shutdown::Both);
+        let _ = self.process.wait(patience);
+        self.process.take_printed()
+    }
+
+    fn with_printed(&self, fault: Fault) -> Fault {
+        fault.with_printed(&self.process.take_printed())
+    }
+
+    /// Gives the signal's number. The emulator has `seconds` from its last sign of progress.
+    fn expect(&mut self, wanted: Signal, seconds: f64) -> Result<u64, Stop> {
+        let whole = Allowance::of(self.limits.run_seconds.max(seconds));
+        loop {
+            let mut frame = Frame::default();
+            self.receive(bytemuck::bytes_of_mut(&mut frame), Allowance::of(seconds))?;
+            let detail = match Signal::of(frame[0]) {
+                Some(signal) if signal == wanted => return Ok(frame[1]),
+                Some(Signal::Alive) if self.is_emulated && whole.is_spent() => {
+                    return Err(Stop::NeedsGpu(format!(
+                        "one run takes the emulator more than {} s",
+                        whole.1
+                    )));
+                }
+                Some(Signal::Alive) if self.is_emulated => continue,
+                Some(Signal::Failed) if frame[1] <= LONGEST_ERROR => {
+                    let mut message = vec![0; frame[1] as usize];
+                    self.receive(&mut message, Allowance::of(seconds))?;
+                    String::from_utf8_lossy(&message).into_owned()
+                }
+                _ => "it wrote over the grader's messages".into(),
+            };
+            return Err(self.with_printed(Kind::Crashed.because(detail)).into());
+        }
+    }
+
+    fn send(&mut self, bytes: &[u8], seconds: f64) -> Result<(), Stop> {
+        self.transfer(bytes.len(), Allowance::of(seconds), |mut line, done| {
+            line.write(&bytes[done..])
+        })
+    }
+
+    fn receive(&mut self, bytes: &mut [u8], allowance: Allowance) -> Result<(), Stop> {
+        self.transfer(bytes.len(), allowance, |mut line, done| line.read(&mut bytes[done..]))
+    }
+
+    fn transfer(
+        &mut self,
+        bytes: usize,
+        allowance: Allowance,
+        mut step: impl FnMut(&UnixStream, usize) -> io::Result<usize>,
+    ) -> Result<(), Stop> {
+        let mut done = 0;
+        loop {
+            // Read before the step, so that an answer that came while this process was stopped still counts.
+            let is_late = allowance.is_spent();
+            match step(&self.line, done) {
+                Ok(moved @ 1..) => done += moved,
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+                _ => return Err(self.cause_of_death()),
+            }
+            if done == bytes {
+                return Ok(());
+            }
+            if is_late {
+                return Err(self
+                    .with_printed(
+                        Kind::TimedOut.because(format!("no answer after {} s", allowance.1)),
+                    )
+                    .into());
+            }
+            if self.last_look.elapsed() >= Process::TICK {
+                self.look()?;
+            }
+        }
+    }
+
+    fn look(&mut self) -> Result<(), Fault> {
+        self.last_look = Instant::now();
+        self.process
+            .overstep(&self.limits, Some(self.home.path()))
+            .map_or(Ok(()), |excess| Err(Kind::OverLimit.because(excess)))
+    }
+
+    fn cause_of_death(&mut self) -> Stop {
+        let status = match self.process.wait(EXIT_TIME) {
+            Ok(status) => status,
+            Err(error) => return error.into(),
+        };
+        let fault = self.with_printed(Kind::Crashed.because(""));
+        let detail = match (status.and_then(|status| status.code()), status.and_then(|status| status.signal())) {
+            (Some(GAVE_UP), _) if self.is_emulated => {
+                return Stop::NeedsGpu(format!("the emulator stopped: {}", fault.printed.lines().last().unwrap_or("")));
+            }
+            (_, Some(libc::SIGKILL)) => return Stop::Machine("the system killed the process, perhaps for lack of memory".into()),
+            (_, Some(libc::SIGXFSZ)) => return Kind::OverLimit.because("it wrote too large a file").into(),
+            (Some(code), _) => format!("it ended the program, with status {code}, and did not return"),
+            (_, Some(libc::SIGSEGV | libc::SIGBUS)) => "an illegal memory access, such as an index out of range or a device pointer used on the host".into(),
+            (_, Some(libc::SIGFPE)) => "an integer division by zero".into(),
+            (_, Some(libc::SIGABRT)) => "it aborted, as a failed assert or a corrupt heap does".into(),
+            (_, Some(signal)) => format!("signal {signal}"),
+            (None, None) => "it closed the grader's connection".into(),
+        };
+        Fault { detail, ..fault }.into()
+    }
+}

@@ -1,0 +1,65 @@
+//! Confining a compiler or a submission. A child process does it to itself, before it meets either.
+//!
+//! Landlock limits the files, a seccomp filter the system calls, and the parent's [`Process`] the time,
+//! memory and output.
+
+mod calls;
+mod files;
+mod process;
+
+pub use files::{Access, system_folders};
+pub use process::Process;
+
+use serde::{Deserialize, Serialize};
+
+const LARGEST_FILE: u64 = 256 << 20;
+const MOST_OPEN_FILES: u64 = 1024;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Sandbox {
+    /// None with `--unconfined`, which leaves only the limits.
+    pub access: Option<Access>,
+    /// A compiler's address space. It starts other programs, whose memory the parent cannot watch.
+    pub compiler_bytes: Option<u64>,
+}
+
+impl Sandbox {
+    /// Confines this process, which has one thread, and says what the system could not confine.
+    pub fn enter(&self) -> Vec<&'static str> {
+        let limits = [
+            (libc::RLIMIT_CORE, Some(0)),
+            (libc::RLIMIT_FSIZE, Some(LARGEST_FILE)),
+            (libc::RLIMIT_NOFILE, Some(MOST_OPEN_FILES)),
+            (libc::RLIMIT_AS, self.compiler_bytes),
+        ];
+        for (resource, limit) in
+            limits.into_iter().filter_map(|(resource, limit)| Some((resource, limit?)))
+        {
+            // SAFETY: it reads the struct. If it fails, the limit was lower already.
+            unsafe {
+                libc::setrlimit(resource, &libc::rlimit { rlim_cur: limit, rlim_max: limit })
+            };
+        }
+        let Some(access) = &self.access else { return Vec::new() };
+        drop_capabilities();
+        let is_compiler = self.compiler_bytes.is_some();
+        let layers = [
+            (
+                access.restrict(is_compiler),
+                "read and change your files, other submissions and hidden tests among them (Landlock is not available)",
+            ),
+            (
+                calls::restrict(is_compiler),
+                "use the network, and start or signal processes (seccomp is not available)",
+            ),
+        ];
+        layers.into_iter().filter_map(|(holds, otherwise)| (!holds).then_some(otherwise)).collect()
+    }
+}
+
+/// Takes away root's powers, where the grader runs as root.
+fn drop_capabilities() {
+    const VERSION_3: u32 = 0x2008_0522;
+    // SAFETY: these are capset's header, for this process, and its two empty triples of sets.
+    unsafe { libc::syscall(libc::SYS_capset, [VERSION_3, 0].as_mut_ptr(), [0u32; 6].as_ptr()) };
+}

@@ -1,0 +1,77 @@
+//! compute-sanitizer's reports, which advise and cost no marks.
+
+use crate::Assignment;
+use crate::assignment::Limits;
+use crate::build::Built;
+use crate::fault::Stop;
+use crate::input::Input;
+use crate::judge::Trial;
+use crate::runner::Runner;
+use crate::setup::Setup;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+const TOOLS: [&str; 2] = ["memcheck", "racecheck"];
+/// The tools slow a kernel by tens of times.
+const MOST_KEYS: usize = 2049;
+const SECONDS: f64 = 60.0;
+const SHOWN_LINES: usize = 30;
+
+pub struct Sanitizer(PathBuf);
+
+impl Sanitizer {
+    /// It is installed beside nvcc.
+    pub fn find(setup: &Setup) -> Option<Self> {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let beside = setup.nvcc.iter().filter_map(|nvcc| Some(nvcc.command().parent()?.to_owned()));
+        let mut commands = beside
+            .chain(std::env::split_paths(&path))
+            .map(|folder| folder.join("compute-sanitizer"));
+        commands.find(|command| command.is_file()).map(Self)
+    }
+
+    /// Each tool's name and report, if it finds something in the largest small run of each visible test.
+    pub fn reports(
+        &self,
+        setup: &Setup,
+        built: &Built,
+        assignment: &Assignment,
+    ) -> Result<Vec<(String, String)>, Stop> {
+        let visible = assignment.tests.iter().filter(|test| !test.hidden);
+        let cases: Vec<_> = visible.filter_map(|test| test.cases(MOST_KEYS).pop()).collect();
+        let limits =
+            Limits { run_seconds: SECONDS, small_run_seconds: SECONDS, ..assignment.limits };
+        let mut reports = Vec::new();
+        for tool in TOOLS {
+            let folder = setup.new_folder()?;
+            let log = folder.path().join("log");
+            let options =
+                ["--tool", tool, "--show-backtrace", "no", "--print-limit", "3", "--log-file"]
+                    .map(OsString::from);
+            let command = [&[self.0.clone().into()], &options[..], &[log.clone().into()]].concat();
+            let mut runner = Runner::start(setup, built, assignment.entry, limits, &command)?;
+            let mut trials = cases
+                .iter()
+                .map(|&case| Trial::new(assignment.entry, &Input::generate(assignment, case)));
+            // What stops a run is in the log.
+            let _ = trials.try_for_each(|trial| runner.run(&trial, false).map(drop));
+            runner.finish(Duration::from_secs_f64(SECONDS));
+            reports.extend(
+                findings(&String::from_utf8_lossy(&std::fs::read(log)?))
+                    .map(|report| (tool.into(), report)),
+            );
+        }
+        Ok(reports)
+    }
+}
+
+fn findings(log: &str) -> Option<String> {
+    let is_clean = log.contains("ERROR SUMMARY: 0 errors") || log.contains("SUMMARY: 0 hazards");
+    let lines = log
+        .lines()
+        .map(|line| line.trim_start_matches('=').trim())
+        .filter(|line| !["", "COMPUTE-SANITIZER"].contains(line));
+    Some(lines.take(SHOWN_LINES).collect::<Vec<_>>().join("\n"))
+        .filter(|report| !is_clean && !report.is_empty())
+}

@@ -1,0 +1,104 @@
+//! Timing a submission beside the reference sort, and the marks for it.
+
+use crate::Assignment;
+use crate::assignment::Speed;
+use crate::child::{Job, Work};
+use crate::examiner::Examiner;
+use crate::fault::Stop;
+use crate::input::{Case, Input};
+use crate::sandbox::Process;
+use std::time::Duration;
+
+/// Writing this many times a GPU's L2 leaves none of the input in it.
+pub const L2_OVERWRITES: usize = 5;
+
+/// After a warm-up. Once runs have taken `ENOUGH_SECONDS`, the fewest will do.
+const MOST_RUNS: usize = 15;
+const FEWEST_RUNS: usize = 3;
+const ENOUGH_SECONDS: f64 = 2.0;
+
+/// It includes building a peer.
+const REFERENCE_TIME: Duration = Duration::from_secs(600);
+
+/// One run's seconds, by the submission's process and by the parent.
+#[derive(Debug, Clone, Copy)]
+pub struct Clocks {
+    pub child: f64,
+    pub parent: f64,
+}
+
+impl Clocks {
+    /// The child's clock is the sharper, but a submission can forge it. It counts as long as the
+    /// parent's is no more than twice `lag` ahead, the usual time for messages to pass.
+    pub fn seconds(self, lag: f64) -> f64 {
+        self.child.max(self.parent - 2.0 * lag).min(self.parent)
+    }
+}
+
+/// The median of what `run` gives, after one run to warm up.
+pub fn median_time<E>(mut run: impl FnMut() -> Result<f64, E>) -> Result<f64, E> {
+    run()?;
+    let mut times: Vec<f64> = Vec::new();
+    while times.len() < FEWEST_RUNS
+        || (times.len() < MOST_RUNS && times.iter().sum::<f64>() < ENOUGH_SECONDS)
+    {
+        times.push(run()?);
+    }
+    times.sort_by(f64::total_cmp);
+    Ok(times[times.len() / 2])
+}
+
+/// Each run has keys that nobody has seen, and is checked.
+pub fn time_submission(examiner: &mut Examiner, speed: &Speed, lag: f64) -> Result<f64, Stop> {
+    median_time(|| {
+        let case =
+            Case { len: speed.size.0[0], pattern: speed.distribution, seed: crate::fresh_seed() };
+        let clocks = examiner.attempt(&Input::generate(examiner.assignment, case), true);
+        clocks.map(|clocks| clocks.seconds(lag)).map_err(|miss| miss.stop)
+    })
+}
+
+pub fn time_reference(assignment: &Assignment) -> Result<f64, Stop> {
+    let job = Job { work: Work::TimeReference { assignment: assignment.to_toml() }, sandbox: None };
+    let mut process = Process::start(job.command(".".as_ref(), &[])?)?;
+    process.wait(REFERENCE_TIME)?;
+    let printed = process.take_printed();
+    let seconds = printed.lines().last().and_then(|line| line.parse().ok());
+    seconds.ok_or_else(|| Stop::Machine(format!("the reference sort gave no time: {printed}")))
+}
+
+impl Speed {
+    /// Between the two ends, each doubling of the time costs the same.
+    pub fn marks(&self, ratio: f64) -> f64 {
+        let share =
+            (self.no_marks_past / ratio).ln() / (self.no_marks_past / self.full_marks_within).ln();
+        (self.weight * share.clamp(0.0, 1.0) * 100.0).round() / 100.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_fall_evenly_between_the_ends() {
+        let speed = Assignment::preset(gpusort_foreign::Entry::U32).speed.unwrap();
+        assert_eq!(
+            [0.1, 2.0, 10.0, 50.0, 900.0].map(|ratio| speed.marks(ratio)),
+            [20.0, 20.0, 10.0, 0.0, 0.0]
+        );
+    }
+
+    #[test]
+    fn a_forged_clock_gains_no_more_than_the_lag() {
+        let seconds = |child| Clocks { child, parent: 101.0 }.seconds(1.0);
+        assert_eq!([seconds(100.0), seconds(0.0), seconds(1e9)], [100.0, 99.0, 101.0]);
+    }
+
+    #[test]
+    fn the_warm_up_and_outliers_do_not_count_and_slow_sorts_run_less() {
+        let mut times = [9.0, 0.5, 0.7, 5.0, 0.1].into_iter();
+        assert_eq!(median_time(|| times.next().ok_or(())), Ok(0.7));
+        assert_eq!(times.len(), 1);
+    }
+}

@@ -1,0 +1,16 @@
+// Right, but the emulator has no PTX, so it needs a GPU.
+#include "course.h"
+
+__global__ void place(const unsigned* in, unsigned* out, int n) {
+    int thread;
+    asm("mov.u32 %0, %%tid.x;" : "=r"(thread));
+    const int own = blockIdx.x * BLOCK + thread;
+    if (own >= n) return;
+    int rank = 0;
+    for (int i = 0; i < n; i++) rank += in[i] < in[own] || (in[i] == in[own] && i < own);
+    out[rank] = in[own];
+}
+
+void solve(const unsigned* in, unsigned* out, int n) {
+    place<<<blocks_for(n), BLOCK>>>(in, out, n);
+}
