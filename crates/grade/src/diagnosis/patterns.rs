@@ -5,8 +5,9 @@ use crate::examiner::Miss;
 use crate::input::{Case, Input, code, key_ends};
 
 /// In an order that tells the most if time runs out.
-const SIZES: [usize; 16] =
-    [1024, 1000, 256, 300, 2048, 1025, 768, 32, 33, 4096, 4099, 8, 5, 512, 3072, 100];
+const SIZES: [usize; 20] = [
+    1024, 1000, 256, 300, 2048, 1025, 768, 32, 33, 128, 64, 512, 16, 4096, 4099, 8, 5, 3072, 100, 6,
+];
 
 pub fn find(probes: &mut Probes, case: Case, input: &Input, miss: &Miss) -> Vec<String> {
     let assignment = probes.examiner.assignment;
