@@ -1,0 +1,83 @@
+//! An interrupted run, and a machine that fails.
+
+use crate::{Course, sorting_after, succeed};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
+use std::time::Duration;
+
+#[test]
+fn an_interrupted_run_resumes_for_unchanged_submissions() {
+    let course = Course::new();
+    for (name, first) in [("a", ""), ("b", ""), ("slow", "pause()")] {
+        course.write(&format!("class/{name}.cu"), sorting_after(first));
+    }
+    course.write(
+        "quick.toml",
+        crate::QUICK
+            .replace("seconds = 2", "seconds = 600")
+            .replace("seconds = 1", "seconds = 600"),
+    );
+    let mut command = course.compare("grade class --assignment quick.toml --out out");
+    let mut first_run = command.stderr(Stdio::null()).spawn().unwrap();
+    let saved = || {
+        std::fs::read_dir(course.path("out/.unfinished-v1"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|file| file.path().extension().is_some())
+            .count()
+    };
+    while saved() < 2 {
+        assert!(first_run.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    first_run.kill().unwrap();
+    first_run.wait().unwrap();
+
+    course.write("class/b.cu", sorting_after("return"));
+    course.write("class/slow.cu", sorting_after(""));
+    let printed = succeed(command.stderr(Stdio::piped()));
+    assert_eq!(
+        Vec::from_iter(
+            printed
+                .lines()
+                .filter_map(|line| line.split_once(" keeps the grade"))
+                .map(|line| line.0)
+        ),
+        ["a"]
+    );
+    assert_eq!(
+        Vec::from_iter(course.grades().values().map(|row| &*row["status"])),
+        ["passed", "failed", "passed"]
+    );
+    assert!(!succeed(&mut command).contains("keeps the grade"));
+}
+
+#[test]
+fn a_machine_that_fails_gives_nobody_a_zero() {
+    let course = Course::new();
+    course.write("a.cu", sorting_after(""));
+    course.write("killed.cu", sorting_after("raise(SIGKILL)"));
+    let row = &course.grade("killed.cu --assignment quick.toml")["killed"];
+    assert_eq!([&row["status"], &row["score"]], ["ungraded", ""]);
+
+    // This compiler works for one build, which is the grader's own test of the machine.
+    let used = course.path("used");
+    course.write(
+        "bin/cxx",
+        format!("#!/bin/sh\n[ \"$1\" = --version ] || mkdir {used:?} || exit 1\nexec c++ \"$@\"\n"),
+    );
+    std::fs::set_permissions(course.path("bin/cxx"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = course.compare("grade a.cu --assignment quick.toml --out out --unconfined");
+    succeed(command.env("CXX", course.path("bin/cxx")));
+    let row = &course.grades()["a"];
+    assert!(
+        row["score"].is_empty() && row["reason"].starts_with("the grading machine failed"),
+        "{row:?}"
+    );
+
+    let run = command.output().unwrap();
+    assert!(
+        !run.status.success() && String::from_utf8_lossy(&run.stderr).contains("cannot grade here")
+    );
+}
