@@ -14,11 +14,6 @@
 // The scheduler poisons this storage for each new block and swaps it between blocks in flight.
 #define __shared__ static thread_local
 
-// emulator/runtime.h keeps the thread's place in variables, which it restores here.
-#ifndef EMULATOR_RESUMED
-#define EMULATOR_RESUMED(thread)
-#endif
-
 struct uint3 {
     unsigned x, y, z;
 };
@@ -39,14 +34,21 @@ struct Thread {
     Word (*pause)(void* fiber, unsigned operation, unsigned mask, Word value, unsigned operand);
 };
 
+#ifdef EMULATOR_RUNTIME
+// A whole program may have several files, and keeps the running thread's place in variables.
+inline thread_local Thread* running;
+inline void place(const Thread* thread);
+#else
 static thread_local Thread* running;
 extern "C" Thread* emulator_running_thread() { return running; }
+inline void place(const Thread*) {}
+#endif
 
 inline Word pause(Operation operation, unsigned mask = 0, Word value = 0, unsigned operand = 0) {
     Thread* self = running;
     const Word result = self->pause(self->fiber, operation, mask, value, operand);
     running = self;
-    EMULATOR_RESUMED(self);
+    place(self);
     return result;
 }
 
@@ -138,7 +140,7 @@ inline unsigned __ballot_sync(unsigned mask, bool vote) {
     return emulator::pause(emulator::BALLOT, mask, vote);
 }
 inline bool __any_sync(unsigned mask, bool vote) { return __ballot_sync(mask, vote) != 0; }
-inline bool __all_sync(unsigned mask, bool vote) { return __ballot_sync(mask, vote) == mask; }
+inline bool __all_sync(unsigned mask, bool vote) { return !__any_sync(mask, !vote); }
 inline void __syncwarp(unsigned mask = ~0u) { __ballot_sync(mask, false); }
 inline unsigned __reduce_add_sync(unsigned mask, unsigned value) {
     return emulator::pause(emulator::SUM, mask, value);

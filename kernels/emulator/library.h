@@ -52,6 +52,12 @@ template <class T>
 T __ldg(const T* address) {
     return *address;
 }
+inline unsigned __activemask() { return __ballot_sync(~0u, true); }
+inline unsigned __brev(unsigned bits) {
+    unsigned mirrored = 0;
+    for (int bit = 0; bit < 32; bit++) mirrored = mirrored << 1 | (bits >> bit & 1);
+    return mirrored;
+}
 inline int __popcll(emulator::Word bits) { return __builtin_popcountll(bits); }
 inline int __ffsll(emulator::Word bits) { return __builtin_ffsll(bits); }
 

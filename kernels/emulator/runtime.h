@@ -15,11 +15,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace emulator {
-struct Thread;
-void place(const Thread* thread);
-} // namespace emulator
-#define EMULATOR_RESUMED(thread) place(thread)
+#define EMULATOR_RUNTIME 1
 #include "emulator/cuda.h"
 
 // Programs name their own variables `blockDim`, so these cannot be macros.
@@ -38,16 +34,18 @@ void place(const Thread* thread);
 struct dim3 {
     unsigned x, y, z;
     constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+    constexpr dim3(uint3 index) : dim3(index.x, index.y, index.z) {}
 };
-static uint3 threadIdx, blockIdx;
-static dim3 blockDim, gridDim;
+inline uint3 threadIdx, blockIdx;
+inline dim3 blockDim, gridDim;
 constexpr int warpSize = 32;
 
 enum cudaError {
     cudaSuccess,
     cudaErrorInvalidValue,
     cudaErrorMemoryAllocation,
-    cudaErrorInvalidConfiguration = 9
+    cudaErrorInvalidConfiguration = 9,
+    cudaErrorNoDevice = 100
 };
 enum cudaMemcpyKind {
     cudaMemcpyHostToHost,
@@ -63,11 +61,22 @@ using cudaEvent_t = struct CUevent_st*;
 
 struct cudaDeviceProp {
     char name[256] = "emulator";
-    size_t totalGlobalMem = size_t(1) << 30, sharedMemPerBlock = 48 << 10;
+    size_t totalGlobalMem = size_t(1) << 30, totalConstMem = 64 << 10;
+    size_t sharedMemPerBlock = 48 << 10, sharedMemPerMultiprocessor = 64 << 10;
     int warpSize = 32, maxThreadsPerBlock = 1024, maxThreadsPerMultiProcessor = 1024;
     int maxThreadsDim[3] = {1024, 1024, 64}, maxGridSize[3] = {INT_MAX, 65535, 65535};
-    int multiProcessorCount = 2, major = 7, minor = 5;
+    int multiProcessorCount = 2, major = 7, minor = 5, regsPerBlock = 65536, l2CacheSize = 4 << 20;
 };
+
+// Each stands for its own value.
+enum cudaDeviceAttr {
+    cudaDevAttrMultiProcessorCount = cudaDeviceProp().multiProcessorCount,
+    cudaDevAttrWarpSize = warpSize,
+    cudaDevAttrMaxThreadsPerBlock = cudaDeviceProp().maxThreadsPerBlock,
+    cudaDevAttrMaxSharedMemoryPerBlock = cudaDeviceProp().sharedMemPerBlock,
+    cudaDevAttrMaxGridDimX = cudaDeviceProp().maxGridSize[0],
+};
+enum { cudaFuncAttributeMaxDynamicSharedMemorySize };
 
 namespace emulator {
 
@@ -77,14 +86,20 @@ struct Services {
     bool (*free)(void* start);
     bool (*write)(void* to, const void* from, unsigned char fill, size_t bytes);
     void (*launch)(void (*enter)(Thread*, void**), void* call, unsigned blocks, unsigned threads);
+    bool (*is_device)(const volatile void* address);
 };
-static const Services* services;
-extern "C" __attribute__((visibility("default"))) void emulator_attach(const Services* given) {
+inline const Services* services;
+extern "C" inline __attribute__((used, visibility("default"))) void
+emulator_attach(const Services* given) {
     services = given;
 }
 
-static cudaError last_error;
-alignas(16) static char dynamic_shared[48 << 10];
+inline cudaError last_error;
+
+// The most that any GPU allows, and then a margin that shows a write past a launch's share.
+constexpr size_t MOST_SHARED = 227 << 10, SHARED_MARGIN = 1024;
+alignas(128) inline char dynamic_shared[MOST_SHARED + SHARED_MARGIN];
+inline size_t shared_limit = cudaDeviceProp().sharedMemPerBlock;
 
 inline cudaError outcome(bool worked, cudaError otherwise = cudaErrorInvalidValue) {
     return worked ? cudaSuccess : last_error = otherwise;
@@ -99,7 +114,15 @@ inline void place(const Thread* thread) {
     blockIdx = unflatten(thread->block_index.x, gridDim);
 }
 
-// `kernel<<<grid, block>>>(x, y)` becomes `Launch(a lambda that calls it).on(grid, block)(x, y)`.
+// A kernel cannot reach the host's memory, so a pointer to it is passed as one to nowhere.
+template <class T>
+T on_device(T argument) {
+    if constexpr (std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>)
+        if (argument && !services->is_device(argument)) return reinterpret_cast<T>(sizeof(Word));
+    return argument;
+}
+
+// `kernel<<<grid, block>>>(x, y)` becomes `Launch(a lambda that calls it)(grid, block)(x, y)`.
 template <class Kernel>
 struct Launch {
     Kernel kernel;
@@ -107,10 +130,11 @@ struct Launch {
     explicit Launch(Kernel kernel) : kernel(kernel) {}
 
     // Gives a function of the kernel's arguments, so that they are worked out once.
-    auto on(dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t = nullptr) const {
-        return [=](auto... arguments) {
+    auto operator()(dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t = nullptr) const {
+        const auto start = [=](auto... arguments) {
             run(grid, block, shared_bytes, [=] { kernel(arguments...); });
         };
+        return [=](auto... arguments) { start(on_device(arguments)...); };
     }
 
     template <class Call>
@@ -119,15 +143,24 @@ struct Launch {
                    blocks = Word(grid.x) * grid.y * grid.z;
         const bool fits = threads - 1 < 1024 && block.z <= 64 && blocks - 1 < INT_MAX &&
                           grid.y <= 65535 && grid.z <= 65535;
-        if (outcome(fits, cudaErrorInvalidConfiguration) ||
-            outcome(shared_bytes <= sizeof dynamic_shared))
+        if (outcome(fits, cudaErrorInvalidConfiguration) || outcome(shared_bytes <= shared_limit))
             return;
         blockDim = block, gridDim = grid;
         const auto enter = [](Thread* thread, void** arguments) {
             place(running = thread);
             (*static_cast<Call*>(*arguments))();
         };
+        // A GPU hands shared memory out in pieces of 128 bytes or more.
+        char* const margin = dynamic_shared + (shared_bytes + 127) / 128 * 128;
+        memset(margin, '~', SHARED_MARGIN);
         services->launch(enter, &call, blocks, threads);
+        if (margin[0] != '~' || memcmp(margin, margin + 1, SHARED_MARGIN - 1)) {
+            fprintf(stderr,
+                    "a kernel wrote past the %zu bytes of dynamic shared memory that it was "
+                    "launched with\n",
+                    shared_bytes);
+            __builtin_trap();
+        }
     }
 };
 
@@ -197,6 +230,17 @@ inline cudaError cudaGetDeviceCount(int* count) { return *count = 1, cudaSuccess
 inline cudaError cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
     return *properties = {}, cudaSuccess;
 }
+inline cudaError cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
+    return *value = attribute, cudaSuccess;
+}
+inline cudaError cudaMemGetInfo(size_t* free, size_t* total) {
+    return *free = *total = cudaDeviceProp().totalGlobalMem, cudaSuccess;
+}
+template <class Kernel>
+cudaError cudaFuncSetAttribute(Kernel, int, size_t shared_bytes) {
+    emulator::shared_limit = min(max(emulator::shared_limit, shared_bytes), emulator::MOST_SHARED);
+    return emulator::outcome(shared_bytes <= emulator::MOST_SHARED);
+}
 inline cudaError cudaEventElapsedTime(float* milliseconds, cudaEvent_t, cudaEvent_t) {
     return *milliseconds = 1, cudaSuccess;
 }
@@ -207,6 +251,7 @@ inline cudaError cudaEventElapsedTime(float* milliseconds, cudaEvent_t, cudaEven
         return cudaSuccess;                                                                        \
     }
 NOTHING_TO_DO(cudaSetDevice)
+NOTHING_TO_DO(cudaDeviceReset)
 NOTHING_TO_DO(cudaDeviceSynchronize)
 NOTHING_TO_DO(cudaStreamCreate)
 NOTHING_TO_DO(cudaStreamCreateWithFlags)

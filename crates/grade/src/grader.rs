@@ -67,7 +67,7 @@ impl Grader {
         let strays = Some(&class.left_out).filter(|strays| !strays.is_empty());
         let strays = strays.map(|strays| format!("these files are in no submission, so none can include them (see `headers` in an assignment, and --one-student): {}", strays.join(", ")));
         let mut warnings = Vec::from_iter(strays);
-        let setup = Setup::new(&options, &mut warnings)?;
+        let mut setup = Setup::new(&options, &mut warnings)?;
         let private: Vec<&Path> = [&*class.path].into_iter().chain(any.path.as_deref()).collect();
         warnings.extend(setup.gaps_in_confinement(&private).map_err(Error::machine)?);
         let unfit = |stop: crate::fault::Stop| {
@@ -81,7 +81,15 @@ impl Grader {
                 stop.to_string().replace("the grading machine failed: ", "")
             ))
         };
-        let control = Control::build(&setup, assignment.as_ref()).map_err(unfit)?;
+        let mut control = Control::build(&setup, assignment.as_ref());
+        if control.is_err() && setup.gpu.is_none() && setup.nvcc.take().is_some() {
+            warnings.push(
+                "nvcc is left out, since it does not compile a sort that is known to be right"
+                    .into(),
+            );
+            control = Control::build(&setup, assignment.as_ref());
+        }
+        let control = control.map_err(unfit)?;
         let lag = control.run(&setup).map_err(unfit)?;
         if setup.gpu.is_some() && any.speed.is_some() {
             crate::speed::time_reference(&any).map_err(Error::machine)?;

@@ -207,6 +207,7 @@ impl Runner {
             (_, Some(libc::SIGSEGV | libc::SIGBUS)) => "an illegal memory access, such as an index out of range or a device pointer used on the host".into(),
             (_, Some(libc::SIGFPE)) => "an integer division by zero".into(),
             (_, Some(libc::SIGABRT)) => "it aborted, as a failed assert or a corrupt heap does".into(),
+            (_, Some(libc::SIGILL | libc::SIGTRAP)) => "it was stopped by a trap".into(),
             (_, Some(signal)) => format!("signal {signal}"),
             (None, None) => "it closed the grader's connection".into(),
         };

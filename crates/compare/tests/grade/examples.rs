@@ -99,13 +99,19 @@ fn nvcc_builds_each_entry_point_and_decides_what_compiles() {
         "class/valid.cu",
         crate::sorting_after("cudaGraph_t graph; cudaGraphCreate(&graph, 0)"),
     );
+    course.write(
+        "class/host-call.cu",
+        format!(
+            "int host() {{ return 1; }} __global__ void k() {{ host(); }}\n{}",
+            crate::sorting_after("")
+        ),
+    );
+    crate::write_several_files(&course);
     let nvcc = gpusort_foreign::Nvcc::default();
     let home = nvcc.compiler().unwrap().command().ancestors().nth(2).unwrap();
     course.write("roomy.toml", crate::QUICK.replace("memory_mib = 200\n", ""));
     succeed(course.compare("grade class --assignment roomy.toml --out out").env("CUDA_HOME", home));
     let grades = course.grades();
-    assert_eq!(
-        [&grades["typo"]["reason"], &grades["valid"]["status"]],
-        ["did not compile", "ungraded"]
-    );
+    assert_eq!([&grades["typo"]["reason"], &grades["host-call"]["reason"]], ["did not compile"; 2]);
+    assert_eq!([&grades["valid"]["status"], &grades["several"]["status"]], ["ungraded", "passed"]);
 }

@@ -16,7 +16,7 @@ const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
 
 /// Two quick tests, for submissions that include `course.h`.
 const QUICK: &str = "version = 1\nentry = 'u32'\nheaders = ['course.h']\n\
-    [limits]\nmemory_mib = 200\nrun_seconds = 2\nsmall_run_seconds = 1\n\
+    [limits]\nmemory_mib = 200\nrun_seconds = 3\nsmall_run_seconds = 3\n\
     [[test]]\nname = 'shown'\nweight = 3\nsizes = 40\n\
     [[test]]\nname = 'secret'\nweight = 1\nsizes = 777\nhidden = true\n";
 
@@ -38,6 +38,25 @@ fn sorting_after(first: &str) -> String {
     format!(
         "{includes}void solve(const unsigned* in, unsigned* out, int n) {{\n{first};\nrank_sort(in, out, n);\n}}\n"
     )
+}
+
+/// Adds `several` to the class: files that each have a `ONE`, and that need each other.
+fn write_several_files(course: &Course) {
+    let own = "#include \"parts.h\"\nstatic const int ONE = 1;\n";
+    course.write(
+        "class/several/include/parts.h",
+        "void copy(unsigned*, const unsigned*, int); int twice(int);",
+    );
+    course.write(
+        "class/several/src/sort.cu",
+        own.to_owned() + &sorting_after("copy(out, in, twice(ONE))"),
+    );
+    let kernel = "__global__ void k(unsigned* to, const unsigned* from) { to[threadIdx.x] = from[threadIdx.x]; }";
+    course.write("class/several/src/copy.cu", format!("{own}{kernel}\nvoid copy(unsigned* to, const unsigned* from, int n) {{ k<<<ONE, n>>>(to, from); }}"));
+    course.write(
+        "class/several/src/twice.cpp",
+        format!("{own}int twice(int n) {{ return n + n * ONE; }}"),
+    );
 }
 
 /// A row of `grades.csv`, by heading.

@@ -30,7 +30,7 @@ impl Launch<'_> {
     /// # Safety
     /// As for [`Kernel::launch`](crate::Kernel::launch).
     pub(super) unsafe fn run(&self, mut dice: Dice, on_block_end: impl Fn()) -> Result<(), String> {
-        let mut stacks = Stacks::borrow();
+        let mut stacks = Stacks::borrow(self.rules.stack_bytes());
         let (static_shared, is_strict) = (self.static_shared, self.rules == Rules::Strict);
         let mut unstarted: Vec<u32> = (0..self.blocks).rev().collect();
         let most_in_flight = if is_strict { BLOCKS_IN_FLIGHT } else { 1 };

@@ -47,6 +47,11 @@ impl GuardedMemory {
         (self.mapping + self.mapped - GUARD - self.usable) as *mut u8
     }
 
+    /// Whether `address` lies in it or in its guards.
+    pub fn is_near(&self, address: usize) -> bool {
+        address.wrapping_sub(self.mapping) < self.mapped
+    }
+
     /// While it is closed, any access kills the process.
     pub fn set_open(&self, open: bool) {
         let access = if open { libc::PROT_READ | libc::PROT_WRITE } else { libc::PROT_NONE };

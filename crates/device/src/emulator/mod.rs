@@ -40,6 +40,11 @@ enum Rules {
 }
 
 impl Rules {
+    /// CUDA allows a thread 512 KiB of local arrays, of which our kernels use little.
+    fn stack_bytes(self) -> usize {
+        if self == Self::Lenient { 640 << 10 } else { 128 << 10 }
+    }
+
     fn excuses(self, lanes: u32) -> u32 {
         if self == Self::Lenient { lanes } else { 0 }
     }

@@ -77,10 +77,11 @@ pub struct Services {
     free: extern "C" fn(*mut u8) -> bool,
     write: unsafe extern "C" fn(*mut u8, *const u8, u8, usize) -> bool,
     launch: unsafe extern "C" fn(Enter, *mut c_void, u32, u32),
+    is_device: extern "C" fn(usize) -> bool,
 }
 
 /// For a library's `emulator_attach`.
-pub static SERVICES: Services = Services { allocate, free, write, launch };
+pub static SERVICES: Services = Services { allocate, free, write, launch, is_device };
 
 extern "C" fn allocate(bytes: usize, is_shared: bool) -> *mut u8 {
     let in_use: usize = state().allocations.iter().map(|allocation| allocation.bytes).sum();
@@ -97,6 +98,10 @@ extern "C" fn allocate(bytes: usize, is_shared: bool) -> *mut u8 {
 
 extern "C" fn free(start: *mut u8) -> bool {
     state().allocations.extract_if(.., |allocation| allocation.memory.start() == start).count() > 0
+}
+
+extern "C" fn is_device(address: usize) -> bool {
+    state().allocations.iter().any(|allocation| allocation.memory.is_near(address))
 }
 
 /// Copies `bytes` from `from`, or without that sets them to `fill`.

@@ -4,8 +4,6 @@ use crate::lock;
 use corosensei::stack::DefaultStack;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-const STACK_BYTES: usize = 128 << 10;
-
 /// A stack and its guard page take two of the 65,530 mappings that Linux allows a process, and a
 /// launch takes up to 3,072 stacks. Further launches wait their turn.
 const LAUNCHES_AT_ONCE: usize = 6;
@@ -17,17 +15,19 @@ static RETURNED: Condvar = Condvar::new();
 /// One launch's supply.
 pub struct Stacks {
     slot: usize,
+    bytes: usize,
     free: Vec<DefaultStack>,
 }
 
 impl Stacks {
-    pub fn borrow() -> Self {
+    /// New stacks have `bytes`. A process asks for one size only.
+    pub fn borrow(bytes: usize) -> Self {
         let mut idle = lock(&IDLE);
         loop {
             if let Some((slot, free)) =
                 idle.iter_mut().enumerate().find_map(|(slot, free)| Some((slot, free.take()?)))
             {
-                return Self { slot, free };
+                return Self { slot, bytes, free };
             }
             idle = RETURNED.wait(idle).unwrap_or_else(PoisonError::into_inner);
         }
@@ -35,7 +35,7 @@ impl Stacks {
 
     pub fn take(&mut self) -> Result<DefaultStack, String> {
         let new = || {
-            DefaultStack::new(STACK_BYTES)
+            DefaultStack::new(self.bytes)
                 .map_err(|error| format!("no memory for a thread's stack: {error}"))
         };
         self.free.pop().map_or_else(new, Ok)

@@ -13,6 +13,10 @@ impl GuardedMemory {
         match *self {}
     }
 
+    pub fn is_near(&self, _address: usize) -> bool {
+        match *self {}
+    }
+
     pub fn set_open(&self, _open: bool) {}
 
     pub fn poison(&mut self) {

@@ -1,7 +1,9 @@
-//! Finding the names that an assignment bans.
+//! Finding the names that an assignment bans. A ban costs every mark, so only a sure use counts: a
+//! student's own `main` may check against `std::sort`, and a skeleton may include a header that
+//! nobody uses.
 //!
-//! Only code that the entry point can reach counts: a student's own `main` may check against
-//! `std::sort`, and a course's skeleton may include a header that nobody uses.
+//! A library's sort is found among the symbols of what was built, however its name was spelt. Any
+//! other name is found in the source that the entry point reaches.
 
 use super::parts::{Parts, has_row};
 use crate::Assignment;
@@ -9,14 +11,16 @@ use crate::fault::{Fault, Kind};
 use gpusort_foreign::source::{Outline, Token};
 use std::collections::HashSet;
 
-/// What a library's sort leaves among a build's symbols, and the names that ban that sort.
-const TRACES: [(&str, &[&str]); 5] = [
-    ("DeviceRadixSort", &["thrust", "cub"]),
-    ("DeviceMergeSort", &["thrust", "cub"]),
-    ("__introsort", &["std::sort"]),
-    ("__merge_without_buffer", &["std::stable_sort"]),
-    ("\0qsort\0", &["qsort"]),
+/// Host sorts, and what they leave among the symbols. The linker drops all that is not reached.
+const HOST_TRACES: [(&str, &str); 3] = [
+    ("std::sort", "__introsort"),
+    ("std::stable_sort", "__merge_without_buffer"),
+    ("qsort", "\0qsort@"),
 ];
+
+/// The same for CUB's sorts, which Thrust's use. Kernels are kept whether reached or not.
+const DEVICE_TRACES: [&str; 3] = ["DeviceRadixSort", "DeviceMergeSort", "DeviceSegmentedSort"];
+const DEVICE_LIBRARIES: [&str; 2] = ["thrust", "cub"];
 
 fn fault(name: &str) -> Fault {
     Kind::Banned.because(format!("this assignment does not allow {name}"))
@@ -24,64 +28,89 @@ fn fault(name: &str) -> Fault {
 
 pub fn in_source(parts: &Parts, assignment: &Assignment) -> Result<(), Fault> {
     let reached = reachable(&parts.outlines, assignment.function());
-    let uses = |name: &&String| {
-        let words: Vec<&str> = name.split("::").collect();
-        let (last, scopes) = (words[words.len() - 1], &words[..words.len() - 1]);
-        let spelt: Vec<&str> =
-            scopes.iter().flat_map(|scope| [scope, ":", ":"]).chain([last]).collect();
-        let is_in_scope = scopes.last().is_none_or(|scope| parts.has(&["namespace", scope]));
-        let is_bare = |pair: &[Token]| pair[1].text == last && ![".", ">"].contains(&pair[0].text);
-        (!scopes.is_empty() && has_row(&reached, &spelt))
-            || (is_in_scope
-                && !parts.defines(last)
-                && reached.windows(2).any(is_bare)
-                && (scopes.is_empty() || has_row(&reached, &[last, "("])))
+    let is_used = |name: &&String| {
+        let spelt: Vec<&str> = name.split("::").flat_map(|word| [":", ":", word]).skip(2).collect();
+        // As a scope, a call, a template or the target of an alias, and not as a variable.
+        let uses = [":", "(", "<"].map(|next| [&spelt[..], &[next]].concat());
+        let alias = [&["="], &spelt[..], &[";"]].concat();
+        uses.iter().chain([&alias]).any(|row| has_row(&reached, row)) && !parts.defines(name)
     };
-    assignment.banned.iter().find(uses).map_or(Ok(()), |name| Err(fault(name)))
+    let mut names = assignment
+        .banned
+        .iter()
+        .filter(|name| HOST_TRACES.iter().all(|(traced, _)| traced != name));
+    names.find(is_used).map_or(Ok(()), |name| Err(fault(name)))
 }
 
-/// A name that macros paste together, or that is split over lines, shows only in what was built.
 pub fn in_library(library: &[u8], parts: &Parts, assignment: &Assignment) -> Result<(), Fault> {
-    let is_split = |text: &&str| {
-        text.match_indices("\\\n").any(|(at, _)| text[..at].ends_with(char::is_alphanumeric))
-    };
-    if !parts.has(&["#", "#"]) && !parts.files.values().any(is_split) {
-        return Ok(());
+    let is_banned = |name: &str| assignment.banned.iter().any(|banned| banned == name);
+    let holds = |trace: &str| library.windows(trace.len()).any(|window| window == trace.as_bytes());
+    if let Some((name, _)) =
+        HOST_TRACES.iter().find(|(name, trace)| is_banned(name) && holds(trace))
+    {
+        return Err(fault(name));
     }
-    let found = TRACES.iter().find(|(trace, names)| {
-        names.iter().all(|name| assignment.banned.iter().any(|banned| banned == name))
-            && !parts.defines(trace.trim_matches('\0'))
-            && library.windows(trace.len()).any(|window| window == trace.as_bytes())
-    });
-    found.map_or(Ok(()), |(_, names)| Err(fault(&names.join(" or "))))
+    // What is reached names neither library, so a function that does is the student's own test.
+    let in_a_test =
+        parts.defines("main") && DEVICE_LIBRARIES.iter().any(|name| parts.has(&[name, ":"]));
+    let is_cubs = |trace: &&str| holds(trace) && !parts.defines(trace);
+    if DEVICE_LIBRARIES.into_iter().all(is_banned)
+        && !in_a_test
+        && DEVICE_TRACES.iter().any(is_cubs)
+    {
+        return Err(fault("Thrust's and CUB's sorts"));
+    }
+    Ok(())
 }
 
-/// All tokens outside functions, and those of each function that is named from there or from `entry`.
+/// For each token, whether it is compiled whatever the macros are, and is no `using` declaration.
+fn surely_used(tokens: &[Token]) -> Vec<bool> {
+    let text = |index: usize| tokens.get(index).map_or("", |token| token.text);
+    // For each open #if, whether it is only a header's guard.
+    let (mut open, mut in_using) = (Vec::new(), false);
+    let step = |index: usize| {
+        match [text(index), text(index + 1)] {
+            ["#", "ifndef"] => {
+                open.push(text(index + 4) == "define" && text(index + 5) == text(index + 2))
+            }
+            ["#", "if" | "ifdef"] => open.push(false),
+            ["#", "endif"] => _ = open.pop(),
+            ["using", _] => in_using = text(index + 2) != "=",
+            [";", _] => in_using = false,
+            _ => {}
+        }
+        !in_using && !open.contains(&false)
+    };
+    (0..tokens.len()).map(step).collect()
+}
+
+/// The tokens outside functions, and those of each function that is called from there or from `entry`.
 fn reachable<'a>(outlines: &[Outline<'a>], entry: &str) -> Vec<Token<'a>> {
     let (mut reached, mut unreached) = (Vec::new(), Vec::new());
     for outline in outlines {
-        let mut outside = vec![true; outline.tokens.len()];
+        let mut left: Vec<Option<Token>> = outline
+            .tokens
+            .iter()
+            .zip(surely_used(&outline.tokens))
+            .map(|(token, is_used)| is_used.then_some(*token))
+            .collect();
         for function in &outline.functions {
-            outside[function.tokens.clone()].fill(false);
-            unreached.push((function.name, &outline.tokens[function.tokens.clone()]));
+            let body: Vec<Token> =
+                left[function.tokens.clone()].iter_mut().filter_map(Option::take).collect();
+            unreached.push((function.name, body));
         }
-        // A macro can be used anywhere, wherever it is defined.
-        reached.extend(
-            outline
-                .tokens
-                .iter()
-                .zip(outside)
-                .filter(|(token, outside)| *outside || token.in_directive)
-                .map(|pair| *pair.0),
-        );
+        reached.extend(left.into_iter().flatten());
     }
     loop {
-        let named: HashSet<&str> = reached.iter().map(|token| token.text).chain([entry]).collect();
+        // A name after a type is being declared.
+        let is_call = |row: &&[Token]| {
+            ["(", "<"].contains(&row[2].text) && !["void", "bool", "int"].contains(&row[0].text)
+        };
+        let called: HashSet<&str> =
+            reached.windows(3).filter(is_call).map(|row| row[1].text).chain([entry]).collect();
         let before = reached.len();
         reached.extend(
-            unreached
-                .extract_if(.., |(name, _)| named.contains(name))
-                .flat_map(|(_, tokens)| tokens),
+            unreached.extract_if(.., |(name, _)| called.contains(name)).flat_map(|(_, body)| body),
         );
         if reached.len() == before {
             return reached;
@@ -96,7 +125,7 @@ mod tests {
 
     fn is_banned(source: &str) -> bool {
         let assignment = Assignment::parse(
-            "version = 1\nentry = 'u32'\nbanned = ['thrust', 'std::sort', 'qsort']",
+            "version = 1\nentry = 'u32'\nbanned = ['thrust', 'std::set', 'bsearch']",
         )
         .unwrap();
         in_source(
@@ -111,10 +140,9 @@ mod tests {
         for source in [
             "void solve() { thrust::sort(a, b); }",
             "namespace t = thrust; void solve() { t::sort(a, b); }",
-            "void helper() { std :: sort(a, b); } void solve() { helper(); }",
-            "using namespace std; void solve() { sort(a, b); }",
-            "#define GO qsort\nvoid solve() { GO(a); }",
-            "struct S { void go() { std::sort(a, b); } }; void solve() { S().go(); }",
+            "void helper() { std :: set<int> keys; } void solve() { helper(); }",
+            "#ifndef A_H\n#define A_H\nvoid solve() { bsearch(a); }\n#endif",
+            "struct S { void go() { thrust::sort(a, b); } }; void solve() { S().go(); }",
         ] {
             assert!(is_banned(source), "{source}");
         }
@@ -123,10 +151,11 @@ mod tests {
     #[test]
     fn a_mention_is_not_a_use() {
         for source in [
-            "#include <thrust/host_vector.h>\nvoid solve() { puts(\"thrust\"); } // std::sort",
-            "void solve() {} int main() { solve(); std::sort(a, b); }",
-            "using namespace std; void sort(int* a) {} void qsort(int* a) {} void solve() { sort(a); qsort(a); }",
-            "void solve() {\n#if 0\nthrust::sort(a, b);\n#endif\n}",
+            "#include <thrust/host_vector.h>\nvoid solve() { puts(\"thrust::\"); } // std::set<int>",
+            "using namespace thrust; using thrust::sort; void solve() { int thrust; }",
+            "void check(); void solve() { int check; } void check() { thrust::sort(a, b); } int main() { check(); }",
+            "void bsearch(int* a) {} void solve() { bsearch(a); }",
+            "void solve() {\n#ifdef DEBUG\nthrust::sort(a, b);\n#endif\n}",
         ] {
             assert!(!is_banned(source), "{source}");
         }

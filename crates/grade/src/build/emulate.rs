@@ -1,4 +1,4 @@
-//! Rewriting the two forms of CUDA that are not C++, for `kernels/emulator/runtime.h`. Every line
+//! Rewriting the forms of CUDA that are not C++, for `kernels/emulator/runtime.h`. Every line
 //! keeps its number.
 
 use gpusort_foreign::source::{Token, closing, opening, tokens};
@@ -9,8 +9,11 @@ type Edit = (Range<usize>, String);
 
 pub fn rewrite(text: &str) -> String {
     let tokens = tokens(text);
-    let found = (0..tokens.len())
-        .filter_map(|at| launch(&tokens, at).or_else(|| dynamic_shared(&tokens[at..])));
+    let found = (0..tokens.len()).filter_map(|at| {
+        launch(&tokens, at)
+            .or_else(|| dynamic_shared(&tokens[at..]))
+            .or_else(|| alignment(&tokens[at..]))
+    });
     let mut edits: Vec<Edit> = found.flatten().collect();
     edits.sort_by_key(|(range, _)| (range.start, range.end));
     let (mut rewritten, mut copied) = (String::new(), 0);
@@ -46,7 +49,7 @@ fn launch(tokens: &[Token], at: usize) -> Option<Vec<Edit>> {
             tokens[first].start..tokens[first].start,
             "emulator::Launch([&](auto... gpusort_arguments) { ".into(),
         ),
-        replace(&tokens[at], "(gpusort_arguments...); }).on("),
+        replace(&tokens[at], "(gpusort_arguments...); })("),
         replace(&tokens[close], ")"),
     ];
     edits.extend([at + 1, at + 2, close + 1, close + 2].map(|index| replace(&tokens[index], "")));
@@ -84,21 +87,32 @@ fn kernel_start(tokens: &[Token], last: usize) -> Option<usize> {
 
 /// Makes `extern __shared__ T name[];` a pointer to the emulator's array.
 fn dynamic_shared(tokens: &[Token]) -> Option<Vec<Edit>> {
-    if tokens[0].text != "extern" {
+    if !["extern", "__shared__"].contains(&tokens[0].text) {
         return None;
     }
     let declaration = &tokens[..tokens.iter().position(|token| matches!(token.text, ";" | "{"))?];
-    let shared = declaration.iter().find(|token| token.text == "__shared__")?;
-    let mut edits = vec![replace(&tokens[0], ""), replace(shared, "")];
-    for row in declaration.windows(3).filter(|row| row[1].text == "[" && row[2].text == "]") {
-        let name = row[0].text;
-        edits.push(replace(
-            &row[0],
-            format!("*const {name} = (decltype({name}))emulator::dynamic_shared"),
-        ));
-        edits.extend([replace(&row[1], ""), replace(&row[2], "")]);
+    let find = |word| declaration.iter().find(|token| token.text == word);
+    let mut edits = vec![replace(find("extern")?, ""), replace(find("__shared__")?, "")];
+    let is_array = |&at: &usize| declaration[at + 1].text == "[" && declaration[at + 2].text == "]";
+    for at in (0..declaration.len().saturating_sub(2)).filter(is_array) {
+        let name = declaration[at].text;
+        edits.extend([
+            replace(&declaration[at], format!("(*const {name})")),
+            replace(&declaration[at + 1], ""),
+            replace(&declaration[at + 2], ""),
+        ]);
+        // Further dimensions may follow.
+        let end = declaration[at..].iter().take_while(|token| token.text != ",").last()?.end();
+        edits.push((end..end, format!(" = (decltype({name}))emulator::dynamic_shared")));
     }
     (edits.len() > 2).then_some(edits)
+}
+
+/// C++ takes `alignas` only at the start of a declaration.
+fn alignment(tokens: &[Token]) -> Option<Vec<Edit>> {
+    let [shared, word, ..] = tokens else { return None };
+    ([shared.text, word.text] == ["__shared__", "alignas"])
+        .then(|| vec![replace(word, "__align__")])
 }
 
 #[cfg(test)]
@@ -109,7 +123,7 @@ mod tests {
     fn launches_keep_their_parts_and_lines() {
         let call = |kernel| {
             format!(
-                "emulator::Launch([&](auto... gpusort_arguments) {{ {kernel}(gpusort_arguments...); }}).on("
+                "emulator::Launch([&](auto... gpusort_arguments) {{ {kernel}(gpusort_arguments...); }})("
             )
         };
         assert_eq!(

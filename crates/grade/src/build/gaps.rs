@@ -5,80 +5,73 @@ use crate::fault::{Fault, Kind, Stop};
 use gpusort_foreign::source::{Token, tokens};
 use std::collections::HashSet;
 
+const PREFIXES: &str =
+    "cuda CUDA curand cublas CUB __ atomic make_ cooperative_groups nvtx nvcuda device_ sm_";
+const WORDS: &str =
+    "thrust cub half half2 clock64 umin umax llmin llmax ullmin ullmax rsqrt texture tex1Dfetch";
+const HEADER_ENDINGS: &str = "_types.h _functions.h _constants.h _defines.h";
+const VECTORS: &str = "char short int long longlong float double";
+
+/// The namespaces of CUDA's C++ libraries, which are empty on the emulator.
+pub const LIBRARIES: [&str; 4] = ["thrust", "cub", "cuda", "cooperative_groups"];
+
 /// Whether a word or a header's path may be CUDA's.
 pub fn looks_like_cuda(word: &str) -> bool {
-    const PREFIXES: [&str; 12] = [
-        "cuda",
-        "CUDA",
-        "curand",
-        "cublas",
-        "CUB",
-        "__",
-        "atomic",
-        "make_",
-        "cooperative_groups",
-        "nv",
-        "device_",
-        "sm_",
-    ];
-    const WORDS: [&str; 16] = [
-        "thrust",
-        "cub",
-        "half",
-        "half2",
-        "clock64",
-        "umin",
-        "umax",
-        "llmin",
-        "llmax",
-        "ullmin",
-        "ullmax",
-        "rsqrt",
-        "texture",
-        "tex1Dfetch",
-        "vector_types.h",
-        "math_constants.h",
-    ];
-    const VECTORS: [&str; 7] = ["char", "short", "int", "long", "longlong", "float", "double"];
     let scalar = word.trim_start_matches('u').strip_suffix(['1', '2', '3', '4']);
-    PREFIXES.iter().any(|prefix| word.starts_with(prefix))
-        || WORDS.contains(&word.split('/').next().unwrap_or(word))
-        || scalar.is_some_and(|scalar| VECTORS.contains(&scalar))
+    PREFIXES.split(' ').any(|prefix| word.starts_with(prefix))
+        || WORDS.split(' ').any(|known| word.split('/').next() == Some(known))
+        || HEADER_ENDINGS.split(' ').any(|ending| word.ends_with(ending))
+        || VECTORS.split(' ').any(|known| scalar == Some(known))
 }
 
-/// The gap in the emulator that the host compiler's `log` may be due to.
+/// The gap in the emulator that the host compiler's `log` may be due to, with the first error.
 pub fn explaining(log: &str, parts: &Parts) -> Option<String> {
-    const CLASHES: [&str; 6] =
-        ["no match", "ambigu", "redefinition", "conflict", "redeclared", "no member"];
-    let lacks = |what: &str| Some(format!("the emulator lacks {what}"));
-    if parts.mentions("asm") || parts.mentions("__asm__") {
-        return lacks("inline assembly");
-    }
     let headers = gpusort_kernels::FILES.iter().filter(|file| file.path.starts_with("emulator/"));
     let offered: HashSet<&str> =
         headers.flat_map(|file| tokens(file.text)).map(|token| token.text).collect();
-    let mut errors = log
-        .lines()
-        .filter_map(|line| line.split_once("error: ").or(line.split_once("undefined reference")));
-    errors.find_map(|(place, message)| {
-        let mut words = message
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .filter(|word| parts.mentions(word));
-        let clashes = CLASHES.iter().any(|clash| message.contains(clash));
-        let is_gap = |word: &&str| match offered.contains(word) {
-            true => clashes && (looks_like_cuda(word) || ["min", "max"].contains(word)),
-            false => looks_like_cuda(word),
-        };
-        match words.find(is_gap) {
-            Some(word) if offered.contains(word) => lacks(&format!("this use of {word}")),
-            Some(word) => lacks(word),
-            None if message.contains("from 'int' to") && log.contains("emulator::Launch") => {
-                lacks("0 as a kernel's pointer argument")
-            }
-            None if place.contains("emulator/") => lacks("something that it uses"),
-            None => None,
+    let lines: Vec<&str> = log.lines().chain([""]).collect();
+    let is_error = |pair: &&[&str]| {
+        ["error: ", "Error: ", "undefined reference"].iter().any(|mark| pair[0].contains(mark))
+    };
+    let errors: Vec<&[&str]> = lines.windows(2).filter(is_error).collect();
+    let gap = if parts.mentions("asm") || parts.mentions("__asm__") {
+        Some("inline assembly")
+    } else {
+        let opened = LIBRARIES.into_iter().find(|library| parts.has(&["namespace", library]));
+        opened.or_else(|| {
+            errors.iter().find_map(|pair| gap_behind(pair[0], pair[1], &offered, parts))
+        })
+    };
+    let first = errors.first().map_or(String::new(), |pair| format!(" ({})", pair[0]));
+    gap.map(|gap| format!("the emulator lacks {gap}{first}"))
+}
+
+/// `quoted` is the line of source that the compiler shows after an error.
+fn gap_behind<'a>(
+    error: &'a str,
+    quoted: &str,
+    offered: &HashSet<&str>,
+    parts: &Parts,
+) -> Option<&'a str> {
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| error.contains(phrase));
+    let (place, message) = error.split_once("error: ").unwrap_or(("", error));
+    let is_gap = |word: &&str| match offered.contains(word) {
+        true => {
+            says(&["no match", "ambigu", "redefinition", "conflict", "redeclared", "no member"])
+                && (looks_like_cuda(word) || ["min", "max"].contains(word))
         }
-    })
+        false => looks_like_cuda(word),
+    };
+    let words = message.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let named = words.filter(|word| parts.mentions(word)).find(is_gap);
+    // Launches and shared arrays are rewritten, and not every form of them survives that.
+    let is_rewritten =
+        ["emulator::", "<<<", "<< <", "__shared__"].iter().any(|mark| quoted.contains(mark));
+    let is_plain_mistake =
+        says(&["not declared", "too few", "too many", "cannot convert", "invalid conversion"]);
+    let is_ours = place.contains("emulator/")
+        || (is_rewritten && (!is_plain_mistake || says(&["from 'int' to"])));
+    named.or(is_ours.then_some("this form of code"))
 }
 
 /// Reasons why code that fails on the emulator may work on a GPU.
@@ -112,10 +105,14 @@ impl Doubts {
         let in_step = (has_volatile && parts.mentions("__shared__")).then_some(
             "it may rely on a warp's threads running in step, through volatile shared memory",
         );
+        let approximate = [
+            ("__CUDA_ARCH__", "it has code for the device alone, under __CUDA_ARCH__"),
+            ("__activemask", "__activemask is only approximate there"),
+            ("__managed__", "__managed__ variables are only approximate there"),
+        ];
+        let approximate = approximate.into_iter().find(|(word, _)| parts.mentions(word));
         Self {
-            of_any_fault: in_step.or(parts
-                .mentions("__CUDA_ARCH__")
-                .then_some("it has code for the device alone, under __CUDA_ARCH__")),
+            of_any_fault: in_step.or(approximate.map(|(_, doubt)| doubt)),
             of_a_hang: functions
                 .filter(on_device)
                 .any(may_spin)

@@ -4,17 +4,21 @@ mod banned;
 mod compile;
 mod emulate;
 mod gaps;
+mod layout;
 mod parts;
 
 pub use gaps::Doubts;
 pub use parts::{Parts, guess_entry};
 
-use crate::fault::{Kind, Stop};
+use crate::fault::{Fault, Stop};
 use crate::setup::Setup;
 use crate::{Assignment, Submission};
 use compile::Target;
 use std::path::PathBuf;
 use tempfile::TempDir;
+
+/// It has nearly every feature, and CUDA 11.8 knows it.
+const ARCHITECTURE_WITHOUT_A_GPU: u32 = 90;
 
 /// A library, which lasts as long as this does.
 pub struct Built {
@@ -35,45 +39,51 @@ pub fn build(
 ) -> Result<Built, Stop> {
     let parts = Parts::of(submission, assignment)?;
     banned::in_source(&parts, assignment)?;
-    let compile = |target| compile::compile(setup, target, assignment, &parts);
-    let compiled = match &setup.gpu {
-        Some(gpu) => compile(Target::Gpu(gpu.architecture)),
-        None => compile(Target::Emulator),
-    };
-    let fault = match compiled {
-        Ok(folder) => {
-            let built = Built {
-                folder,
-                doubts: if setup.gpu.is_some() { Doubts::default() } else { Doubts::of(&parts) },
-            };
-            banned::in_library(&std::fs::read(built.library())?, &parts, assignment)?;
-            return Ok(built);
-        }
-        Err(Stop::Fault(fault)) => fault,
-        Err(stop) => return Err(stop),
-    };
-    let mut fault = match (&setup.gpu, &setup.nvcc, gaps::explaining(&fault.printed, &parts)) {
-        (Some(_), ..) | (_, None, None) => fault,
-        (None, None, Some(gap)) => return Err(Stop::NeedsGpu(gap)),
-        // nvcc needs no GPU, and has the last word on what compiles.
-        (None, Some(_), gap) => match compile(Target::Gpu(NEWEST_COMMON_ARCHITECTURE)) {
-            Ok(_) => {
-                return Err(Stop::NeedsGpu(
-                    gap.unwrap_or("nvcc compiles it, and the emulator cannot".into()),
-                ));
+    let folder = compile_for_device(setup, assignment, &parts).map_err(|stop| {
+        match (stop, submission.unread.first()) {
+            (Stop::Fault(_), Some(unread)) => {
+                Stop::Unclear(format!("it does not compile without {unread}"))
             }
-            Err(Stop::Fault(fault)) => fault,
-            Err(stop) => return Err(stop),
-        },
-    };
-    if let Some(unread) = submission.unread.first() {
-        return Err(Stop::Unclear(format!("it does not compile without {unread}")));
-    }
-    if fault.kind == Kind::DidNotCompile && !parts.defines(assignment.function()) {
-        fault.detail = format!("it must define {}", assignment.signature());
-    }
-    Err(fault.into())
+            (Stop::Fault(fault), None) if !parts.defines(assignment.function()) => {
+                Fault { detail: format!("it must define {}", assignment.signature()), ..fault }
+                    .into()
+            }
+            (stop, _) => stop,
+        }
+    })?;
+    let doubts = if setup.gpu.is_some() { Doubts::default() } else { Doubts::of(&parts) };
+    let built = Built { folder, doubts };
+    banned::in_library(&std::fs::read(built.library())?, &parts, assignment)?;
+    Ok(built)
 }
 
-/// What nvcc compiles for when there is no GPU to ask: it has nearly every feature, and CUDA 11.8 knows it.
-const NEWEST_COMMON_ARCHITECTURE: u32 = 90;
+fn compile_for_device(
+    setup: &Setup,
+    assignment: &Assignment,
+    parts: &Parts,
+) -> Result<TempDir, Stop> {
+    let compile = |target| compile::compile(setup, target, assignment, parts);
+    if let Some(gpu) = &setup.gpu {
+        return compile(Target::Gpu(gpu.architecture));
+    }
+    // nvcc needs no GPU, and has the last word on what compiles.
+    let accepted = setup
+        .nvcc
+        .as_ref()
+        .map(|_| compile(Target::Gpu(ARCHITECTURE_WITHOUT_A_GPU)))
+        .transpose()?;
+    let fault = match compile(Target::Emulator) {
+        Err(Stop::Fault(fault)) => fault,
+        other => return other,
+    };
+    if let Some(folder) = &accepted {
+        banned::in_library(
+            &std::fs::read(folder.path().join(compile::LIBRARY))?,
+            parts,
+            assignment,
+        )?;
+    }
+    let gap = gaps::explaining(&fault.printed, parts)
+        .or(accepted.map(|_| "nvcc compiles it, and the emulator cannot".into()));
+    Err(gap.map_or(fault.into(), Stop::NeedsGpu))
+}

@@ -18,13 +18,13 @@ pub fn guess_entry(submission: &Submission) -> Entry {
 pub struct Parts<'a> {
     /// Every file, apart from those that the assignment replaces.
     pub files: BTreeMap<&'a str, &'a str>,
-    /// The `.cu` files to compile, the entry point's first.
+    /// The `.cu` and `.cpp` files to compile, the entry point's first.
     pub compiled: Vec<&'a str>,
     /// Of those, and of all that they include.
     pub outlines: Vec<Outline<'a>>,
 }
 
-fn file_name(path: &str) -> &str {
+pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
@@ -60,6 +60,9 @@ impl<'a> Parts<'a> {
             )
         };
         let mut parts = candidates.into_iter().next().ok_or_else(nothing)?;
+        let is_host_code =
+            |path: &&str| path.ends_with(".cpp") && !included.contains(&file_name(path));
+        roots.extend(blank.files.keys().copied().filter(is_host_code));
         while let Some(helper) = roots.iter().find(|root| parts.needs(&blank.with(root))) {
             parts = parts.with(helper);
         }

@@ -1,0 +1,108 @@
+//! Laying out the folder that a submission is built in.
+//!
+//! The student's files go in `submission/`, where their own includes find them first. Ours and the
+//! assignment's go in `include/`. The compiler is given only names of ours, since nvcc hands them to a shell.
+
+use super::parts::{Parts, file_name};
+use super::{emulate, gaps};
+use crate::Assignment;
+use crate::class::is_cuda;
+use gpusort_foreign::source::includes;
+use std::io;
+use std::path::Path;
+
+/// Starts the name of each file that is compiled. It includes one of the student's.
+pub const UNIT: &str = "gpusort_unit";
+
+const EMULATED_RUNTIME: &str = "#define __CUDACC__ 1\n#include \"emulator/runtime.h\"\n";
+
+/// Gives the files to compile.
+pub fn lay_out(
+    folder: &Path,
+    is_emulated: bool,
+    assignment: &Assignment,
+    parts: &Parts,
+) -> io::Result<Vec<String>> {
+    let write = |path: &str, text: &str| {
+        let path = folder.join(path);
+        std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        std::fs::write(path, text)
+    };
+    let adapted = |text: &str| if is_emulated { emulate::rewrite(text) } else { text.into() };
+    let texts =
+        parts.files.values().copied().chain(assignment.header_texts.values().map(|text| &**text));
+    let is_plain = |path: &&str| {
+        path.len() < 100 && path.split('/').all(|part| !part.is_empty() && !part.starts_with('.'))
+    };
+    let included: Vec<&str> = texts.flat_map(includes).filter(is_plain).collect();
+
+    // Where one included name is another's folder, a write fails and the compiler will say so.
+    if is_emulated {
+        for header in
+            included.iter().filter(|path| gaps::looks_like_cuda(path) && **path != "atomic")
+        {
+            let _ = write(&format!("include/{header}"), &emptied(header));
+        }
+        write("include/cuda_runtime.h", EMULATED_RUNTIME)?;
+    }
+    for file in gpusort_kernels::FILES {
+        match file.path.split_once('/') {
+            Some(("grade", name)) if name.ends_with(".h") => {
+                write(&format!("include/{name}"), file.text)?
+            }
+            Some(("grade" | "emulator", _)) => write(&format!("include/{}", file.path), file.text)?,
+            _ => {}
+        }
+    }
+    for (path, text) in &parts.files {
+        write(&format!("submission/{path}"), &adapted(text))?;
+    }
+    // The student's own build has an -I for a header in another folder.
+    let beside_entry = parts.compiled[0].trim_end_matches(file_name(parts.compiled[0]));
+    for header in included
+        .iter()
+        .filter(|header| !parts.files.contains_key(&*format!("{beside_entry}{header}")))
+    {
+        if let Some(path) =
+            parts.files.keys().find(|path| format!("/{path}").ends_with(&format!("/{header}")))
+        {
+            let _ =
+                write(&format!("include/{header}"), &format!("#include \"submission/{path}\"\n"));
+        }
+    }
+    for (name, text) in &assignment.header_texts {
+        write(&format!("include/{name}"), &adapted(text))?;
+    }
+
+    // The standard library's templates would be exported, and so kept even if nothing reaches them.
+    write("exports.map", "{ global: gpusort_*; emulator_attach; local: *; };\n")?;
+
+    let unit = |(index, path): (usize, &&str)| {
+        let own = format!("#include \"submission/{path}\"\n");
+        let (extension, text) = match index {
+            0 => (
+                "cu",
+                format!(
+                    "#include \"grade/entry.cuh\"\n{own}{}",
+                    assignment.entry.caller(assignment.function())
+                ),
+            ),
+            _ if is_cuda(path) => ("cu", format!("#include <cuda_runtime.h>\n{own}")),
+            _ => ("cpp", own),
+        };
+        let name = format!("{UNIT}{index}.{extension}");
+        write(&name, &text).map(|()| name)
+    };
+    parts.compiled.iter().enumerate().map(unit).collect()
+}
+
+/// Stands in for a header of CUDA's that the emulator lacks. Many are included and never used, though
+/// code may lean on what a C++ library includes in turn.
+fn emptied(header: &str) -> String {
+    match gaps::LIBRARIES.iter().find(|library| header.starts_with(&format!("{library}/"))) {
+        Some(library) => format!(
+            "#include <algorithm>\n#include <iostream>\n#include <vector>\nnamespace {library} {{}}\n"
+        ),
+        None => "#include <cuda_runtime.h>\n".into(),
+    }
+}
