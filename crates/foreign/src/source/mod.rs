@@ -19,6 +19,7 @@ pub fn decode(bytes: &[u8]) -> String {
         [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
     }
     .replace("\r\n", "\n")
+    .replace('\r', "\n")
 }
 
 /// The paths that `text` includes.
@@ -26,4 +27,20 @@ pub fn includes(text: &str) -> Vec<&str> {
     let lines = tokens(text).into_iter().filter_map(|token| token.text.strip_prefix('#'));
     let operands = lines.filter_map(|line| line.trim_start().strip_prefix("include"));
     operands.filter_map(|operand| operand.split(['"', '<', '>']).nth(1)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_editors_file_reads_alike() {
+        for bytes in [
+            &b"a\nb"[..],
+            b"\xEF\xBB\xBFa\r\nb",
+            b"a\rb",
+            b"\xFF\xFEa\0\n\0b\0",
+            b"\xFE\xFF\0a\0\n\0b",
+        ] {
+            assert_eq!(super::decode(bytes), "a\nb");
+        }
+    }
 }

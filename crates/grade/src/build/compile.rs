@@ -38,6 +38,8 @@ const LINKER_OPTIONS: [&str; 3] =
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
     Gpu(u32),
+    /// Only one file's device code, for nvcc's verdict. It takes about half the time.
+    Check(u32),
     Emulator,
 }
 
@@ -97,6 +99,10 @@ fn command(
     let (compiler, mut options) = match target {
         Target::Emulator => (&setup.host_compiler, EMULATOR_OPTIONS.map(String::from).into()),
         Target::Gpu(architecture) => (&setup.nvcc, Nvcc::library_options(architecture)),
+        Target::Check(architecture) => (
+            &setup.nvcc,
+            vec!["-std=c++17".into(), "-cubin".into(), format!("-arch=sm_{architecture}")],
+        ),
     };
     if target == Target::Emulator {
         options.push(SECTIONS.into());

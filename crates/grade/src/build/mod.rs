@@ -67,15 +67,21 @@ fn compile_for_device(
         return compile(Target::Gpu(gpu.architecture));
     }
     // nvcc needs no GPU, and has the last word on what compiles.
-    let accepted = setup
-        .nvcc
-        .as_ref()
-        .map(|_| compile(Target::Gpu(ARCHITECTURE_WITHOUT_A_GPU)))
-        .transpose()?;
+    let ask_nvcc = |target| setup.nvcc.as_ref().map(|_| compile(target)).transpose();
+    let whole = Target::Gpu(ARCHITECTURE_WITHOUT_A_GPU);
     let fault = match compile(Target::Emulator) {
+        Ok(folder) => {
+            ask_nvcc(if parts.compiled.len() == 1 {
+                Target::Check(ARCHITECTURE_WITHOUT_A_GPU)
+            } else {
+                whole
+            })?;
+            return Ok(folder);
+        }
         Err(Stop::Fault(fault)) => fault,
-        other => return other,
+        Err(stop) => return Err(stop),
     };
+    let accepted = ask_nvcc(whole)?;
     if let Some(folder) = &accepted {
         banned::in_library(
             &std::fs::read(folder.path().join(compile::LIBRARY))?,

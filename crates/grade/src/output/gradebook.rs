@@ -19,8 +19,8 @@ pub struct Gradebook {
 }
 
 enum System {
-    /// With the assignment's points, if the file has them.
-    Canvas(Option<f64>),
+    /// With the assignment's points.
+    Canvas(f64),
     Moodle,
 }
 
@@ -69,13 +69,14 @@ impl Gradebook {
             return Ok(book);
         }
         if book.find("ID").is_none() {
-            return Err("it is neither Canvas's gradebook (Student, ID) nor Moodle's worksheet (Identifier, Grade), with English headings".into());
+            return Err("it is neither Canvas's gradebook (Student, ID) nor Moodle's worksheet (Identifier, Grade), with English headings in its first row".into());
         }
 
         // An assignment's heading is its name and then its number in brackets.
         let name = |heading: &str| {
             Some(
                 heading
+                    .trim()
                     .strip_suffix(')')?
                     .rsplit_once(" (")
                     .filter(|(_, id)| id.parse::<u64>().is_ok())?
@@ -104,12 +105,12 @@ impl Gradebook {
                 if headings.is_empty() { "it has none".into() } else { headings.join(", ") }
             ));
         };
-        let points = book
-            .rows
-            .iter()
-            .find(|row| row.first().is_some_and(|cell| cell.trim() == "Points Possible"));
-        (book.system, book.column) =
-            (System::Canvas(points.and_then(|row| read_number(row.get(chosen)?))), chosen);
+        let row = book.rows.iter().find(|row| book.cell(row, "Student") == Some("Points Possible"));
+        let points =
+            row.and_then(|row| read_number(row.get(chosen)?)).filter(|&points| points > 0.0);
+        let points = points
+            .ok_or_else(|| format!("it gives no Points Possible for {:?}", book.rows[0][chosen]))?;
+        (book.system, book.column) = (System::Canvas(points), chosen);
         Ok(book)
     }
 
@@ -185,7 +186,10 @@ impl Gradebook {
         }
         let points = match self.system {
             System::Canvas(points) => points,
-            System::Moodle => self.cell(row, "Maximum Grade").and_then(read_number),
+            System::Moodle => self
+                .cell(row, "Maximum Grade")
+                .and_then(read_number)
+                .ok_or("has no Maximum Grade")?,
         };
         let has_decimal_comma = match self.system {
             System::Canvas(_) => self.delimiter == b';',
@@ -193,8 +197,7 @@ impl Gradebook {
                 self.cell(row, "Maximum Grade").is_some_and(|cell| cell.contains(','))
             }
         };
-        let scaled =
-            number(Some(points.map_or(score, |points| score / grade.max_score() * points)));
+        let scaled = number(Some(score / grade.max_score() * points));
         row.resize(row.len().max(self.rows[0].len()), String::new());
         row[self.column] = if has_decimal_comma { scaled.replace('.', ",") } else { scaled };
         // Moodle shows this cell as HTML. The instructor's own comment is kept.
@@ -206,5 +209,23 @@ impl Gradebook {
             *comment = escaped(&feedback::verdict(grade));
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn points_are_found_wherever_they_are_and_never_guessed() {
+        let points = |cell: &str| {
+            let text = format!("ID; Sort (8) ;Student\n;{cell};    Points Possible\n");
+            Gradebook::parse(&text, None)
+                .map(|book| matches!(book.system, System::Canvas(12.5)) && book.column == 1)
+        };
+        assert_eq!(points("12,50"), Ok(true));
+        for cell in ["", "NaN", "0", "n/a"] {
+            assert!(points(cell).unwrap_err().contains("no Points Possible"), "{cell}");
+        }
     }
 }

@@ -14,8 +14,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
 
 /// Ways to reach another process, or to leave something behind.
-const OUTWARD: [c_long; 20] = [
-    SYS_connect,
+const OUTWARD: [c_long; 19] = [
     SYS_accept,
     SYS_accept4,
     SYS_io_uring_setup,
@@ -62,8 +61,11 @@ const METADATA: [c_long; 15] = [
 pub fn restrict(is_compiler: bool) -> bool {
     // The filter cannot see these calls' arguments. Told that they do not exist, libc uses older ones.
     let opaque = [SYS_clone3, SYS_openat2].map(|call| (call, Vec::new())).into();
+    // CUDA's driver looks for its optional services, and expects them to be absent.
+    let connecting = [(SYS_connect, Vec::new())].into();
     refused(is_compiler)
         .and_then(|rules| apply(rules, EPERM))
+        .and_then(|()| apply(connecting, ENOENT))
         .and_then(|()| apply(opaque, ENOSYS))
         .is_ok()
 }
