@@ -9,9 +9,6 @@ use crate::input::{Case, Input};
 use crate::sandbox::Process;
 use std::time::Duration;
 
-/// Writing this many times a GPU's L2 leaves none of the input in it.
-pub const L2_OVERWRITES: usize = 5;
-
 /// After a warm-up. Once runs have taken `ENOUGH_SECONDS`, the fewest will do.
 const MOST_RUNS: usize = 15;
 const FEWEST_RUNS: usize = 3;

@@ -27,7 +27,7 @@ pub use floor::Floor;
 pub use machine::{Gpu, Machine};
 pub use profile::{Activity, Profile};
 pub use results::{Cell, Results, Spread, Status};
-pub use rig::Bench;
+pub use rig::{Bench, L2_OVERWRITES};
 pub use sizes::{format_size, parse_sizes};
 pub use store::{RESULTS_FILE, prepare_folder, spreadsheet_text, write_file};
 pub use sweep::{Progress, Sweep, SweepDevice};

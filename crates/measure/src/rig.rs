@@ -10,7 +10,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// Writing this many times a GPU's L2 leaves none of the input in it.
-const L2_OVERWRITES: usize = 5;
+#[doc(hidden)]
+pub const L2_OVERWRITES: usize = 5;
 
 /// More than the last-level cache that one core of common CPUs can use.
 const CPU_CACHE_BYTES: usize = 64 << 20;

@@ -3,9 +3,9 @@
 use super::Outcome;
 use super::wire::{Frame, LONGEST_ERROR, Load, Signal};
 use crate::judge::{GUARD_BYTES, array_bytes, array_names};
-use crate::speed::L2_OVERWRITES;
 use gpusort_device::emulated_runtime::{SERVICES, Services, progress};
 use gpusort_foreign::Entry;
+use gpusort_measure::L2_OVERWRITES;
 use std::ffi::{CStr, c_char};
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd};

@@ -4,10 +4,11 @@
 use super::Outcome;
 use crate::Assignment;
 use crate::input::{Case, Input};
-use crate::speed::{L2_OVERWRITES, median_time};
+use crate::speed::median_time;
 use gpusort_core::{Columns, Data, GpuSort, Options, Place, Scratch, Side, Sort};
 use gpusort_device::{Buffer, Device};
 use gpusort_foreign::Entry;
+use gpusort_measure::L2_OVERWRITES;
 use std::time::Instant;
 
 /// In seconds.
