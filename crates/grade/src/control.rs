@@ -17,16 +17,17 @@ pub struct Control {
     pub built: Built,
 }
 
-fn blame_machine(stop: Stop) -> Stop {
-    Stop::Machine(match stop {
+/// What is wrong with the machine.
+fn blame_machine(stop: Stop) -> String {
+    match stop {
         Stop::Machine(reason) => reason,
         other => format!("a sort that is known to be right did not pass ({other})"),
-    })
+    }
 }
 
 impl Control {
     /// It has the limits of `assignment`, which may be too tight for any sort.
-    pub fn build(setup: &Setup, assignment: Option<&Assignment>) -> Result<Self, Stop> {
+    pub fn build(setup: &Setup, assignment: Option<&Assignment>) -> Result<Self, String> {
         let mut own = Assignment::preset(Entry::U32);
         own.limits = assignment.map_or(own.limits, |assignment| assignment.limits);
         let text = gpusort_kernels::find("grade/control.cu").map_or("", |file| file.text);
@@ -36,7 +37,7 @@ impl Control {
     }
 
     /// Runs it, and gives the usual seconds by which the parent's clock is ahead of the child's.
-    pub fn run(&self, setup: &Setup) -> Result<f64, Stop> {
+    pub fn run(&self, setup: &Setup) -> Result<f64, String> {
         let mut examiner = Examiner::new(setup, &self.built, &self.assignment);
         let input = Input::generate(
             &self.assignment,

@@ -70,16 +70,13 @@ impl Grader {
         let mut setup = Setup::new(&options, &mut warnings)?;
         let private: Vec<&Path> = [&*class.path].into_iter().chain(any.path.as_deref()).collect();
         warnings.extend(setup.gaps_in_confinement(&private).map_err(Error::machine)?);
-        let unfit = |stop: crate::fault::Stop| {
+        let unfit = |reason: String| {
             let hint = if options.unconfined {
                 ""
             } else {
                 "\nCheck the assignment's limits; if a tool lies where confinement hides it, see --unconfined"
             };
-            Error::Machine(format!(
-                "{}{hint}",
-                stop.to_string().replace("the grading machine failed: ", "")
-            ))
+            Error::Machine(format!("{reason}{hint}"))
         };
         let mut control = Control::build(&setup, assignment.as_ref());
         if control.is_err() && setup.gpu.is_none() && setup.nvcc.take().is_some() {

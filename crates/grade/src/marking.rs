@@ -95,11 +95,7 @@ impl<'a> Marking<'a> {
 
         let outcome = match built {
             Ok(built) => self.run(&built, &assignment, &tests),
-            Err(Stop::Fault(fault)) => {
-                let machine = (fault.kind == Kind::DidNotCompile)
-                    .then(|| Control::build(&grader.setup, Some(&assignment)).err());
-                machine.flatten().map_or(Ok(()), Err).map(|()| self.refuse(fault))
-            }
+            Err(Stop::Fault(fault)) => self.refuse(fault),
             Err(stop) => Err(stop),
         };
         if let Err(stop) = outcome {
@@ -109,12 +105,16 @@ impl<'a> Marking<'a> {
         self.grade.clone()
     }
 
-    fn refuse(&mut self, fault: Fault) {
+    fn refuse(&mut self, fault: Fault) -> Result<(), Stop> {
+        if fault.kind == Kind::DidNotCompile {
+            Control::build(&self.grader.setup, Some(&self.assignment)).map_err(Stop::Machine)?;
+        }
         self.grade
             .tests
             .iter_mut()
             .for_each(|mark| (mark.score, mark.note) = (Some(0.0), "not run".into()));
         self.grade.refusal = Some(fault);
+        Ok(())
     }
 
     fn run(&mut self, built: &Built, assignment: &Assignment, tests: &[&Test]) -> Result<(), Stop> {
@@ -191,7 +191,7 @@ impl<'a> Marking<'a> {
             stop => return Err(stop),
         };
         examiner.rest();
-        self.grader.control.run(&self.grader.setup)?;
+        self.grader.control.run(&self.grader.setup).map_err(Stop::Machine)?;
         (mark.score, mark.fault) = (Some(0.0), Some(fault));
         if !mark.is_hidden {
             mark.note = origin.map_or(String::new(), |(_, case)| {
@@ -225,7 +225,7 @@ impl<'a> Marking<'a> {
                 );
             }
             Err(Stop::Fault(fault)) => {
-                self.grader.control.run(&self.grader.setup)?;
+                self.grader.control.run(&self.grader.setup).map_err(Stop::Machine)?;
                 (mark.fault, mark.note) = (Some(fault), format!("n = {}", speed.size.0[0]));
             }
             Err(stop) => return Err(stop),

@@ -114,8 +114,9 @@ fn command(
         // This option brings in headers whose names may clash with a student's, so it is given only if needed.
         let has_lambda = ["__device__", "__host__"].iter().any(|word| parts.has(&["]", word]));
         options.extend(has_lambda.then(|| "--extended-lambda".into()));
-        options
-            .extend((units.len() > 1 || launches_from_a_kernel(parts)).then(|| "-rdc=true".into()));
+        let launches_from_a_kernel =
+            parts.device_functions().any(|body| has_row(body, &["<", "<", "<"]));
+        options.extend((units.len() > 1 || launches_from_a_kernel).then(|| "-rdc=true".into()));
     }
     options.extend(
         LINKER_OPTIONS.into_iter().flat_map(|option| ["-Xlinker", option]).map(String::from),
@@ -125,15 +126,4 @@ fn command(
     let start =
         [compiler.command().into()].into_iter().chain(compiler.path_options().iter().cloned());
     Ok(start.chain(options.into_iter().map(Into::into)).collect())
-}
-
-fn launches_from_a_kernel(parts: &Parts) -> bool {
-    parts.outlines.iter().any(|outline| {
-        let mut bodies =
-            outline.functions.iter().map(|function| &outline.tokens[function.tokens.clone()]);
-        bodies.any(|body| {
-            has_row(body, &["<", "<", "<"])
-                && (has_row(body, &["__global__"]) || has_row(body, &["__device__"]))
-        })
-    })
 }

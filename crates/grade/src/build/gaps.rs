@@ -83,11 +83,6 @@ pub struct Doubts {
 
 impl Doubts {
     pub fn of(parts: &Parts) -> Self {
-        let functions = parts.outlines.iter().flat_map(|outline| {
-            outline.functions.iter().map(|function| &outline.tokens[function.tokens.clone()])
-        });
-        let on_device =
-            |body: &&[Token]| has_row(body, &["__global__"]) || has_row(body, &["__device__"]);
         let shares = |row: &[Token]| {
             let declaration =
                 row[1..].iter().take_while(|token| !["=", ";", ",", ")"].contains(&token.text));
@@ -113,8 +108,8 @@ impl Doubts {
         let approximate = approximate.into_iter().find(|(word, _)| parts.mentions(word));
         Self {
             of_any_fault: in_step.or(approximate.map(|(_, doubt)| doubt)),
-            of_a_hang: functions
-                .filter(on_device)
+            of_a_hang: parts
+                .device_functions()
                 .any(may_spin)
                 .then_some("its threads may wait for each other in a loop"),
         }

@@ -118,6 +118,14 @@ impl<'a> Parts<'a> {
         self.outlines.iter().flat_map(|outline| &outline.tokens)
     }
 
+    /// The tokens of each kernel and device function.
+    pub fn device_functions(&self) -> impl Iterator<Item = &[Token<'a>]> {
+        let bodies = self.outlines.iter().flat_map(|outline| {
+            outline.functions.iter().map(|function| &outline.tokens[function.tokens.clone()])
+        });
+        bodies.filter(|body| has_row(body, &["__global__"]) || has_row(body, &["__device__"]))
+    }
+
     pub fn mentions(&self, word: &str) -> bool {
         self.tokens().any(|token| token.text == word)
     }
