@@ -2,7 +2,7 @@
 
 use crate::input::Input;
 use gpusort_core::Task;
-use gpusort_keys::{Distribution, KeyType, Random};
+use gpusort_keys::{Bits, Distribution, KeyType, Random, with_bits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pattern {
@@ -25,10 +25,23 @@ pub struct Case {
     pub(super) lends_spare: bool,
     /// Whether it is run again, as a captured graph on a GPU, to see the same bytes.
     pub(super) repeats: bool,
+    /// Whether it goes through `argsort`, so that its values are the keys' positions.
+    pub(super) argsorts: bool,
 }
 
 impl Case {
     pub(super) fn input(&self) -> Input {
+        let mut input = self.keys_and_values();
+        if self.argsorts {
+            with_bits!(self.task.value.bytes(), P => {
+                let positions = input.columns[1].view_mut::<P>();
+                (0..).zip(positions).for_each(|(index, position)| *position = P::truncate(index));
+            });
+        }
+        input
+    }
+
+    fn keys_and_values(&self) -> Input {
         const RAGGED_END: usize = 40;
         let (key, len, random) = (self.task.key, self.task.len, Random::new(self.seed).fork(9));
         let (specials, share) = match self.pattern {
@@ -72,7 +85,11 @@ impl std::fmt::Display for Case {
             Pattern::Extremes => "extreme keys",
             Pattern::Zeros => "mixed zeros",
         };
-        let spare = if self.lends_spare { ", spare arrays lent" } else { "" };
-        write!(f, "{} ({pattern}, seed {}, offset {}{spare})", self.task, self.seed, self.offset)
+        let manner = match self {
+            Self { argsorts: true, .. } => ", by argsort",
+            Self { lends_spare: true, .. } => ", spare arrays lent",
+            _ => "",
+        };
+        write!(f, "{} ({pattern}, seed {}, offset {}{manner})", self.task, self.seed, self.offset)
     }
 }

@@ -3,7 +3,7 @@
 
 use super::Depth;
 use super::case::{Case, Pattern};
-use gpusort_core::{GpuSort, Growth, Options, Task};
+use gpusort_core::{Family, GpuSort, Growth, Options, Task};
 use gpusort_device::{Device, DeviceKind};
 use gpusort_keys::{Distribution, KeyType, Random, ValueType};
 
@@ -88,14 +88,21 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
     }
 
     let random = Random::new(0);
-    let case = |(seed, (task, pattern))| {
+    let can_argsort = sort.info().stable && sort.info().family != Family::Floor;
+    let case = |(seed, (task, pattern)): (u64, (Task, Pattern))| {
         let [offset, lends_spare, repeats] = [0, 1, 2].map(|draw| random.fork(seed).below(draw, 4));
+        let has_positions = matches!(
+            (task.key, task.value),
+            (KeyType::F32, ValueType::U32) | (KeyType::F64, ValueType::U64)
+        );
+        let argsorts = can_argsort && has_positions && seed % 2 == 0;
         Case {
             task,
             pattern,
             seed,
             offset: offset as usize,
-            lends_spare: lends_spare < 2,
+            lends_spare: lends_spare < 2 && !argsorts,
+            argsorts,
             repeats: repeats == 0,
         }
     };

@@ -6,6 +6,7 @@ use crate::input::Input;
 use crate::reference::Reference;
 use gpusort_core::{GpuSort, Result, Scratch, Side, Sort};
 use gpusort_device::{DeviceKind, Stream};
+use gpusort_keys::{Bits, Key, KeyType};
 
 /// Elements of margin on each side of an array; a multiple of every alignment.
 const MARGIN: usize = 256;
@@ -24,8 +25,15 @@ pub fn fault(
         if case.seed % 3 == 2 && stream.device().kind() != DeviceKind::Host { 0 } else { MARGIN };
     let arrays = |offset| Arrays::new(stream, case.task, MARGIN + offset, after);
     let spare = case.lends_spare.then(|| arrays(case.offset / 2)).transpose()?;
-    let mut trial =
-        Trial { sort, stream, scratch, input: &reference.input, work: arrays(case.offset)?, spare };
+    let mut trial = Trial {
+        sort,
+        stream,
+        scratch,
+        argsorts: case.argsorts,
+        input: &reference.input,
+        work: arrays(case.offset)?,
+        spare,
+    };
 
     let output = trial.run(false)?;
     for arrays in [&trial.work].into_iter().chain(&trial.spare) {
@@ -48,6 +56,7 @@ struct Trial<'a> {
     sort: &'a dyn GpuSort,
     stream: &'a Stream,
     scratch: &'a mut Scratch,
+    argsorts: bool,
     input: &'a Input,
     work: Arrays,
     spare: Option<Arrays>,
@@ -58,15 +67,12 @@ impl Trial<'_> {
     fn run(&mut self, as_graph: bool) -> Result<Input> {
         let (stream, task) = (self.stream, self.input.task);
         self.work.upload(stream, self.input.views())?;
-        let mut data = self.work.data()?;
         if let Some(spare) = &mut self.spare {
             spare.poison(stream)?;
-            data = data.with_spare(spare.data()?)?;
         }
 
         let mut side = Side::Input;
-        let queue =
-            || self.sort.sort(stream, data, task.options, self.scratch).map(|landed| side = landed);
+        let mut queue = || self.queue().map(|landed| side = landed);
         if as_graph {
             let graph = stream.capture(queue)?;
             // SAFETY: the arrays and the scratch are borrowed until the wait below.
@@ -83,5 +89,30 @@ impl Trial<'_> {
             .unwrap_or(&self.work)
             .download(stream, output.views_mut())?;
         Ok(output)
+    }
+
+    fn queue(&mut self) -> Result<Side> {
+        let task = self.input.task;
+        if self.argsorts {
+            return match task.key {
+                KeyType::F32 => self.argsort::<f32, u32>(),
+                _ => self.argsort::<f64, u64>(),
+            };
+        }
+        let mut data = self.work.data()?;
+        if let Some(spare) = &mut self.spare {
+            data = data.with_spare(spare.data()?)?;
+        }
+        self.sort.sort(self.stream, data, task.options, self.scratch)
+    }
+
+    fn argsort<K: Key, P: Bits>(&mut self) -> Result<Side> {
+        let (columns, options) = (self.work.columns()?, self.input.task.options);
+        if let Some(mut positions) = columns.values {
+            self.stream.fill(positions.reborrow(), 0)?;
+            let (keys, positions) = (columns.keys.cast::<K>()?, positions.cast::<P>()?);
+            self.sort.argsort(self.stream, keys, positions, options, self.scratch)?;
+        }
+        Ok(Side::Input)
     }
 }
