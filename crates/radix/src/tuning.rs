@@ -212,7 +212,7 @@ fn hybrid_rows(device: &Properties, task: &Task) -> &'static [HybridRow] {
         (true, 4) => const { &[
             row(1 << 17,    512, block(256, 8, 2),   4, bucket(256, 8, 4, 11)),
             row(1 << 19,   1400, block(512, 8, 2),   4, bucket(512, 8, 2, 11)),
-            row(1 << 20,   4096, block(1024, 8, 1),  4, bucket(512, 16, 2, 11)),
+            row(3_500_000, 4096, block(1024, 8, 1),  4, bucket(512, 16, 2, 11)),
             row(4_500_000, 4400, block(1024, 16, 1), 8, bucket(256, 32, 4, 11)),
             row(9_800_000, 9600, block(1024, 16, 1), 8, bucket(512, 32, 2, 11)),
             row(1 << 25,   5000, block(512, 16, 2),  4, bucket(256, 32, 4, 11)),
@@ -245,7 +245,7 @@ pub fn hybrid(device: &Properties, task: &Task) -> Option<Hybrid> {
     let &HybridRow { mean_bucket, partition, counters_per_thread, finish, .. } = row;
     let scale = task.len >> 22;
     Some(Hybrid {
-        sample_items: if task.len <= 1 << 20 { 4 } else { 8 },
+        sample_items: if task.len * task.key.bytes() <= 8 << 20 { 4 } else { 8 },
         rounds: (task.len >> 20).isqrt().clamp(1, 24) as u32,
         most_buckets: if is_roomy(device) { 49_152 } else { 10_240 },
         mean_bucket,
