@@ -6,7 +6,7 @@ use crate::examiner::Examiner;
 use crate::fault::Stop;
 use crate::input::{Case, Input, Pattern};
 use crate::setup::Setup;
-use crate::speed::median_time;
+use crate::speed::sample;
 use crate::{Assignment, Submission};
 use gpusort_foreign::Entry;
 
@@ -43,9 +43,8 @@ impl Control {
             &self.assignment,
             Case { len: KEYS, pattern: Pattern::default(), seed: 0 },
         );
-        let lag = median_time(|| {
-            examiner.attempt(&input, true).map(|clocks| clocks.parent - clocks.child)
-        });
-        lag.map_err(|miss| blame_machine(miss.stop))
+        let lags =
+            sample(|| examiner.attempt(&input, true).map(|clocks| clocks.parent - clocks.child));
+        lags.map(|lags| lags[lags.len() / 2]).map_err(|miss| blame_machine(miss.stop))
     }
 }

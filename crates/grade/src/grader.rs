@@ -91,14 +91,11 @@ impl Grader {
         if setup.gpu.is_some() && any.speed.is_some() {
             crate::speed::time_reference(&any).map_err(Error::machine)?;
         }
-        let sanitizer = Sanitizer::find(&setup).filter(|sanitizer| {
-            options.sanitize
-                && setup.gpu.is_some()
-                && sanitizer.reports(&setup, &control.built, &control.assignment) == Ok(Vec::new())
+        let sanitizer = options.sanitize.then(|| Sanitizer::find(&setup, &control)).transpose();
+        let sanitizer = sanitizer.unwrap_or_else(|reason| {
+            warnings.push(format!("compute-sanitizer is left out: {reason}"));
+            None
         });
-        if options.sanitize && sanitizer.is_none() {
-            warnings.push("compute-sanitizer is left out: it needs a GPU, must be installed, and must pass a sort that is known to be right".into());
-        }
         Ok(Self { assignment, options, setup, control, sanitizer, lag, warnings })
     }
 

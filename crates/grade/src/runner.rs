@@ -59,14 +59,14 @@ impl Runner {
         let (home, (line, far_end)) = (setup.new_folder()?, UnixStream::pair()?);
         line.set_read_timeout(Some(Process::TICK))?;
         line.set_write_timeout(Some(Process::TICK))?;
-        let job = Job {
-            work: Work::Run {
-                library: built.library(),
-                entry,
-                l2_bytes: setup.gpu.as_ref().map(|gpu| gpu.l2_bytes),
-            },
-            sandbox: Some(setup.sandbox(home.path(), Some(built.library()), None)),
-        };
+        let l2_bytes = setup.gpu.as_ref().map(|gpu| gpu.l2_bytes);
+        let mut work = Work::Run { library: built.library(), entry, l2_bytes };
+        let mut sandbox = setup.sandbox(home.path(), Some(built.library()), None);
+        if let Some(tool) = tool.first() {
+            sandbox.admit_tool(tool.as_ref())?;
+            work = Work::Afresh(work.into());
+        }
+        let job = Job { work, sandbox: Some(sandbox) };
         let mut command = job.command(home.path(), tool)?;
         command.stdin(OwnedFd::from(far_end));
         let (process, is_emulated) = (Process::start(command)?, setup.gpu.is_none());

@@ -3,6 +3,7 @@
 use crate::Assignment;
 use crate::assignment::Limits;
 use crate::build::Built;
+use crate::control::Control;
 use crate::fault::Stop;
 use crate::input::Input;
 use crate::judge::Trial;
@@ -21,14 +22,23 @@ const SHOWN_LINES: usize = 30;
 pub struct Sanitizer(PathBuf);
 
 impl Sanitizer {
-    /// It is installed beside nvcc.
-    pub fn find(setup: &Setup) -> Option<Self> {
+    /// It is installed beside nvcc, and must find nothing in the control.
+    pub fn find(setup: &Setup, control: &Control) -> Result<Self, String> {
+        setup.gpu.as_ref().ok_or("it needs a GPU")?;
         let path = std::env::var_os("PATH").unwrap_or_default();
         let beside = setup.nvcc.iter().filter_map(|nvcc| Some(nvcc.command().parent()?.to_owned()));
         let mut commands = beside
             .chain(std::env::split_paths(&path))
             .map(|folder| folder.join("compute-sanitizer"));
-        commands.find(|command| command.is_file()).map(Self)
+        let found =
+            commands.find(|command| command.is_file()).map(Self).ok_or("it is not installed")?;
+        let reports = found.reports(setup, &control.built, &control.assignment);
+        match reports.map_err(|stop| stop.to_string())?.pop() {
+            Some((tool, report)) => {
+                Err(format!("{tool} faults a sort that is known to be right: {report}"))
+            }
+            None => Ok(found),
+        }
     }
 
     /// Each tool's name and report, if it finds something in the largest small run of each visible test.

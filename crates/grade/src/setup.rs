@@ -104,6 +104,7 @@ impl Setup {
             readable: readable.iter().cloned().chain(library).collect(),
             home: home.into(),
             uses_gpu,
+            takes_calls: false,
         };
         Sandbox { access: self.readable.as_ref().map(access), compiler_bytes }
     }

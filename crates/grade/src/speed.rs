@@ -7,12 +7,15 @@ use crate::examiner::Examiner;
 use crate::fault::Stop;
 use crate::input::{Case, Input};
 use crate::sandbox::Process;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-/// After a warm-up. Once runs have taken `ENOUGH_SECONDS`, the fewest will do.
-const MOST_RUNS: usize = 15;
+/// After a warm-up. Once runs have taken `ENOUGH_SECONDS`, the fewest will do; quick ones go on past
+/// the usual number until `SHORTEST` has passed on the wall.
 const FEWEST_RUNS: usize = 3;
+const USUAL_RUNS: usize = 15;
+const MOST_RUNS: usize = 100;
 const ENOUGH_SECONDS: f64 = 2.0;
+const SHORTEST: Duration = Duration::from_millis(400);
 
 /// It includes building a peer.
 const REFERENCE_TIME: Duration = Duration::from_secs(600);
@@ -32,22 +35,29 @@ impl Clocks {
     }
 }
 
-/// The median of what `run` gives, after one run to warm up.
-pub fn median_time<E>(mut run: impl FnMut() -> Result<f64, E>) -> Result<f64, E> {
+/// What `run` gives, least first, after one run to warm up.
+pub fn sample<E>(mut run: impl FnMut() -> Result<f64, E>) -> Result<Vec<f64>, E> {
     run()?;
-    let mut times: Vec<f64> = Vec::new();
+    let (start, mut times) = (Instant::now(), Vec::new());
+    let wanted = || if start.elapsed() < SHORTEST { MOST_RUNS } else { USUAL_RUNS };
     while times.len() < FEWEST_RUNS
-        || (times.len() < MOST_RUNS && times.iter().sum::<f64>() < ENOUGH_SECONDS)
+        || (times.len() < wanted() && times.iter().sum::<f64>() < ENOUGH_SECONDS)
     {
         times.push(run()?);
     }
     times.sort_by(f64::total_cmp);
-    Ok(times[times.len() / 2])
+    Ok(times)
+}
+
+/// The lower quartile. A busy host only ever adds time, so this repeats better than the median, and
+/// one lucky input does not decide it.
+pub fn undisturbed_time<E>(run: impl FnMut() -> Result<f64, E>) -> Result<f64, E> {
+    sample(run).map(|times| times[times.len() / 4])
 }
 
 /// Each run has keys that nobody has seen, and is checked.
 pub fn time_submission(examiner: &mut Examiner, speed: &Speed, lag: f64) -> Result<f64, Stop> {
-    median_time(|| {
+    undisturbed_time(|| {
         let case =
             Case { len: speed.size.0[0], pattern: speed.distribution, seed: crate::fresh_seed() };
         let clocks = examiner.attempt(&Input::generate(examiner.assignment, case), true);
@@ -94,8 +104,8 @@ mod tests {
 
     #[test]
     fn the_warm_up_and_outliers_do_not_count_and_slow_sorts_run_less() {
-        let mut times = [9.0, 0.5, 0.7, 5.0, 0.1].into_iter();
-        assert_eq!(median_time(|| times.next().ok_or(())), Ok(0.7));
+        let mut times = [0.1, 0.6, 0.2, 0.5, 5.0, 0.1].into_iter();
+        assert_eq!(undisturbed_time(|| times.next().ok_or(())), Ok(0.5));
         assert_eq!(times.len(), 1);
     }
 }

@@ -27,6 +27,9 @@ pub enum Work {
     Probe,
     /// Becomes this command.
     Compile(Vec<OsString>),
+    /// Starts this program again for that work. A tool starts threads in a process before it can
+    /// confine itself; this ends them, and their successors are confined.
+    Afresh(Box<Work>),
     /// Runs a submission's library for the parent, which is at the other end of standard input.
     /// `l2_bytes` is none on the emulator.
     Run { library: PathBuf, entry: Entry, l2_bytes: Option<usize> },
@@ -92,6 +95,10 @@ fn work(sorts: &[Box<dyn GpuSort>]) -> Outcome<String> {
     match job.work {
         Work::Probe => Ok(unconfined.join("\n")),
         Work::Compile(words) => Err(Command::new(&words[0]).args(&words[1..]).exec().into()),
+        Work::Afresh(work) => {
+            let job = serde_json::to_string(&Job { work: *work, sandbox: None })?;
+            Err(Command::new(std::env::current_exe()?).env(JOB_VARIABLE, job).exec().into())
+        }
         Work::Run { library, entry, l2_bytes } => {
             library::serve(&library, entry, l2_bytes).map(|()| String::new())
         }

@@ -4,7 +4,7 @@
 use super::Outcome;
 use crate::Assignment;
 use crate::input::{Case, Input};
-use crate::speed::median_time;
+use crate::speed::undisturbed_time;
 use gpusort_core::{Columns, Data, GpuSort, Options, Place, Scratch, Side, Sort};
 use gpusort_device::{Buffer, Device};
 use gpusort_foreign::Entry;
@@ -36,7 +36,7 @@ pub fn time(assignment: &Assignment, sorts: &[Box<dyn GpuSort>]) -> Outcome<f64>
     let mut filler = device.alloc::<u8>(L2_OVERWRITES * device.properties().l2_bytes)?;
     let mut got = columns[0].clone();
 
-    let seconds = median_time(|| {
+    let seconds = undisturbed_time(|| {
         work.iter_mut()
             .zip(&columns)
             .try_for_each(|(buffer, column)| stream.upload(column, buffer.slice_mut()))?;

@@ -14,9 +14,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
 
 /// Ways to reach another process, or to leave something behind.
-const OUTWARD: [c_long; 19] = [
-    SYS_accept,
-    SYS_accept4,
+const OUTWARD: [c_long; 17] = [
     SYS_io_uring_setup,
     SYS_ptrace,
     SYS_process_vm_readv,
@@ -58,12 +56,12 @@ const METADATA: [c_long; 15] = [
 
 /// Says whether the kernel enforces the filter. A compiler runs no code of the student's, and needs
 /// to start programs and to mark its output.
-pub fn restrict(is_compiler: bool) -> bool {
+pub fn restrict(is_compiler: bool, takes_calls: bool) -> bool {
     // The filter cannot see these calls' arguments. Told that they do not exist, libc uses older ones.
     let opaque = [SYS_clone3, SYS_openat2].map(|call| (call, Vec::new())).into();
     // CUDA's driver looks for its optional services, and expects them to be absent.
     let connecting = [(SYS_connect, Vec::new())].into();
-    refused(is_compiler)
+    refused(is_compiler, takes_calls)
         .and_then(|rules| apply(rules, EPERM))
         .and_then(|()| apply(connecting, ENOENT))
         .and_then(|()| apply(opaque, ENOSYS))
@@ -79,9 +77,12 @@ fn when(argument: u8, test: SeccompCmpOp, value: c_int) -> Result<SeccompRule> {
     )?])?)
 }
 
-fn refused(is_compiler: bool) -> Result<Rules> {
+fn refused(is_compiler: bool, takes_calls: bool) -> Result<Rules> {
     let always = |call| (call, Vec::new());
     let mut rules: Rules = OUTWARD.map(always).into();
+    if !takes_calls {
+        rules.extend([SYS_accept, SYS_accept4].map(always));
+    }
     // CUDA's driver makes a local socket. With no `connect`, only a datagram could leave one.
     let outward_socket =
         vec![when(0, Ne, AF_UNIX)?, when(1, MaskedEq(SOCK_DGRAM as u64), SOCK_DGRAM)?];

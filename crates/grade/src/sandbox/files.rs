@@ -30,6 +30,8 @@ pub struct Access {
     /// Its own folder, the only one that it may write in.
     pub home: PathBuf,
     pub uses_gpu: bool,
+    /// Whether others may connect to it on a local socket.
+    pub takes_calls: bool,
 }
 
 /// What any program needs to start, and what `compilers` need.

@@ -11,6 +11,7 @@ pub use files::{Access, system_folders};
 pub use process::Process;
 
 use serde::{Deserialize, Serialize};
+use std::path::Path;
 
 const LARGEST_FILE: u64 = 256 << 20;
 const MOST_OPEN_FILES: u64 = 1024;
@@ -24,6 +25,17 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
+    /// Lets the process start afresh under `tool`, which loads its libraries into it and calls it
+    /// on a local socket.
+    pub fn admit_tool(&mut self, tool: &Path) -> std::io::Result<()> {
+        if let Some(access) = &mut self.access {
+            access.readable.extend(system_folders(&[tool]));
+            access.readable.push(std::env::current_exe()?);
+            access.takes_calls = true;
+        }
+        Ok(())
+    }
+
     /// Confines this process, which has one thread, and says what the system could not confine.
     pub fn enter(&self) -> Vec<&'static str> {
         let limits = [
@@ -49,7 +61,7 @@ impl Sandbox {
                 "read and change your files, other submissions and hidden tests among them (Landlock is not available)",
             ),
             (
-                calls::restrict(is_compiler),
+                calls::restrict(is_compiler, access.takes_calls),
                 "use the network, and start or signal processes (seccomp is not available)",
             ),
         ];
