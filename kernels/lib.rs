@@ -15,6 +15,10 @@ macro_rules! files {
 
 /// Every file.
 pub const FILES: &[File] = files![
+    "classroom/offload.cu",
+    "classroom/quick.cu",
+    "classroom/quick.cuh",
+    "classroom/quick_leaves.cu",
     "common/base.cuh",
     "common/extent.cuh",
     "common/intrinsics.cuh",
@@ -31,14 +35,22 @@ pub const FILES: &[File] = files![
     "grade/solve.h",
     "grade/timer.h",
     "grade/utils.h",
+    "merge/merge.cu",
+    "merge/own_key.cuh",
+    "merge/path.cuh",
+    "merge/registers.cuh",
+    "merge/splits.cuh",
     "network/bitonic.cu",
     "network/bitonic_naive.cu",
+    "network/comparator.cuh",
     "network/fused_steps.cuh",
     "network/odd_even.cu",
+    "network/odd_even_merge.cu",
     "network/odd_even_naive.cu",
     "network/tile.cuh",
     "peers/cub_merge.cu",
     "peers/cub_radix.cu",
+    "peers/cub_segmented.cu",
     "peers/peer.cuh",
     "peers/thrust.cu",
     "radix/adaptive_sweep.cu",
@@ -64,6 +76,10 @@ pub const FILES: &[File] = files![
     "radix/scan.cu",
     "radix/sweep_tile.cuh",
     "radix/textbook.cu",
+    "segmented/classify.cu",
+    "segmented/merge_pieces.cu",
+    "segmented/pieces.cu",
+    "segmented/plan.cuh",
 ];
 
 /// The file at `path`.

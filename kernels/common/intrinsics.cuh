@@ -74,6 +74,27 @@ DEVICE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+// Copies from global to shared memory. From compute capability 8.0 a word goes there without
+// stopping in a register, so any number can be under way; they have arrived after `finish_copies`.
+template <class T>
+DEVICE void start_copy(T* shared, const T* global) {
+#if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 800
+    if constexpr (sizeof(T) == alignof(T) && sizeof(T) >= 4 && sizeof(T) <= 16)
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
+                         u32(__cvta_generic_to_shared(shared))),
+                     "l"(global), "n"(sizeof(T))
+                     : "memory");
+    else
+#endif
+        *shared = *global;
+}
+
+DEVICE void finish_copies() {
+#if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 // A kernel launched with `launch_chained` may start while the one before it still runs, which
 // hides the launch's latency. It must call this before it touches global memory. From compute
 // capability 9.0; elsewhere launches do not overlap and there is nothing to wait for.

@@ -11,10 +11,23 @@ using Unsigned = typename Choose<BYTES <= 2, typename Choose<BYTES == 1, u8, u16
 
 struct NoValue {};
 
-using Key = Unsigned<KEY_BYTES>;
 using Value = Choose<VALUE_BYTES == 0, NoValue, Unsigned<VALUE_BYTES>>::Type;
 
 constexpr bool HAS_VALUES = VALUE_BYTES != 0;
+
+#ifdef OWN_KEY
+// The merge sort also takes a type of the caller's own, which is its own code.
+using Key = OWN_KEY;
+
+struct KeyOrder {
+    u64 unused[2];
+
+    DEVICE Key encode(Key key) const { return key; }
+    DEVICE Key decode(Key key) const { return key; }
+};
+#else
+using Key = Unsigned<KEY_BYTES>;
+
 constexpr u32 KEY_BITS = 8 * KEY_BYTES;
 constexpr Key LAST_CODE = Key(~0ull);
 
@@ -36,6 +49,7 @@ struct KeyOrder {
         return bits ^ (Key(0 - (bits >> (KEY_BITS - 1))) & (LAST_CODE >> 1));
     }
 };
+#endif
 
 // A code and its value.
 struct Item {
@@ -64,14 +78,6 @@ struct Columns {
         keys[index] = order.decode(item.key);
         if constexpr (HAS_VALUES) values[index] = item.value;
     }
-
-    // Swaps two places if their keys are out of order. Otherwise it writes nothing.
-    DEVICE void compare_exchange(u64 low, u64 high, KeyOrder order) const {
-        if (order.encode(keys[low]) <= order.encode(keys[high])) return;
-        const Item a = load(low, order), b = load(high, order);
-        store(low, b, order);
-        store(high, a, order);
-    }
 };
 
 // SIZE items in shared memory. Keys and values lie apart, so that unequal sizes waste no space.
@@ -81,6 +87,8 @@ struct SharedItems {
     Value values[HAS_VALUES ? SIZE : 1];
 
     DEVICE Key key(u32 index) const { return keys[index]; }
+    DEVICE Key* key_at(u32 index) { return &keys[index]; }
+    DEVICE Value* value_at(u32 index) { return &values[index]; }
 
     DEVICE Item get(u32 index) const {
         Item item{keys[index], {}};
@@ -102,15 +110,8 @@ struct SharedItems<SIZE, true> {
     } pairs[SIZE];
 
     DEVICE Key key(u32 index) const { return pairs[index].item.key; }
+    DEVICE Key* key_at(u32 index) { return &pairs[index].item.key; }
+    DEVICE Value* value_at(u32 index) { return &pairs[index].item.value; }
     DEVICE Item get(u32 index) const { return Pair(pairs[index]).item; }
     DEVICE void put(u32 index, Item item) { pairs[index] = Pair{item}; }
 };
-
-// Puts the smaller key in `low`. Equal keys stay where they are.
-DEVICE void compare_exchange(Item& low, Item& high) {
-    const Item a = low, b = high;
-    low.key = smaller(a.key, b.key);
-    high.key = larger(a.key, b.key);
-    low.value = b.key < a.key ? b.value : a.value;
-    high.value = b.key < a.key ? a.value : b.value;
-}

@@ -4,13 +4,9 @@
 // differing only in a *window* of ITEM_BITS adjacent bits can run the steps of all those bits in
 // its registers. The host defines ITEM_BITS.
 #pragma once
-#include "common/items.cuh"
+#include "network/comparator.cuh"
 
 constexpr u32 ITEMS = 1 << ITEM_BITS;
-
-// Stands in for places past the end. Comparators leave equal keys alone and put smaller keys first,
-// so it never trades places with a real key, even one with the same code.
-DEVICE Item padding() { return {LAST_CODE, {}}; }
 
 // The caller's array, seen as endless. An index comes as a thread's base plus an item's offset;
 // where the offset is a constant it costs no arithmetic.
@@ -87,8 +83,8 @@ struct Registers {
         for (u32 i = 0; i < ITEMS / 2; ++i) {
             Item &front = items[i], &back = items[ITEMS - 1 - i];
             const Item their_front = from_lane(front, lanes), their_back = from_lane(back, lanes);
-            keep(front, mirror ? their_back : their_front, keeps_larger);
-            keep(back, mirror ? their_front : their_back, keeps_larger);
+            front = extreme(front, mirror ? their_back : their_front, keeps_larger);
+            back = extreme(back, mirror ? their_front : their_back, keeps_larger);
         }
     }
 
@@ -97,12 +93,5 @@ struct Registers {
         item.key = __shfl_xor_sync(ALL_LANES, item.key, lanes);
         if constexpr (HAS_VALUES) item.value = __shfl_xor_sync(ALL_LANES, item.value, lanes);
         return item;
-    }
-
-    DEVICE static void keep(Item& mine, Item theirs, bool keeps_larger) {
-        const Key kept =
-            keeps_larger ? larger(mine.key, theirs.key) : smaller(mine.key, theirs.key);
-        if (kept != mine.key) mine.value = theirs.value;
-        mine.key = kept;
     }
 };

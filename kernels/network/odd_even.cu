@@ -22,6 +22,6 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     // two keys, as the merge has barriers.
     if (second >= len || order.encode(data.keys[second - 1]) <= order.encode(data.keys[second]))
         return;
-    Tile(data, len, order, first).merge(true);
+    Tile().merge(tile_at(data, len, order, first), true);
 }
 EXPORT_KERNEL(odd_even_merge_split, THREADS, sizeof(SharedTile))

@@ -23,37 +23,45 @@ struct SharedTile {
     }
 };
 
+// It reads and writes any array that has `get` and `put`, as PaddedColumns does.
 class Tile {
   public:
-    // The tile that starts at `first`.
-    DEVICE Tile(Columns data, u64 len, KeyOrder order, u64 first)
-        : global{data.from(first), length_within(len, first, TILE), order},
-          shared(dynamic_shared<SharedTile>()) {}
+    // After `sort` or `merge`, item `i` is the tile's place `threadIdx.x + i * THREADS`.
+    Registers held;
 
-    // Every stage up to the tile's size.
-    DEVICE void sort() {
-        held.load(global, top_window(false));
+    // The first `stages` stages, which leave sorted runs of 2^stages.
+    template <class From, class To>
+    DEVICE void sort(const From& from, const To& to, u32 stages) {
+        held.load(from, top_window(false));
         held.store(shared, top_window(false));
         __syncthreads();
         held.load(shared, neighbours());
-        stages_from<1>();
-        write_back();
+        stages_from<1>(stages);
+        write_back(to);
     }
 
     // The last TILE_BITS steps of a stage. With `mirror` that is a whole stage, which merges the
     // tile's two sorted halves.
-    DEVICE void merge(bool mirror) {
-        held.load(global, top_window(mirror));
-        held.run_steps(ITEM_BITS, ITEM_BITS, mirror);
-        held.store(shared, top_window(mirror));
+    template <class Array>
+    DEVICE void merge(const Array& array, bool mirror) {
+        top_steps(array, mirror);
         steps_from_shared<TILE_BITS - ITEM_BITS>(false);
-        write_back();
+        write_back(array);
+    }
+
+    // Only the steps on the tile's highest bits: more than ITEM_BITS, and at most twice as many.
+    template <class Array>
+    DEVICE void highest_steps(const Array& array, u32 steps, bool mirror) {
+        const Window<u32> window(threadIdx.x % THREADS, TILE_BITS - 2 * ITEM_BITS, false);
+        top_steps(array, mirror);
+        __syncthreads();
+        held.load(shared, window);
+        held.run_steps(ITEM_BITS, steps - ITEM_BITS, false);
+        held.store(array, window);
     }
 
   private:
-    PaddedColumns<u32> global;
-    SharedTile& shared;
-    Registers held;
+    SharedTile& shared = dynamic_shared<SharedTile>();
 
     // Neighbouring threads hold neighbouring places here, as global memory wants.
     DEVICE static Window<u32> top_window(bool mirror) {
@@ -62,16 +70,25 @@ class Tile {
     // Each thread holds ITEMS neighbours.
     DEVICE static Window<u32> neighbours() { return {threadIdx.x, 0, false}; }
 
+    template <class Array>
+    DEVICE void top_steps(const Array& array, bool mirror) {
+        held.load(array, top_window(mirror));
+        held.run_steps(ITEM_BITS, ITEM_BITS, mirror);
+        held.store(shared, top_window(mirror));
+    }
+
     // Each stage begins and ends with the threads holding neighbours.
     template <u32 STAGE>
-    DEVICE void stages_from() {
+    DEVICE void stages_from(u32 last) {
         if constexpr (STAGE <= ITEM_BITS + SHUFFLE_STEPS) {
             steps_in_warp<STAGE>(true);
         } else {
             held.store(shared, neighbours());
             steps_from_shared<STAGE>(true);
         }
-        if constexpr (STAGE < TILE_BITS) stages_from<STAGE + 1>();
+        if constexpr (STAGE < TILE_BITS) {
+            if (STAGE < last) stages_from<STAGE + 1>(last);
+        }
     }
 
     // The steps on bits BITS - 1 and down, of a tile that was just stored to shared memory.
@@ -101,16 +118,23 @@ class Tile {
         }
     }
 
-    DEVICE void write_back() {
+    template <class Array>
+    DEVICE void write_back(const Array& array) {
         held.store(shared, neighbours());
         __syncthreads();
         held.load(shared, top_window(false));
-        held.store(global, top_window(false));
+        held.store(array, top_window(false));
     }
 };
 
+// The tile of the caller's array that starts at `first`.
+DEVICE PaddedColumns<u32> tile_at(Columns data, u64 len, KeyOrder order, u64 first) {
+    return {data.from(first), length_within(len, first, TILE), order};
+}
+
 // The first kernel of both tuned networks.
 DEVICE void sort_own_tile(Columns data, u64 len, KeyOrder order) {
+    const auto own = tile_at(data, len, order, u64(blockIdx.x) * TILE);
     await_previous_kernel();
-    Tile(data, len, order, u64(blockIdx.x) * TILE).sort();
+    Tile().sort(own, own, 32 - __clz(own.len - 1));
 }

@@ -14,6 +14,9 @@ struct Call {
     Key* keys[2]; // the input, then the spare array
     Value* values[2];
     uint64_t len;
+    // For a segmented sort. Without offsets, the segments are rows.
+    const uint64_t* offsets;
+    uint64_t segments, row_len;
     void* scratch;
     size_t scratch_bytes;
     cudaStream_t stream;

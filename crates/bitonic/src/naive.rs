@@ -16,12 +16,12 @@ fn program(task: &Task) -> Program {
 }
 
 /// Compares places that differ in `bit`, on the way to sorted runs of `2^stage`.
-struct Step {
-    stage: u32,
-    bit: u32,
+pub struct Step {
+    pub stage: u32,
+    pub bit: u32,
 }
 
-fn steps(len: usize) -> impl Iterator<Item = Step> {
+pub fn steps(len: usize) -> impl Iterator<Item = Step> {
     (1..=crate::stages(len)).flat_map(|stage| (0..stage).rev().map(move |bit| Step { stage, bit }))
 }
 

@@ -41,32 +41,76 @@ fn program(tile: Tile, task: &Task) -> Program {
         .define("SPAN_THREADS", tuning::SPAN_THREADS)
 }
 
-pub(crate) fn run(tile: Tile, job: &mut Job) -> Result<Side> {
+/// One kernel's steps of a stage: those on the `steps` index bits below `bits`.
+#[derive(Debug, Clone, Copy)]
+struct Pass {
+    stage: u32,
+    bits: u32,
+    steps: u32,
+}
+
+/// The passes of the stages whose runs outgrow a tile. The steps that span tiles are shared evenly
+/// among the fewest passes, and one more pass finishes the stage within tiles.
+fn passes(len: usize, tile: Tile) -> impl Iterator<Item = Pass> {
+    (tile.bits + 1..=crate::stages(len)).flat_map(move |stage| {
+        let mut bits = stage;
+        let spanning =
+            (1..=(stage - tile.bits).div_ceil(2 * tile.item_bits)).rev().map(move |left| {
+                let pass = Pass { stage, bits, steps: (bits - tile.bits).div_ceil(left) };
+                bits -= pass.steps;
+                pass
+            });
+        spanning.chain([Pass { stage, bits: tile.bits, steps: tile.bits }])
+    })
+}
+
+fn run(tile: Tile, job: &mut Job) -> Result<Side> {
     let (stream, task) = (job.stream(), job.task());
     let module = stream.device().module(&program(tile, &task))?;
     let sort_tiles = module.kernel("bitonic_sort_tiles")?;
-    let span_tiles = module.kernel("bitonic_span_tiles")?;
+    let in_registers = module.kernel("bitonic_span_in_registers")?;
+    let in_shared = module.kernel("bitonic_span_in_shared")?;
     let finish_tiles = module.kernel("bitonic_finish_tiles")?;
     let (data, len, order) =
         (job.input().addresses(), task.len as u64, task.order().kernel_argument());
-    let tiles = task.len.div_ceil(1 << tile.bits);
 
     // SAFETY: the arguments are the kernels', and each stays below `len` and awaits the one before.
     unsafe {
-        sort_tiles.launch(stream, tiles, &[&data, &len, &order])?;
-        for stage in tile.bits + 1..=crate::stages(task.len) {
-            for bits in (tile.bits + 1..=stage).rev().step_by(tile.item_bits as usize) {
-                let (steps, mirror) =
-                    ((bits - tile.bits).min(tile.item_bits), u32::from(bits == stage));
-                let threads = task.len.next_multiple_of(1 << bits) >> tile.item_bits;
-                span_tiles.launch_chained(
-                    stream,
-                    threads.div_ceil(span_tiles.threads()),
-                    &[&data, &len, &order, &bits, &steps, &mirror],
-                )?;
-            }
-            finish_tiles.launch_chained(stream, tiles, &[&data, &len, &order])?;
+        sort_tiles.launch(stream, task.len.div_ceil(1 << tile.bits), &[&data, &len, &order])?;
+        for (number, Pass { stage, bits, steps }) in (1..).zip(passes(task.len, tile)) {
+            let kernel = match steps {
+                _ if bits == tile.bits => finish_tiles,
+                _ if steps > tile.item_bits => in_shared,
+                _ => in_registers,
+            };
+            let threads = task.len.next_multiple_of(1 << bits) >> tile.item_bits;
+            let pass = [bits, steps, u32::from(bits == stage), number % 2];
+            kernel.launch_chained(
+                stream,
+                threads.div_ceil(kernel.threads()),
+                &[&data, &len, &order, &pass],
+            )?;
         }
     }
     Ok(Side::Input)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_passes_are_the_networks_steps_in_order() {
+        for (bits, item_bits) in [(14, 5), (12, 4), (10, 3)] {
+            for stages in 0..40 {
+                let tile = Tile { bits, item_bits, blocks_per_multiprocessor: 1 };
+                let fused = passes(1 << stages, tile).flat_map(|pass| {
+                    assert!(pass.bits == bits || pass.steps <= 2 * item_bits);
+                    (pass.bits - pass.steps..pass.bits).rev().map(move |bit| (pass.stage, bit))
+                });
+                let plain = crate::naive::steps(1 << stages).filter(|step| step.stage > bits);
+                assert!(fused.eq(plain.map(|step| (step.stage, step.bit))), "{tile:?} {stages}");
+            }
+        }
+    }
 }

@@ -53,7 +53,7 @@ pub fn tile(device: &Properties, task: &Task) -> Tile {
         .tile(task)
 }
 
-/// Where each row starts, where it fills a tile, and where a stage first spans tiles twice.
+/// Where each row starts, where it fills a tile, and where a stage first spans tiles in shared memory.
 pub fn boundaries(device: &Properties, task: &Task) -> Vec<usize> {
     let of_row = |row: &Row| {
         let (start, tile) = (row.threshold(device), row.tile(task));

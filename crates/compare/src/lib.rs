@@ -1,11 +1,13 @@
 //! The one list of algorithms. A sort that is in it has tests, benches and plots.
 
 use gpusort_bitonic::{Bitonic, BitonicNaive};
+use gpusort_classroom::{Offload, Quick};
 use gpusort_core::GpuSort;
-use gpusort_cpu::{CpuBitonic, CpuOddEven, CpuQuick, CpuRadix, CpuRayon, CpuStd};
+use gpusort_cpu::{CpuBitonic, CpuOddEven, CpuQuick, CpuRadix, CpuRayon, CpuStd, CpuTextbook};
 use gpusort_foreign::{Nvcc, Peer};
 use gpusort_measure::Floor;
-use gpusort_odd_even::{OddEven, OddEvenNaive};
+use gpusort_merge::{Merge, Segmented};
+use gpusort_odd_even::{OddEven, OddEvenMerge, OddEvenNaive};
 use gpusort_radix::{Onesweep, Radix, Textbook};
 
 /// What a sweep runs unless told otherwise: few enough to read on one plot.
@@ -22,6 +24,9 @@ pub const DEFAULT: &[&str] = &[
     "copy",
 ];
 
+/// The same for a sweep over segments.
+pub const DEFAULT_FOR_SEGMENTS: &[&str] = &["segmented", "cub-segmented", "copy"];
+
 /// Digit widths that run only when named; `all` has 1, 4 and 8.
 pub const NOT_IN_ALL: &[&str] =
     &["radix-2bit", "radix-3bit", "radix-5bit", "radix-6bit", "radix-7bit"];
@@ -34,6 +39,8 @@ pub fn algorithms(nvcc: Nvcc) -> Vec<Box<dyn GpuSort>> {
     let mut all = vec![boxed(Radix), boxed(Onesweep)];
     all.extend(Textbook::all().map(boxed));
     all.extend([boxed(Bitonic), boxed(BitonicNaive), boxed(OddEven), boxed(OddEvenNaive)]);
+    all.extend([boxed(OddEvenMerge), boxed(Merge), boxed(Segmented), boxed(Quick)]);
+    all.extend(Offload::ALL.iter().copied().map(boxed));
     all.extend(Peer::all(nvcc).map(boxed));
     all.extend([
         boxed(CpuStd),
@@ -43,6 +50,7 @@ pub fn algorithms(nvcc: Nvcc) -> Vec<Box<dyn GpuSort>> {
         boxed(CpuBitonic),
         boxed(CpuOddEven),
     ]);
+    all.extend(CpuTextbook::ALL.iter().copied().map(boxed));
     all.push(boxed(Floor));
     all
 }

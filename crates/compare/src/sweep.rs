@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use gpusort_core::Info;
 use gpusort_foreign::{Entry, Submission};
 use gpusort_keys::{Distribution, KeyType, ValueType};
-use gpusort_measure::{Progress, Sweep, SweepDevice, format_size, parse_sizes};
+use gpusort_measure::{Progress, SegmentLength, Sweep, SweepDevice, format_size, parse_sizes};
 use gpusort_report::{Folder, Report, printable};
 use std::path::PathBuf;
 
@@ -20,9 +20,9 @@ pub struct SweepArgs {
     /// Numbers of keys: a doubling range, or a list such as 1000,500k,4M,2^22+611 [default: 2^16..2^24, or all of --input]
     #[arg(long, value_parser = |text: &str| parse_sizes(text).map(List), allow_hyphen_values = true)]
     sizes: Option<List<usize>>,
-    /// Algorithms, or `all`; see `compare list`
-    #[arg(long, value_name = "A,B", value_delimiter = ',', default_values = compare::DEFAULT)]
-    algos: Vec<String>,
+    /// Algorithms, or `all` [default: those that `compare list` marks]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    algos: Option<Vec<String>>,
     /// Key types, or `all` [default: u32]
     #[arg(long, value_name = "T,U", value_parser = |text: &str| list(text, KeyType::ALL))]
     types: Option<List<KeyType>>,
@@ -32,6 +32,9 @@ pub struct SweepArgs {
     /// Distributions, or `all`
     #[arg(long, value_name = "D,E", default_value = "uniform", value_parser = |text: &str| list(text, Distribution::ALL))]
     dists: List<Distribution>,
+    /// Sort segments of these lengths apart, or of `zipf` lengths; the default algorithms are then segmented and cub-segmented
+    #[arg(long, value_name = "N,zipf", value_delimiter = ',')]
+    segment_length: Vec<SegmentLength>,
     /// Sweep over the keys in this file (`-` for standard input); a size takes that many from its start
     #[arg(long, value_name = "FILE", conflicts_with = "dists")]
     input: Option<PathBuf>,
@@ -78,7 +81,14 @@ impl SweepArgs {
 /// The last of `known` are the submissions, which have these `entries`.
 fn sweep(arguments: &SweepArgs, known: &[Info], entries: &[Entry]) -> Result<Sweep> {
     let submitted = known[known.len() - entries.len()..].iter().map(|sort| sort.name.clone());
-    let names: Vec<String> = submitted.chain(arguments.algos.clone()).collect();
+    let usual = if arguments.segment_length.is_empty() {
+        compare::DEFAULT
+    } else {
+        compare::DEFAULT_FOR_SEGMENTS
+    };
+    let asked =
+        arguments.algos.clone().unwrap_or_else(|| usual.iter().map(|&name| name.into()).collect());
+    let names: Vec<String> = submitted.chain(asked).collect();
     let mut sweep = Sweep::new(choose_algorithms(&names, known)?, parse_sizes(DEFAULT_SIZES)?);
     if let Some(entry) = entries.first() {
         (sweep.keys, sweep.values) = (vec![entry.key()], vec![entry.value()]);
@@ -108,6 +118,9 @@ fn sweep(arguments: &SweepArgs, known: &[Info], entries: &[Entry]) -> Result<Swe
     sweep.sizes = arguments.sizes.clone().map_or(sweep.sizes, |sizes| sizes.0);
     sweep.values = arguments.values.clone().map_or(sweep.values, |values| values.0);
     sweep.distributions = arguments.dists.0.clone();
+    for &length in &arguments.segment_length {
+        sweep.segment_lengths.extend((!sweep.segment_lengths.contains(&length)).then_some(length));
+    }
     (sweep.budget, sweep.seed) = (arguments.budget, arguments.seed);
     sweep.device = match arguments.device {
         SweepOn::Auto => SweepDevice::Auto,

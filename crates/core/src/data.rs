@@ -1,6 +1,6 @@
 //! The arrays that a caller hands to a sort.
 
-use crate::{Error, Options, Result, Task};
+use crate::{Error, Options, Result, Segments, Task};
 use bytemuck::Pod;
 use gpusort_device::{Device, SliceMut, Stream};
 use gpusort_keys::{Key, KeyType, ValueType, with_bits};
@@ -61,13 +61,14 @@ pub struct Data<'a> {
     value: ValueType,
     pub(crate) input: Columns<'a>,
     pub(crate) spare: Option<Columns<'a>>,
+    pub(crate) segments: Option<&'a Segments>,
 }
 
 impl<'a> Data<'a> {
     /// Keys alone.
     pub fn keys<K: Key>(keys: SliceMut<'a, K>) -> Self {
         let input = Columns { keys: keys.bytes(), values: None };
-        Self { key: K::TYPE, value: ValueType::None, input, spare: None }
+        Self { key: K::TYPE, value: ValueType::None, input, spare: None, segments: None }
     }
 
     /// Keys, each with a value of 4 or 8 bytes.
@@ -103,7 +104,7 @@ impl<'a> Data<'a> {
         if keys != values {
             return Err(Error::UnequalLengths { keys, values });
         }
-        Ok(Self { key, value, input, spare: None })
+        Ok(Self { key, value, input, spare: None, segments: None })
     }
 
     /// Lends a second set of arrays, of the same types and length. The sort may overwrite them and
@@ -118,6 +119,13 @@ impl<'a> Data<'a> {
         Ok(Self { spare: Some(spare.input), ..self })
     }
 
+    /// Asks for each segment to be sorted on its own. Only a sort that
+    /// [takes segments](crate::GpuSort::takes_segments) will.
+    pub fn with_segments(self, segments: &'a Segments) -> Result<Self> {
+        segments.check_len(self.task(Options::default()).len)?;
+        Ok(Self { segments: Some(segments), ..self })
+    }
+
     /// The task of sorting these arrays into the order `options`.
     pub fn task(&self, options: Options) -> Task {
         Task::new(self.input.keys.slice().len() / self.key.bytes(), self.key, self.value, options)
@@ -130,6 +138,7 @@ impl<'a> Data<'a> {
 
     /// Fails unless `device` can reach every array.
     pub fn check_on(&self, device: &Device) -> Result<()> {
+        self.segments.map_or(Ok(()), |segments| segments.check_on(device))?;
         let sets = [&self.input].into_iter().chain(&self.spare);
         let mut arrays = sets.flat_map(|set| [&set.keys].into_iter().chain(&set.values));
         Ok(arrays.try_for_each(|array| array.slice().check_on(device))?)

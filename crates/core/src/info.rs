@@ -15,6 +15,10 @@ pub enum Family {
     Bitonic,
     /// GPU odd-even sorts.
     OddEven,
+    /// GPU sorts that divide and conquer: merge, segmented and quick.
+    Comparison,
+    /// Serial sorts on one thread of a GPU.
+    Offload,
     /// Other libraries' GPU sorts.
     Peer,
     /// Sorts on the CPU.

@@ -1,6 +1,6 @@
 //! What a sort's implementation is handed, and the reusable memory behind it.
 
-use crate::{Columns, Data, Result, Task};
+use crate::{Columns, Data, Result, Segments, Task};
 use gpusort_device::{Buffer, Device, SliceMut, Stream};
 use gpusort_keys::ValueType;
 use std::ops::Range;
@@ -21,6 +21,11 @@ impl Scratch {
             .filter_map(|part| part.0.as_ref())
             .map(|buffer| buffer.slice().len())
             .sum()
+    }
+
+    /// This many of its bytes, with unspecified contents, for work that is no [`Job`].
+    pub fn workspace(&mut self, device: &Device, bytes: usize) -> Result<SliceMut<'_, u8>> {
+        self.workspace.first(device, bytes)
     }
 }
 
@@ -87,6 +92,11 @@ impl<'a> Job<'a> {
     /// What to do.
     pub fn task(&self) -> Task {
         self.task
+    }
+
+    /// The segments to sort, unless it is the whole array.
+    pub fn segments(&self) -> Option<&'a Segments> {
+        self.data.segments
     }
 
     /// The caller's arrays, for a sort that needs nothing else.

@@ -25,6 +25,16 @@ pub trait GpuSort: Send + Sync {
         false
     }
 
+    /// Whether it can sort [segments](Data::with_segments). If not, it is never given any.
+    fn takes_segments(&self) -> bool {
+        false
+    }
+
+    /// Whether it waits for the device in mid-sort, so that no CUDA graph can capture it.
+    fn waits_for_device(&self) -> bool {
+        false
+    }
+
     /// The device code that `task` needs on such a device.
     fn programs(&self, _device: &Properties, _task: &Task) -> Vec<Program> {
         Vec::new()
@@ -50,7 +60,7 @@ pub trait GpuSort: Send + Sync {
     /// Runs the steps of the algorithm on a few small keys, and records what each did.
     fn trace(&self, _stream: &Stream, _keys: &[u8]) -> Result<Trace> {
         Err(Error::Unsupported(format!(
-            "{} has no drawing; the radix, bitonic and odd-even sorts do",
+            "{} has no drawing; the radix, bitonic and odd-even sorts have",
             self.info().name
         )))
     }
@@ -88,11 +98,20 @@ pub trait Sort: GpuSort {
         self.supports(task)
     }
 
+    /// Refuses, with the reason, unless this sort takes segments.
+    fn accepts_segments(&self) -> Result<()> {
+        if self.takes_segments() {
+            return Ok(());
+        }
+        let name = self.info().name;
+        Err(Error::Unsupported(format!("{name} sorts whole arrays only; use `segmented`")))
+    }
+
     /// Queues a sort of arrays in the memory of the stream's device. The result lies in the input
     /// arrays, unless spare ones were lent and this returns [`Side::Spare`].
     ///
     /// Once it has run for the same task with the same scratch, it neither allocates device memory
-    /// nor waits for the device.
+    /// nor waits for the device, unless it [says so](GpuSort::waits_for_device).
     fn sort(
         &self,
         stream: &Stream,
@@ -103,6 +122,7 @@ pub trait Sort: GpuSort {
         let task = data.task(options);
         data.check_on(stream.device())?;
         self.accepts(&task)?;
+        data.segments.map_or(Ok(()), |_| self.accepts_segments())?;
         if task.len == 0 || task.bits().is_empty() {
             return Ok(Side::Input);
         }

@@ -7,9 +7,11 @@ mod library;
 mod odd_even;
 mod quick;
 mod radix;
+mod textbook;
 
 pub use bitonic::CpuBitonic;
 pub use library::{CpuRayon, CpuStd};
 pub use odd_even::CpuOddEven;
 pub use quick::CpuQuick;
 pub use radix::CpuRadix;
+pub use textbook::CpuTextbook;

@@ -1,6 +1,7 @@
 //! `cpu-quick`: quicksort with Hoare's partition.
 
 use crate::item::{self, Algorithm, Item};
+use crate::textbook::insertion_sort;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side};
 use gpusort_keys::Random;
 
@@ -62,16 +63,5 @@ fn partition<T: Item>(items: &mut [T], random: Random) -> usize {
         }
         items.swap(left, right);
         (left, right) = (left + 1, right - 1);
-    }
-}
-
-pub fn insertion_sort<T: Item>(items: &mut [T]) {
-    for next in 1..items.len() {
-        let (item, mut place) = (items[next], next);
-        while place > 0 && item.code() < items[place - 1].code() {
-            items[place] = items[place - 1];
-            place -= 1;
-        }
-        items[place] = item;
     }
 }

@@ -2,7 +2,7 @@
 //! bucket from its lowest byte up.
 
 use crate::item::{self, Algorithm, Item, PARALLEL_GRAIN};
-use crate::quick::insertion_sort;
+use crate::textbook::insertion_sort;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::Properties;
 use gpusort_keys::Bits;

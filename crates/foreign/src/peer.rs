@@ -1,7 +1,7 @@
 //! Building a peer's `.cu` file and calling it.
 
 use crate::Nvcc;
-use gpusort_core::{Error, Family, GpuSort, Growth, Info, Job, Result, Side, Task};
+use gpusort_core::{Error, Family, GpuSort, Growth, Info, Job, Result, Segments, Side, Task};
 use gpusort_device::Device;
 use gpusort_keys::KeyType;
 use std::collections::HashMap;
@@ -14,6 +14,9 @@ struct Call {
     keys: [u64; 2],
     values: [u64; 2],
     len: u64,
+    offsets: u64,
+    segments: u64,
+    row_len: u64,
     scratch: u64,
     scratch_bytes: usize,
     stream: *mut c_void,
@@ -37,10 +40,11 @@ struct Variant {
 enum Kind {
     CubRadix,
     CubMerge,
+    CubSegmented,
     Thrust,
 }
 
-/// One of NVIDIA's sorts. All three are stable.
+/// One of NVIDIA's sorts. All are stable.
 pub struct Peer {
     kind: Kind,
     nvcc: Arc<Nvcc>,
@@ -48,10 +52,10 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// `cub-radix`, `cub-merge` and `thrust`, in that order.
+    /// `cub-radix`, `cub-merge`, `cub-segmented` and `thrust`, in that order.
     pub fn all(nvcc: Nvcc) -> impl Iterator<Item = Self> {
         let nvcc = Arc::new(nvcc);
-        [Kind::CubRadix, Kind::CubMerge, Kind::Thrust]
+        [Kind::CubRadix, Kind::CubMerge, Kind::CubSegmented, Kind::Thrust]
             .map(|kind| Self { kind, nvcc: nvcc.clone(), built: Mutex::default() })
             .into_iter()
     }
@@ -84,17 +88,13 @@ impl Peer {
         let path = match self.kind {
             Kind::CubRadix => "peers/cub_radix.cu",
             Kind::CubMerge => "peers/cub_merge.cu",
+            Kind::CubSegmented => "peers/cub_segmented.cu",
             Kind::Thrust => "peers/thrust.cu",
-        };
-        let key = match variant.key {
-            KeyType::F32 => "float".into(),
-            KeyType::F64 => "double".into(),
-            key => format!("{}int{}_t", if key.is_signed() { "" } else { "u" }, key.bits()),
         };
         let mut options = Nvcc::library_options(variant.architecture);
         options.extend([
             "-DNDEBUG".into(),
-            format!("-DPEER_KEY={key}"),
+            format!("-DPEER_KEY={}", variant.key.cpp_name()),
             format!("-DPEER_VALUE_BYTES={}", variant.value_bytes),
             format!("-DPEER_DESCENDING={}", u8::from(variant.descending)),
             format!("-DPEER_COUNT={}", if variant.long { "int64_t" } else { "int32_t" }),
@@ -128,6 +128,9 @@ impl GpuSort for Peer {
         let (name, growth, summary) = match self.kind {
             Kind::CubRadix => ("cub-radix", Growth::Linear, "CUB's DeviceRadixSort"),
             Kind::CubMerge => ("cub-merge", Growth::Linearithmic, "CUB's DeviceMergeSort"),
+            Kind::CubSegmented => {
+                ("cub-segmented", Growth::Linearithmic, "CUB's DeviceSegmentedSort")
+            }
             Kind::Thrust => ("thrust", Growth::Linear, "Thrust's stable_sort"),
         };
         let mut info = Info::new(name, Family::Peer, growth, summary).with_stable(true);
@@ -145,10 +148,15 @@ impl GpuSort for Peer {
             let error = unsafe { entry(call).as_ref().map(|text| CStr::from_ptr(text)) };
             error.map_or(Ok(()), |text| Err(self.failure(text.to_string_lossy().into())))
         };
+        let whole = Segments::rows(task.len, task.len)?;
+        let segments = job.segments().unwrap_or(&whole);
         let mut call = Call {
             keys: [0; 2],
             values: [0; 2],
             len: task.len as u64,
+            offsets: segments.offsets().map_or(0, |offsets| offsets.address()),
+            segments: segments.count() as u64,
+            row_len: segments.longest() as u64,
             scratch: 0,
             scratch_bytes: 0,
             stream: stream.raw().unwrap_or_default(),
@@ -157,7 +165,8 @@ impl GpuSort for Peer {
         };
         invoke(&mut call)?;
 
-        let (input, spare, workspace) = if self.kind == Kind::CubRadix {
+        let (input, spare, workspace) = if matches!(self.kind, Kind::CubRadix | Kind::CubSegmented)
+        {
             let memory = job.with_spare(call.scratch_bytes)?;
             (memory.input, memory.spare.addresses(), memory.workspace)
         } else {
@@ -178,7 +187,20 @@ impl GpuSort for Peer {
                 self.info().name
             )));
         }
+        if self.kind == Kind::CubSegmented && task.key.is_float() {
+            let reason = "cub-segmented compares the floats of short segments with `<`, which does not order NaNs; use integer keys";
+            return Err(Error::Unsupported(reason.into()));
+        }
         self.nvcc.found().map(drop)
+    }
+
+    fn takes_segments(&self) -> bool {
+        self.kind == Kind::CubSegmented
+    }
+
+    /// CUB's segmented sort reads back how many segments are of each size.
+    fn waits_for_device(&self) -> bool {
+        self.kind == Kind::CubSegmented
     }
 
     fn prepare(&self, device: &Device, task: &Task) -> Result<()> {

@@ -48,6 +48,15 @@ impl KeyType {
         1 << (self.bits() - 1)
     }
 
+    /// Its name in C++.
+    pub fn cpp_name(self) -> String {
+        match self {
+            Self::F32 => "float".into(),
+            Self::F64 => "double".into(),
+            _ => format!("{}int{}_t", if self.is_signed() { "" } else { "u" }, self.bits()),
+        }
+    }
+
     /// Writes the key with these bits as a number. A NaN also shows its bits.
     pub fn display(self, bits: u64) -> String {
         let unused = 64 - self.bits();

@@ -1,7 +1,7 @@
 //! A task's keys and values on a device, between margins that show a stray write.
 
 use crate::input::element_bytes;
-use gpusort_core::{Columns, Data, Result, Task};
+use gpusort_core::{Columns, Data, Result, Segments, Task};
 use gpusort_device::{Buffer, Device, Stream};
 use gpusort_keys::ValueType;
 use std::ops::Range;
@@ -48,6 +48,19 @@ impl Arrays {
 
     pub fn data(&mut self) -> Result<Data<'_>> {
         Data::from_bytes(self.task.key, self.task.value, self.columns()?)
+    }
+
+    /// What a sort is handed.
+    pub fn data_with<'a>(
+        &'a mut self,
+        spare: Option<&'a mut Self>,
+        segments: Option<&'a Segments>,
+    ) -> Result<Data<'a>> {
+        let mut data = self.data()?;
+        if let Some(spare) = spare {
+            data = data.with_spare(spare.data()?)?;
+        }
+        segments.into_iter().try_fold(data, Data::with_segments)
     }
 
     pub fn upload(&mut self, stream: &Stream, from: [&[u8]; 2]) -> Result<()> {

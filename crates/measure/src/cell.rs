@@ -1,11 +1,12 @@
 //! Measuring cells, inside the worker process.
 
 use crate::budget::{History, sample_count};
+use crate::cut::Cut;
 use crate::input::Input;
 use crate::reference::Reference;
 use crate::rig::{Loaded, Rig};
 use crate::{Cell, Status};
-use gpusort_core::{GpuSort, Result, Scratch, Task};
+use gpusort_core::{GpuSort, Result, Scratch, Sort, Task};
 use gpusort_device::{Device, DeviceKind};
 use gpusort_keys::Distribution;
 use serde::{Deserialize, Serialize};
@@ -32,6 +33,7 @@ pub struct Problem {
     pub task: Task,
     /// None for the user's own keys.
     pub distribution: Option<Distribution>,
+    pub cut: Option<Cut>,
     pub seed: u64,
 }
 
@@ -41,10 +43,11 @@ impl Problem {
     }
 
     fn reference(self, own_keys: &[u8]) -> Arc<Reference> {
-        Arc::new(Reference::new(match self.distribution {
+        let input = match self.distribution {
             Some(distribution) => Input::generate(self.task, distribution, self.seed),
             None => Input::of_keys(self.task, own_keys, self.seed),
-        }))
+        };
+        Arc::new(Reference::new(input.with_cut(self.cut, self.seed)))
     }
 }
 
@@ -87,6 +90,7 @@ impl Cells {
 
     fn try_measure(&mut self, run: &Run, device: &Device) -> Result<Cell> {
         let (info, problem) = (run.sort.info(), run.problem);
+        problem.cut.map_or(Ok(()), |_| run.sort.accepts_segments())?;
         run.sort.supports(&problem.task)?;
         self.current.take_if(|current| current.problem != problem);
         let rig = match self.rigs.entry(device.kind()) {

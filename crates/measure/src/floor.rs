@@ -18,4 +18,8 @@ impl GpuSort for Floor {
         memory.input.copy_to(stream, memory.spare)?;
         Ok(Side::Spare)
     }
+
+    fn takes_segments(&self) -> bool {
+        true
+    }
 }

@@ -1,6 +1,8 @@
 //! Keys and values in host memory, whose types are known only at run time.
 
-use gpusort_core::Task;
+use crate::cut::Cut;
+use gpusort_core::{Segments, Task};
+use gpusort_device::Stream;
 use gpusort_keys::{Bits, Distribution, Random, ValueType, with_bits};
 use rayon::prelude::*;
 
@@ -32,11 +34,14 @@ impl Bytes {
 pub struct Input {
     pub task: Task,
     pub columns: [Bytes; 2],
+    /// How it is cut into segments, and by which seed.
+    cut: Option<(Cut, u64)>,
 }
 
 impl Input {
     pub fn zeroed(task: Task) -> Self {
-        Self { task, columns: element_bytes(&task).map(|bytes| Bytes::zeroed(task.len * bytes)) }
+        let columns = element_bytes(&task).map(|bytes| Bytes::zeroed(task.len * bytes));
+        Self { task, columns, cut: None }
     }
 
     pub fn generate(task: Task, distribution: Distribution, seed: u64) -> Self {
@@ -65,6 +70,19 @@ impl Input {
             }));
         }
         input
+    }
+
+    pub fn with_cut(self, cut: Option<Cut>, seed: u64) -> Self {
+        Self { cut: cut.map(|cut| (cut, seed)), ..self }
+    }
+
+    /// Where each segment starts, and where the last ends.
+    pub fn offsets(&self) -> Vec<usize> {
+        self.cut.map_or(vec![0, self.task.len], |(cut, seed)| cut.offsets(self.task.len, seed))
+    }
+
+    pub fn segments(&self, stream: &Stream) -> gpusort_core::Result<Option<Segments>> {
+        self.cut.map(|(cut, seed)| cut.segments(stream, self.task.len, seed)).transpose()
     }
 
     pub fn set_key(&mut self, index: usize, bits: u64) {

@@ -6,6 +6,7 @@ mod budget;
 mod cell;
 mod check;
 pub mod conformance;
+mod cut;
 mod diff;
 mod error;
 mod floor;
@@ -21,6 +22,7 @@ mod sweep;
 pub mod worker;
 
 pub use check::{Check, CheckDevice, Verdict};
+pub use cut::SegmentLength;
 pub use diff::{Change, Diff, Shift};
 pub use error::{Error, Result};
 pub use floor::Floor;

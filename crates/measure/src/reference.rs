@@ -52,16 +52,23 @@ fn sorted_bits(task: &Task) -> u64 {
     task.bits().map(|bit| 1 << bit).sum()
 }
 
+fn for_each_segment<T: Send>(input: &Input, mut items: &mut [T], sort: &(dyn Fn(&mut [T]) + Sync)) {
+    let offsets = input.offsets();
+    let segments =
+        offsets.array_windows().map_while(|[start, end]| items.split_off_mut(..end - start));
+    segments.collect::<Vec<_>>().into_par_iter().for_each(sort);
+}
+
 fn sort_keys<B: Bits>(input: &Input, sorted: &mut Input) {
     let (order, keys) = (input.task.order(), sorted.columns[0].view_mut::<B>());
     keys.par_iter_mut()
         .zip(input.columns[0].view::<B>())
         .for_each(|(code, &key)| *code = order.encode(key));
     if input.task.orders_whole_keys() {
-        keys.par_sort_unstable();
+        for_each_segment(input, keys, &|keys| keys.par_sort_unstable());
     } else {
         let mask = sorted_bits(&input.task);
-        keys.par_sort_by_key(|code| code.widen() & mask);
+        for_each_segment(input, keys, &|keys| keys.par_sort_by_key(|code| code.widen() & mask));
     }
     keys.par_iter_mut().for_each(|key| *key = order.decode(*key));
 }
@@ -75,7 +82,9 @@ fn sort_pairs<B: Bits, V: Bits>(input: &Input, sorted: &mut Input) {
         .map(|(&key, &value)| (order.encode(key), value))
         .collect();
     let mask = sorted_bits(&input.task);
-    pairs.par_sort_by_key(|pair| pair.0.widen() & mask);
+    for_each_segment(input, &mut pairs, &|pairs| {
+        pairs.par_sort_by_key(|pair| pair.0.widen() & mask)
+    });
     let [keys, values] = &mut sorted.columns;
     keys.view_mut::<B>()
         .par_iter_mut()
@@ -202,6 +211,13 @@ mod tests {
                 Reference::new(input).sorted.views() == pairs(&keys, &values, task.options).views()
             );
         }
+    }
+
+    #[test]
+    fn segments_are_sorted_apart() {
+        let input = pairs(&[3.0, 2.0, 2.0, 1.0, 0.0], &[0, 1, 2, 3, 4], Options::default());
+        let reference = Reference::new(input.with_cut(Some(crate::cut::Cut::Rows(3)), 0));
+        assert_eq!(reference.sorted.columns[1].view::<u32>(), [1, 2, 0, 4, 3]);
     }
 
     #[test]

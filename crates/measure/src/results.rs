@@ -99,6 +99,9 @@ pub struct Cell {
     pub value: ValueType,
     /// The name of the keys' distribution, or of their file.
     pub distribution: String,
+    /// If segments were sorted apart: their length, or `zipf`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub segment_length: Option<String>,
     /// The number of keys.
     pub n: usize,
     /// How it ended.
@@ -128,6 +131,7 @@ impl Cell {
             key: task.key,
             value: task.value,
             distribution: distribution.into(),
+            segment_length: None,
             n: task.len,
             status: Status::Ok,
             reason: None,

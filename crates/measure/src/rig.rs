@@ -1,9 +1,10 @@
 //! The one method of timing, used for every row of a sweep and by the Criterion benches.
 
+use crate::SegmentLength;
 use crate::arrays::Arrays;
 use crate::input::Input;
 use crate::reference::Reference;
-use gpusort_core::{GpuSort, Info, Options, Result, Scratch, Side, Sort, Task};
+use gpusort_core::{GpuSort, Info, Options, Result, Scratch, Segments, Side, Sort, Task};
 use gpusort_device::{Buffer, Device, DeviceKind, PinnedBuffer, Stream};
 use gpusort_keys::{Distribution, Key, ValueType};
 use std::sync::Arc;
@@ -30,6 +31,7 @@ pub(crate) struct Loaded {
     original: Arrays,
     work: Arrays,
     spare: Arrays,
+    segments: Option<Segments>,
     /// Where the last run left its result.
     result: Side,
     pub scratch: Scratch,
@@ -42,7 +44,7 @@ impl Loaded {
 
     fn sort(&mut self, stream: &Stream, sort: &dyn GpuSort) -> Result<()> {
         let options = self.task().options;
-        let data = self.work.data()?.with_spare(self.spare.data()?)?;
+        let data = self.work.data_with(Some(&mut self.spare), self.segments.as_ref())?;
         self.result = sort.sort(stream, data, options, &mut self.scratch)?;
         Ok(())
     }
@@ -72,6 +74,7 @@ impl Rig {
         let (mut original, work, spare) = (arrays()?, arrays()?, arrays()?);
         original.upload(&self.stream, input.views())?;
         Ok(Loaded {
+            segments: input.segments(&self.stream)?,
             reference,
             original,
             work,
@@ -141,6 +144,17 @@ impl Bench {
     /// Makes the input and its reference, and loads it onto `device`.
     pub fn new(device: &Device, task: Task, distribution: Distribution, seed: u64) -> Result<Self> {
         Self::of_input(device, Input::generate(task, distribution, seed))
+    }
+
+    /// Like [`new`](Self::new), for uniform keys in segments.
+    pub fn segmented(
+        device: &Device,
+        task: Task,
+        length: SegmentLength,
+        seed: u64,
+    ) -> Result<Self> {
+        let input = Input::generate(task, Distribution::Uniform, seed);
+        Self::of_input(device, input.with_cut(Some(length.0), seed))
     }
 
     /// Like [`new`](Self::new), for the caller's own keys.

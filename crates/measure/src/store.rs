@@ -10,7 +10,7 @@ pub const RESULTS_FILE: &str = "results.json";
 
 const CSV_FILE: &str = "results.csv";
 
-const CSV_COLUMNS: [&str; 17] = [
+const CSV_COLUMNS: [&str; 18] = [
     "algorithm",
     "key",
     "value",
@@ -28,6 +28,7 @@ const CSV_COLUMNS: [&str; 17] = [
     "scratch_bytes",
     "reason",
     "format_version",
+    "segment_length",
 ];
 
 /// Writes a file whole or not at all: a kill or a full disk leaves the earlier contents.
@@ -134,6 +135,7 @@ impl Results {
                     cell.scratch_bytes,
                 ),
                 (cell.reason.as_deref().map(spreadsheet_text), self.format_version),
+                cell.segment_length.as_deref().map(spreadsheet_text),
             ))?;
         }
         writer.into_inner().map_err(|error| error.into_error().into())

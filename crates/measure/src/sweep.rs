@@ -3,7 +3,7 @@
 use crate::cell::Problem;
 use crate::results::FORMAT_VERSION;
 use crate::worker::{Reply, Request, Target, Worker};
-use crate::{Cell, Error, Machine, Result, Results, Status, format_size};
+use crate::{Cell, Error, Machine, Result, Results, SegmentLength, Status, format_size};
 use gpusort_core::{Info, Options, Place, Task};
 use gpusort_files::Keys;
 use gpusort_keys::{Distribution, KeyType, ValueType};
@@ -43,6 +43,8 @@ pub struct Sweep {
     pub values: Vec<ValueType>,
     /// The distributions.
     pub distributions: Vec<Distribution>,
+    /// The lengths of segments that are sorted apart; with none, arrays are sorted whole.
+    pub segment_lengths: Vec<SegmentLength>,
     /// Where GPU sorts run.
     pub device: SweepDevice,
     /// A cell whose one run is predicted to take more seconds than this is skipped.
@@ -82,6 +84,7 @@ impl Sweep {
             keys: vec![KeyType::U32],
             values: vec![ValueType::None],
             distributions: vec![Distribution::Uniform],
+            segment_lengths: Vec::new(),
             device: SweepDevice::Auto,
             budget: 2.0,
             seed: 1,
@@ -138,7 +141,8 @@ impl Sweep {
         {
             let own_name = self.own_keys.as_ref().map_or("", |(name, _)| name);
             let pattern = problem.distribution.map_or(own_name, |drawn| drawn.name());
-            let blank = Cell::new(&sort.name, &problem.task, pattern);
+            let mut blank = Cell::new(&sort.name, &problem.task, pattern);
+            blank.segment_length = problem.cut.map(|cut| cut.to_string());
             report(Progress::Measuring(&blank))?;
             results.cells.push(match target(sort) {
                 Ok(target) => self.measure(&mut worker, blank, target, problem),
@@ -179,14 +183,18 @@ impl Sweep {
         let tasks: Vec<Task> = self.tasks().collect();
         let drawn = self.distributions.iter().copied().map(Some).collect();
         let sources = if self.own_keys.is_some() { vec![None] } else { drawn };
-        let series = tasks
-            .chunks(self.sizes.len().max(1))
-            .flat_map(|tasks| sources.iter().map(move |&distribution| (tasks, distribution)));
-        series
-            .flat_map(|(tasks, distribution)| {
-                tasks.iter().map(move |&task| Problem { task, distribution, seed: self.seed })
-            })
-            .collect()
+        let mut cuts: Vec<_> = self.segment_lengths.iter().map(|length| Some(length.0)).collect();
+        cuts.resize(cuts.len().max(1), None);
+        let mut problems = Vec::new();
+        for series in tasks.chunks(self.sizes.len().max(1)) {
+            for &distribution in &sources {
+                for &cut in &cuts {
+                    let problem = |&task| Problem { task, distribution, cut, seed: self.seed };
+                    problems.extend(series.iter().map(problem));
+                }
+            }
+        }
+        problems
     }
 
     /// Describes the machine and refuses what it cannot hold. Also says why there is no GPU, if so.

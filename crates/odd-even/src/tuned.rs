@@ -33,6 +33,11 @@ fn program(device: &Properties, task: &Task) -> Program {
         .define("BLOCKS_PER_SM", 2)
 }
 
+/// After the tiles are sorted: whether each phase skips the first run, and how many pairs it merges.
+fn later_phases(runs: usize) -> impl Iterator<Item = (u32, usize)> {
+    (1..runs).map(move |phase| (phase as u32 % 2, (runs - phase % 2) / 2))
+}
+
 impl GpuSort for OddEven {
     fn info(&self) -> Info {
         let summary = "sorted tiles, with neighbours merged and split in odd and even phases";
@@ -52,13 +57,8 @@ impl GpuSort for OddEven {
         // SAFETY: the arguments are the kernels', and each stays below `len` and awaits the one before.
         unsafe {
             sort_tiles.launch(stream, runs.div_ceil(2), &[&data, &len, &order])?;
-            for phase in 1..runs {
-                let odd = phase % 2;
-                merge_split.launch_chained(
-                    stream,
-                    (runs - odd) / 2,
-                    &[&data, &len, &order, &(odd as u32)],
-                )?;
+            for (odd, pairs) in later_phases(runs) {
+                merge_split.launch_chained(stream, pairs, &[&data, &len, &order, &odd])?;
             }
         }
         Ok(Side::Input)
@@ -75,5 +75,27 @@ impl GpuSort for OddEven {
 
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {
         [1, 2, 3, 5].map(|runs| runs * tile_len(device, task) / 2).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// By the zero-one principle, with runs of three keys, of which the last may be short.
+    #[test]
+    fn the_phases_sort_every_input() {
+        const RUN: usize = 3;
+        for len in 1..=16usize {
+            for input in 0..1u32 << len {
+                let mut keys: Vec<u32> = (0..len).map(|place| input >> place & 1).collect();
+                let runs = len.div_ceil(RUN);
+                for (odd, pairs) in [(0, runs.div_ceil(2))].into_iter().chain(later_phases(runs)) {
+                    let tiles = keys[odd as usize * RUN..].chunks_mut(2 * RUN);
+                    tiles.take(pairs).for_each(<[_]>::sort_unstable);
+                }
+                assert!(keys.is_sorted(), "{input:b} of {len}");
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! What the results say, in words.
 
-use crate::group::{Clock, Group, Panel, by_types, describe_types, grouped};
+use crate::group::{Clock, Group, Panel, by_types, describe_types, grouped, pattern};
 use crate::units::{ratio, time};
 use gpusort_measure::format_size;
 
@@ -95,7 +95,7 @@ fn against_baseline(groups: &[&Group]) -> Option<String> {
     let &(name, group, n, worst) =
         best.iter().min_by(|a, b| a.3.total_cmp(&b.3)).filter(|_| best.len() > 1)?;
     let pattern =
-        if groups.len() > 1 { format!(" {}", group.cells[0].distribution) } else { String::new() };
+        if groups.len() > 1 { format!(" {}", pattern(group.cells[0])) } else { String::new() };
     let losses = match best.iter().filter(|speed| speed.3 < 1.0).count() {
         0 => String::new(),
         losses => format!(", and is slower in {losses} of {} cells", best.len()),

@@ -8,7 +8,7 @@ use gpusort_measure::{Cell, Results, Spread};
 use std::collections::HashMap;
 
 /// Speed is measured against the first of these that has a time.
-const BASELINES: [&str; 2] = ["cub-radix", "cpu-std"];
+const BASELINES: [&str; 4] = ["cub-radix", "cub-segmented", "cub-merge", "cpu-std"];
 
 /// An `ok` cell.
 #[derive(Clone, Copy)]
@@ -64,8 +64,8 @@ pub fn grouped<T, K: Eq + std::hash::Hash>(
     lists
 }
 
-fn input(cell: &Cell) -> (KeyType, ValueType, &str) {
-    (cell.key, cell.value, &cell.distribution)
+fn input(cell: &Cell) -> (KeyType, ValueType, &str, Option<&str>) {
+    (cell.key, cell.value, &cell.distribution, cell.segment_length.as_deref())
 }
 
 impl<'a> Group<'a> {
@@ -198,7 +198,14 @@ pub fn describe_types(cell: &Cell) -> String {
 
 /// Such as `uniform u32 keys with u32 values`.
 pub fn describe(cell: &Cell) -> String {
-    format!("{} {}", cell.distribution, describe_types(cell))
+    let segments = cell.segment_length.as_ref().map(|length| format!(", segment length {length}"));
+    format!("{} {}{}", cell.distribution, describe_types(cell), segments.unwrap_or_default())
+}
+
+/// What tells inputs of the same types apart: `uniform`, or with segments `uniform/32`.
+pub fn pattern(cell: &Cell) -> String {
+    let segments = cell.segment_length.as_ref().map(|length| format!("/{length}"));
+    cell.distribution.clone() + &segments.unwrap_or_default()
 }
 
 /// The groups of each sweep, key type and value type: one for each distribution.

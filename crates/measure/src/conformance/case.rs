@@ -1,5 +1,6 @@
 //! One test of the suite, and its input.
 
+use crate::cut::Cut;
 use crate::input::Input;
 use gpusort_core::Task;
 use gpusort_keys::{Bits, Distribution, KeyType, Random, with_bits};
@@ -19,6 +20,7 @@ pub enum Pattern {
 pub struct Case {
     pub(super) task: Task,
     pub(super) pattern: Pattern,
+    pub(super) cut: Option<Cut>,
     pub(super) seed: u64,
     /// The arrays start this many elements past an aligned address.
     pub(super) offset: usize,
@@ -31,7 +33,7 @@ pub struct Case {
 
 impl Case {
     pub(super) fn input(&self) -> Input {
-        let mut input = self.keys_and_values();
+        let mut input = self.keys_and_values().with_cut(self.cut, self.seed);
         if self.argsorts {
             with_bits!(self.task.value.bytes(), P => {
                 let positions = input.columns[1].view_mut::<P>();
@@ -90,6 +92,11 @@ impl std::fmt::Display for Case {
             Self { lends_spare: true, .. } => ", spare arrays lent",
             _ => "",
         };
-        write!(f, "{} ({pattern}, seed {}, offset {}{manner})", self.task, self.seed, self.offset)
+        let cut = self.cut.map(|cut| format!(", segment length {cut}")).unwrap_or_default();
+        write!(
+            f,
+            "{} ({pattern}{cut}, seed {}, offset {}{manner})",
+            self.task, self.seed, self.offset
+        )
     }
 }

@@ -3,6 +3,7 @@
 
 use super::Depth;
 use super::case::{Case, Pattern};
+use crate::cut::Cut;
 use gpusort_core::{Family, GpuSort, Growth, Options, Task};
 use gpusort_device::{Device, DeviceKind};
 use gpusort_keys::{Distribution, KeyType, Random, ValueType};
@@ -23,6 +24,7 @@ const LONGEST: usize = 1 << 25;
 pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
     let kinds = if depth == Depth::Quick { quick_kinds() } else { all_kinds() };
     let on_gpu = device.kind() == DeviceKind::Gpu;
+    let is_slow = sort.info().growth == Growth::Quadratic || sort.info().family == Family::Offload;
     let longest = match depth {
         _ if device.kind() == DeviceKind::Emulator => LONGEST_EMULATED,
         Depth::Quick => LONGEST_QUICK,
@@ -57,7 +59,7 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
             };
             lens.extend(boundary + 1 - below..=boundary + 1);
         }
-        if on_gpu && depth == Depth::Full && sort.info().growth != Growth::Quadratic {
+        if on_gpu && depth == Depth::Full && !is_slow {
             lens.push(LONG_ON_GPU);
         }
         lens.sort_unstable();
@@ -95,10 +97,12 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
             (task.key, task.value),
             (KeyType::F32, ValueType::U32) | (KeyType::F64, ValueType::U64)
         );
-        let argsorts = can_argsort && has_positions && seed % 2 == 0;
+        let cut = sort.takes_segments().then(|| cut(task.len, random.fork(!seed))).flatten();
+        let argsorts = can_argsort && cut.is_none() && has_positions && seed % 2 == 0;
         Case {
             task,
             pattern,
+            cut,
             seed,
             offset: offset as usize,
             lends_spare: lends_spare < 2 && !argsorts,
@@ -107,6 +111,13 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
         }
     };
     (0..).zip(planned).map(case).collect()
+}
+
+/// Rows of any magnitude, wild lengths, or the whole array.
+fn cut(len: usize, random: Random) -> Option<Cut> {
+    let bits = random.below(0, u64::from(len.max(1).ilog2()) + 1);
+    let row_len = ((1 << bits) + random.below(1, 3) as usize).max(2) - 1;
+    [None, Some(Cut::Rows(row_len)), Some(Cut::Wild)][random.below(2, 3) as usize]
 }
 
 /// Ranges with the sign bit, with neither end of the key, with an odd and an even number of bytes,

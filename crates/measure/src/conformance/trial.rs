@@ -4,7 +4,7 @@ use super::Case;
 use crate::arrays::Arrays;
 use crate::input::Input;
 use crate::reference::Reference;
-use gpusort_core::{GpuSort, Result, Scratch, Side, Sort};
+use gpusort_core::{GpuSort, Result, Scratch, Segments, Side, Sort};
 use gpusort_device::{DeviceKind, Stream};
 use gpusort_keys::{Bits, Key, KeyType};
 
@@ -30,6 +30,7 @@ pub fn fault(
         stream,
         scratch,
         argsorts: case.argsorts,
+        segments: reference.input.segments(stream)?,
         input: &reference.input,
         work: arrays(case.offset)?,
         spare,
@@ -44,9 +45,8 @@ pub fn fault(
     if let Err(fault) = reference.verify(&sort.info(), output.clone().views_mut()) {
         return Ok(Some(fault));
     }
-    if case.repeats
-        && trial.run(stream.device().kind() == DeviceKind::Gpu)?.views() != output.views()
-    {
+    let as_graph = stream.device().kind() == DeviceKind::Gpu && !sort.waits_for_device();
+    if case.repeats && trial.run(as_graph)?.views() != output.views() {
         return Ok(Some("differs between runs".into()));
     }
     Ok(None)
@@ -57,6 +57,7 @@ struct Trial<'a> {
     stream: &'a Stream,
     scratch: &'a mut Scratch,
     argsorts: bool,
+    segments: Option<Segments>,
     input: &'a Input,
     work: Arrays,
     spare: Option<Arrays>,
@@ -99,10 +100,7 @@ impl Trial<'_> {
                 _ => self.argsort::<f64, u64>(),
             };
         }
-        let mut data = self.work.data()?;
-        if let Some(spare) = &mut self.spare {
-            data = data.with_spare(spare.data()?)?;
-        }
+        let data = self.work.data_with(self.spare.as_mut(), self.segments.as_ref())?;
         self.sort.sort(self.stream, data, task.options, self.scratch)
     }
 

@@ -1,7 +1,7 @@
 //! Heat maps of algorithm against distribution.
 
 use super::{Figure, provenance, stem};
-use crate::group::{Clock, Group, describe_types};
+use crate::group::{Clock, Group, describe_types, pattern};
 use crate::plot::{Frame, HeatMap, Tile, colour};
 use gpusort_core::Family;
 use gpusort_measure::format_size;
@@ -67,7 +67,7 @@ fn figure(groups: &[&Group], n: usize) -> Option<Figure> {
     );
     let frame =
         Frame { title: title.clone(), subtitles: vec![provenance(groups)], notes: vec![note] };
-    let columns = groups.iter().map(|group| group.cells[0].distribution.clone()).collect();
+    let columns = groups.iter().map(|group| pattern(group.cells[0])).collect();
     let svg = HeatMap { frame, columns, rows: rows.collect() }.into_svg()?;
     Some(Figure { name: stem("heatmap", cell, &n.to_string()), title, svg })
 }

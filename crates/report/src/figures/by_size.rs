@@ -98,5 +98,9 @@ fn figure(panel: &Panel, chart: Chart) -> Option<Figure> {
     }
     .into_svg()?;
     let cell = panel.groups[0].cells[0];
-    Some(Figure { name: stem(chart.kind, cell, &cell.distribution), title: chart.title, svg })
+    Some(Figure {
+        name: stem(chart.kind, cell, &crate::group::pattern(cell)),
+        title: chart.title,
+        svg,
+    })
 }

@@ -14,7 +14,7 @@ pub fn figures(panel: &Panel) -> Vec<Figure> {
 }
 
 fn figure(kind: &str, group: &Group, title: String, svg: String) -> Figure {
-    Figure { name: stem(kind, group.cells[0], &group.cells[0].distribution), title, svg }
+    Figure { name: stem(kind, group.cells[0], &crate::group::pattern(group.cells[0])), title, svg }
 }
 
 /// At the smallest and at the largest size.

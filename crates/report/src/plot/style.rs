@@ -32,6 +32,7 @@ pub fn colour(family: Family) -> RGBColor {
         Family::Peer => RGBColor(0xD5, 0x5E, 0x00),
         Family::Bitonic => RGBColor(0x00, 0x9E, 0x73),
         Family::OddEven => RGBColor(0xCC, 0x79, 0xA7),
+        Family::Comparison => RGBColor(0x00, 0x00, 0x00),
         Family::Cpu => RGBColor(0xE6, 0x9F, 0x00),
         Family::Floor => RGBColor(0x77, 0x77, 0x77),
         _ => RGBColor(0x56, 0xB4, 0xE9),

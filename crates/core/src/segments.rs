@@ -1,0 +1,92 @@
+//! How an array is cut into runs that are each sorted on their own.
+
+use crate::{Error, Result};
+use gpusort_device::{Buffer, Device, Slice, Stream};
+use gpusort_keys::Bits;
+
+/// The segments of an array. They are checked once, here, and can then serve any number of sorts:
+/// see [`Data::with_segments`](crate::Data::with_segments).
+pub struct Segments {
+    len: usize,
+    count: usize,
+    longest: usize,
+    /// None for rows.
+    offsets: Option<Buffer<u64>>,
+}
+
+impl Segments {
+    /// An array of `len` keys as rows of `row_len`. The last row may be shorter.
+    pub fn rows(len: usize, row_len: usize) -> Result<Self> {
+        if row_len == 0 {
+            return Err(Error::Invalid("a row needs at least one key".into()));
+        }
+        Ok(Self { len, count: len.div_ceil(row_len), longest: row_len.min(len), offsets: None })
+    }
+
+    /// Segment `i` is the keys from `offsets[i]` up to `offsets[i + 1]`. The offsets start at 0, never
+    /// fall, and end at the number of keys. They are copied to the stream's device.
+    pub fn from_offsets(stream: &Stream, offsets: &[usize]) -> Result<Self> {
+        Self::checked(stream, offsets.iter().map(|&offset| offset as u64).collect())
+    }
+
+    /// The same for offsets in the device's memory. It waits for the stream, to check them.
+    pub fn from_device_offsets<P: Bits>(stream: &Stream, offsets: Slice<P>) -> Result<Self> {
+        Self::checked(stream, stream.download_new(offsets)?.into_iter().map(P::widen).collect())
+    }
+
+    fn checked(stream: &Stream, offsets: Vec<u64>) -> Result<Self> {
+        let &[0, ..] = &offsets[..] else {
+            let first = offsets.first().map_or("missing".into(), u64::to_string);
+            return Err(Error::Invalid(format!("the first offset is {first}, and must be 0")));
+        };
+        let mut longest = 0;
+        for (index, &[start, end]) in offsets.array_windows().enumerate() {
+            if end < start {
+                return Err(Error::Invalid(format!(
+                    "offset {} is {end}, after {start}; offsets must not fall",
+                    index + 1
+                )));
+            }
+            longest = longest.max(end - start);
+        }
+        let count = offsets.len() - 1;
+        let (len, longest) = (offsets[count] as usize, longest as usize);
+        Ok(Self { len, count, longest, offsets: Some(stream.upload_new(&offsets)?) })
+    }
+
+    /// The number of segments, empty ones included.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The number of keys in the longest.
+    pub fn longest(&self) -> usize {
+        self.longest
+    }
+
+    /// The offsets on the device, one more than there are segments. None for rows, of which all but the
+    /// last are as long as the [`longest`](Self::longest).
+    pub fn offsets(&self) -> Option<Slice<'_, u64>> {
+        self.offsets.as_ref().map(Buffer::slice)
+    }
+
+    pub(crate) fn check_len(&self, keys: usize) -> Result<()> {
+        if self.len == keys {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "the segments end at {}, but there are {keys} keys; the two must be equal",
+            self.len
+        )))
+    }
+
+    pub(crate) fn check_on(&self, device: &Device) -> Result<()> {
+        Ok(self.offsets().map_or(Ok(()), |offsets| offsets.check_on(device))?)
+    }
+}
+
+impl std::fmt::Debug for Segments {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} segments of {} keys in all", self.count, self.len)
+    }
+}

@@ -1,0 +1,199 @@
+//! The merge sort under an order that the caller writes in CUDA C++.
+
+use crate::passes::Passes;
+use crate::tuning::{self, Merging};
+use bytemuck::Pod;
+use gpusort_core::{Error, Layout, Result, Scratch};
+use gpusort_device::{Program, Properties, SliceMut, Stream};
+use gpusort_keys::Key;
+use std::marker::PhantomData;
+
+/// A tile of 128 keys of this size, with values, fits every GPU's shared memory.
+const LARGEST_KEY_BYTES: usize = 256;
+
+/// An order of your own over keys of type `T`, and the stable merge sort by it.
+///
+/// The order is CUDA C++ that says whether `a` goes before `b`. It is compiled on first use, and an
+/// error has the compiler's message. It can use CUDA's mathematical functions and `int32_t` and its
+/// kin, and no headers. It runs as it is written, so it must not come from someone you do not trust.
+///
+/// It should be a strict weak order, as `<` is on all numbers but NaNs. If it is not, the sort still
+/// ends and stays within its arrays, but they then hold unspecified keys and values.
+///
+/// ```
+/// # if cfg!(target_os = "linux") {
+/// use gpusort_device::{Device, Emulation};
+/// use gpusort_merge::Comparator;
+///
+/// let stream = Device::gpu(0).or_else(|_| Device::emulator(Emulation::T4))?.stream()?;
+/// let mut keys = [3.0f32, -2.0, 1.0, 2.0];
+/// Comparator::expression("fabsf(a) < fabsf(b)").sort_slice(&stream, &mut keys)?;
+/// assert_eq!(keys, [1.0, -2.0, 2.0, 3.0]);
+/// # }
+/// # Ok::<(), gpusort_core::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Comparator<T> {
+    type_name: String,
+    definitions: String,
+    expression: String,
+    keys: PhantomData<fn(T)>,
+}
+
+impl<K: Key> Comparator<K> {
+    /// An expression in the keys `a` and `b`, such as `a % 10 < b % 10`.
+    pub fn expression(expression: &str) -> Self {
+        Self::of_struct(&K::TYPE.cpp_name(), "", expression)
+    }
+
+    /// The `__device__` function `name` of two keys, which `definitions` defines.
+    pub fn function(name: &str, definitions: &str) -> Self {
+        Self::of_struct(&K::TYPE.cpp_name(), definitions, &format!("{name}(a, b)"))
+    }
+}
+
+impl<T: Pod> Comparator<T> {
+    /// An order over a `#[repr(C)]` struct of up to 256 bytes. `definitions` has its twin in C++, named
+    /// `type_name`, and any `__device__` functions that the `expression` calls.
+    pub fn of_struct(type_name: &str, definitions: &str, expression: &str) -> Self {
+        Self {
+            type_name: type_name.into(),
+            definitions: definitions.into(),
+            expression: expression.into(),
+            keys: PhantomData,
+        }
+    }
+
+    /// Queues a sort of `keys`, in the memory of the stream's device. Once it has run for the same length
+    /// with the same scratch, it neither allocates nor waits.
+    pub fn sort(&self, stream: &Stream, keys: SliceMut<T>, scratch: &mut Scratch) -> Result<()> {
+        self.queue::<u32>(stream, keys, None, scratch)
+    }
+
+    /// The same, with a value of 4 or 8 bytes for each key.
+    pub fn sort_pairs<V: Pod>(
+        &self,
+        stream: &Stream,
+        keys: SliceMut<T>,
+        values: SliceMut<V>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let counts = (keys.slice().len(), values.slice().len());
+        match size_of::<V>() {
+            _ if counts.0 != counts.1 => {
+                Err(Error::UnequalLengths { keys: counts.0, values: counts.1 })
+            }
+            4 => self.queue(stream, keys, Some(values.cast::<u32>()?), scratch),
+            8 => self.queue(stream, keys, Some(values.cast::<u64>()?), scratch),
+            bytes => Err(Error::Invalid(format!(
+                "values have 4 or 8 bytes, not {bytes}; make them a field of the key"
+            ))),
+        }
+    }
+
+    /// Sorts a host slice on the stream's device: copies it there, sorts, and copies it back.
+    pub fn sort_slice(&self, stream: &Stream, keys: &mut [T]) -> Result<()> {
+        let (mut buffer, mut scratch) = (stream.upload_new(keys)?, Scratch::default());
+        self.sort(stream, buffer.slice_mut(), &mut scratch)?;
+        Ok(stream.download(buffer.slice(), keys)?)
+    }
+
+    fn queue<V: Pod>(
+        &self,
+        stream: &Stream,
+        keys: SliceMut<T>,
+        values: Option<SliceMut<V>>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let (device, len) = (stream.device(), keys.slice().len());
+        let (keys, values) = (keys.slice(), values.as_ref().map(SliceMut::slice));
+        keys.check_on(device)?;
+        values.map_or(Ok(()), |values| values.check_on(device))?;
+        let value_bytes = values.map_or(0, |_| size_of::<V>());
+        let (program, tuning) = self.program(device.properties(), len, value_bytes)?;
+        let module = device.module(&program)?;
+
+        let mut layout = Layout::default();
+        let spare = [size_of::<T>(), value_bytes].map(|bytes| layout.add(len * bytes).start as u64);
+        let passes = Passes::new(len, size_of::<T>(), tuning, &mut layout);
+        let workspace = scratch.workspace(device, layout.bytes())?.slice().address();
+        let input = [keys.address(), values.map_or(0, |values| values.address())];
+        // SAFETY: the program asserts that its key has the layout of `T`, and the rest was laid out for it.
+        unsafe {
+            passes.launch(
+                stream,
+                &module,
+                [input, spare.map(|at| workspace + at)],
+                workspace,
+                [0; 2],
+            )
+        }
+    }
+
+    /// The caller's names get a namespace of their own, and the caller's lines their own numbers.
+    fn program(
+        &self,
+        gpu: &Properties,
+        len: usize,
+        value_bytes: usize,
+    ) -> Result<(Program, Merging)> {
+        let (bytes, alignment) = (size_of::<T>(), align_of::<T>());
+        if !(1..=LARGEST_KEY_BYTES).contains(&bytes) {
+            return Err(Error::Invalid(format!(
+                "a key has 1 to {LARGEST_KEY_BYTES} bytes, not {bytes}; sort the fields that decide the order, with indices as values"
+            )));
+        }
+        let Self { type_name, definitions, expression, .. } = self;
+        let sort = gpusort_kernels::find(crate::merge::SOURCE).map_or("", |file| file.text);
+        let text = format!(
+            r#"#include "merge/own_key.cuh"
+namespace own {{
+#line 1 "definitions"
+{definitions}
+#line 1 "type"
+using OwnKey = {type_name};
+static_assert(sizeof(OwnKey) == {bytes}, "the Rust type has {bytes} bytes, and the C++ type does not");
+static_assert(alignof(OwnKey) <= {alignment}, "the C++ type needs more than the Rust type's alignment of {alignment}");
+__device__ __forceinline__ bool own_order([[maybe_unused]] const OwnKey& a, [[maybe_unused]] const OwnKey& b) {{ return
+#line 1 "expression"
+{expression}
+; }}
+}}
+#line 1 "merge sort"
+#define OWN_KEY own::OwnKey
+__device__ __forceinline__ bool goes_before(const OWN_KEY& a, const OWN_KEY& b) {{ return own::own_order(a, b); }}
+{sort}"#
+        );
+        let tuning = tuning::merging(gpu, len, bytes + value_bytes, false);
+        let program = Program::from_source("the comparator", text)
+            .define("KEY_BYTES", bytes as u32)
+            .define("VALUE_BYTES", value_bytes as u32);
+        Ok((tuning.shape(program), tuning))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use gpusort_device::Emulation;
+    use gpusort_device::toolchain::Nvrtc;
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn nvrtc_compiles_a_struct_and_names_a_mistake() {
+        let compile = |expression, gpu: Emulation| {
+            let point = "struct Point { float x, y; int32_t id; };";
+            let (order, gpu) =
+                (Comparator::<[u32; 3]>::of_struct("Point", point, expression), gpu.properties());
+            Nvrtc::find(None)
+                .unwrap()
+                .compile(&order.program(&gpu, 1, 8).unwrap().0, gpu.architecture)
+        };
+        compile("hypotf(a.x, a.y) < hypotf(b.x, b.y)", Emulation::H100).unwrap();
+        let message = compile("a.z < b.x", Emulation::T4).unwrap_err().to_string();
+        assert!(
+            message.contains("expression(1)") && message.contains("no member \"z\""),
+            "{message}"
+        );
+    }
+}

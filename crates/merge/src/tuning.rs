@@ -1,0 +1,111 @@
+//! Every size that the merge and segmented kernels are built with. None of them changes a result.
+//!
+//! Those for roomy GPUs were measured on an H100. The others fit a T4's 64 KiB of shared memory.
+
+use gpusort_core::Task;
+use gpusort_device::{Program, Properties};
+
+fn is_roomy(device: &Properties) -> bool {
+    device.shared_bytes >= 160 << 10
+}
+
+/// How `merge/path.cuh` is built.
+#[derive(Debug, Clone, Copy)]
+pub struct Block {
+    pub threads: u32,
+    pub items: u32,
+    pub per_multiprocessor: u32,
+}
+
+impl Block {
+    pub fn len(&self) -> usize {
+        (self.threads * self.items) as usize
+    }
+
+    pub fn shape(&self, program: Program) -> Program {
+        program
+            .define("THREADS", self.threads)
+            .define("ITEMS", self.items)
+            .define("BLOCKS_PER_SM", self.per_multiprocessor)
+    }
+}
+
+/// How `merge/merge.cu` is built.
+#[derive(Debug, Clone, Copy)]
+pub struct Merging {
+    pub block: Block,
+    /// A pass merges up to `2^levels` runs.
+    pub levels: u32,
+    pub spacing: u32,
+}
+
+impl Merging {
+    /// As many as leave room for the most that each run's part can exceed its samples by.
+    pub fn samples_per_tile(&self) -> u32 {
+        let ways = 1 << self.levels;
+        (self.block.threads - ways) * self.block.items / self.spacing - ways
+    }
+
+    pub fn shape(&self, program: Program) -> Program {
+        (self.block.shape(program))
+            .define("WAYS", 1 << self.levels)
+            .define("SPACING", self.spacing)
+            .define("SAMPLES_PER_TILE", self.samples_per_tile())
+    }
+}
+
+/// Up to this many keys, small tiles are needed to occupy every multiprocessor.
+pub fn longest_short_merge(device: &Properties) -> usize {
+    16_000 * device.multiprocessors as usize
+}
+
+/// `is_plain` says that the items are built-in keys without values, which a thread sorts cheaply.
+pub fn merging(device: &Properties, len: usize, item_bytes: usize, is_plain: bool) -> Merging {
+    let is_long = len > longest_short_merge(device);
+    let registers = if is_long && is_plain {
+        31
+    } else if item_bytes <= 4 {
+        15
+    } else {
+        31
+    };
+    let items = ((registers / item_bytes.div_ceil(4)).max(1) as u32 - 1) | 1;
+    let room = if is_roomy(device) { 72 << 10 } else { 36 << 10 };
+    let threads = (1 << (room / (items as usize * item_bytes)).ilog2()).min(512);
+    let block = Block { threads, items, per_multiprocessor: 2 };
+    let levels = if block.len() >= 2048 { 3 } else { 2 };
+    // A shorter spacing fills tiles better, and has more samples to rank.
+    let spacing = 1 << (block.len() >> (levels + 2)).ilog2().min(8);
+    Merging { block, levels, spacing: threads.min(spacing) }
+}
+
+/// A tile of `network/tile.cuh`: a block holds `2^bits` keys, and each thread `2^item_bits`.
+#[derive(Debug, Clone, Copy)]
+pub struct Pieces {
+    pub bits: u32,
+    pub item_bits: u32,
+    pub per_multiprocessor: u32,
+}
+
+/// Shorter segments are padded to `2^SMALLEST_CLASS` places, which keeps their lists few.
+pub const SMALLEST_CLASS: u32 = 2;
+
+pub fn pieces(device: &Properties, task: &Task) -> Pieces {
+    // In the network a key carries its place, and not its value.
+    let registers = task.key.bytes().div_ceil(4) + task.value.bytes().min(1);
+    let (bits, item_bits) = match (registers, task.item_registers()) {
+        (1, _) => (13, 5),
+        (_, 2) => (12, 4),
+        _ => (11, 3),
+    };
+    Pieces { bits, item_bits, per_multiprocessor: if is_roomy(device) { 4 } else { 1 } }
+}
+
+/// The block that merges one piece's worth of keys.
+pub fn piece_merging(pieces: Pieces) -> Block {
+    Block {
+        threads: 1 << (pieces.bits - pieces.item_bits),
+        items: (1 << pieces.item_bits) + 1,
+        per_multiprocessor: pieces.per_multiprocessor,
+    }
+}

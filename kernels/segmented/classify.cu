@@ -1,0 +1,47 @@
+// Fills the segmented sort's lists, a thread for each segment. Their order differs from run to run,
+// and has no effect on the result.
+#include "segmented/plan.cuh"
+
+constexpr u32 THREADS = 512;
+
+DEVICE u32 class_of(u32 len) { return larger<u32>(32 - __clz(len - 1), SMALLEST_CLASS); }
+
+// Lists all of a long segment but its last piece, and gives the keys that this covers.
+DEVICE u64 list_long_segment(const Lists& lists, u64 start, u64 len) {
+    const u64 whole = (len - 1) / PIECE;
+    Piece* pieces = lists.pieces[TILE_BITS] + atomicAdd(&lists.counts[TILE_BITS], whole);
+    Chunk* chunks = lists.chunks + atomicAdd(&lists.counts[CLASSES], whole + 1);
+    for (u64 i = 0; i <= whole; ++i) {
+        if (i < whole) pieces[i] = Piece::of(start + i * PIECE, PIECE, merge_passes(len) % 2);
+        chunks[i] = {start, len, i * PIECE};
+    }
+    return whole * PIECE;
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS)
+    segmented_classify(Segments segments, Lists lists) {
+    __shared__ u32 counts[CLASSES];
+    __shared__ Piece* places[CLASSES];
+    if (threadIdx.x < CLASSES) counts[threadIdx.x] = 0;
+    __syncthreads();
+
+    const u64 segment = grid_thread_index();
+    const bool exists = segment < segments.count;
+    const u64 start = exists ? segments.start(segment) : 0;
+    const u64 len = exists ? segments.start(segment + 1) - start : 0;
+    const u64 listed = len > PIECE ? list_long_segment(lists, start, len) : 0;
+    const u32 own_class = len > 1 ? class_of(len - listed) : 0;
+    const u32 rank = len > 1 ? atomicAdd(&counts[own_class], 1u) : 0;
+    __syncthreads();
+
+    // One global atomic for the block's pieces of each class.
+#pragma unroll
+    for (u32 i = SMALLEST_CLASS; i < CLASSES; ++i)
+        if (threadIdx.x == i) places[i] = lists.pieces[i];
+    if (threadIdx.x < CLASSES && counts[threadIdx.x])
+        places[threadIdx.x] += atomicAdd(&lists.counts[threadIdx.x], u64(counts[threadIdx.x]));
+    __syncthreads();
+    if (len > 1)
+        places[own_class][rank] = Piece::of(start + listed, len - listed, merge_passes(len) % 2);
+}
+EXPORT_KERNEL(segmented_classify, THREADS, 0)

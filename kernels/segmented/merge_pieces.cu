@@ -1,0 +1,60 @@
+// One pass of a stable two-way merge sort over the sorted pieces of every long segment, a block for
+// each chunk of the output.
+#include "common/intrinsics.cuh"
+#include "merge/path.cuh"
+#include "segmented/plan.cuh"
+
+static_assert(PIECE <= TILE && THREADS >= 2 * WARP, "a block holds a chunk, and searches twice");
+
+// How many of the first `outputs` of the merge come from `a`. A whole warp calls it, and each round
+// of loads narrows the answer 32-fold.
+DEVICE u64 taken_from_first(const Key* a, u64 a_len, u64 b_len, u64 outputs, KeyOrder order) {
+    const Key* b = a + a_len;
+    u64 low = outputs - smaller(outputs, b_len), high = smaller(outputs, a_len);
+    while (low < high) {
+        const u64 step = (high - low + WARP - 1) / WARP, probe = low + step * lane_index();
+        const bool is_taken =
+            probe < high && order.encode(a[probe]) <= order.encode(b[outputs - 1 - probe]);
+        const u32 taken = __popc(__ballot_sync(ALL_LANES, is_taken));
+        high = smaller(high, low + step * taken);
+        low += taken ? step * (taken - 1) + 1 : 0;
+    }
+    return low;
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
+    segmented_merge_pieces(Columns input, Columns spare, KeyOrder order, Lists lists, u32 pass) {
+    __shared__ u64 taken[2];
+    auto& shared = dynamic_shared<SharedRuns>();
+    await_previous_kernel();
+    if (blockIdx.x >= lists.counts[CLASSES]) return;
+    const Chunk chunk = lists.chunks[blockIdx.x];
+    const u32 passes = merge_passes(chunk.segment_len);
+    if (pass >= passes) return;
+
+    // The two runs that this chunk comes from.
+    const u64 run_len = u64(PIECE) << pass, before = chunk.offset & (2 * run_len - 1);
+    const u64 both = smaller(2 * run_len, chunk.segment_len - (chunk.offset - before));
+    const u64 start = chunk.segment_start + chunk.offset - before, a_len = smaller(run_len, both);
+    const bool is_in_spare = (passes - pass) % 2;
+    const Columns from = (is_in_spare ? spare : input).from(start);
+    const Columns to = (is_in_spare ? input : spare).from(start + before);
+    const u32 len = length_within(both, before, PIECE);
+    if (warp_index() < 2) {
+        const u64 count =
+            taken_from_first(from.keys, a_len, both - a_len, before + warp_index() * len, order);
+        if (lane_index() == 0) taken[warp_index()] = count;
+    }
+    __syncthreads();
+
+    const u32 of_a = taken[1] - taken[0];
+    const u64 a = taken[0], b = a_len + before - taken[1];
+    fill(shared, len, [&](u32 index) { return from.load((index < of_a ? a : b) + index, order); });
+    Item items[ITEMS] = {};
+    merge_items(shared, {0, of_a}, {of_a, len - of_a}, threadIdx.x * ITEMS, items);
+    share(shared, items);
+    for_each_item<ITEMS, THREADS>(threadIdx.x, len, false, [&](u32, u32 index) {
+        to.store(index, shared.get(index), order);
+    });
+}
+EXPORT_KERNEL(segmented_merge_pieces, THREADS, sizeof(SharedRuns))
