@@ -1,5 +1,5 @@
-//! `cpu-radix`: split by the top byte on every core until a bucket fits in cache, then sort that
-//! bucket from its lowest byte up.
+//! `cpu-radix`: split by the top bits on every core until a bucket fits in cache, then sort that
+//! bucket by two more digits, the lower first. For 32-bit keys that is three moves in all.
 
 use crate::item::{self, Algorithm, Item, PARALLEL_GRAIN};
 use crate::textbook::insertion_sort;
@@ -8,17 +8,22 @@ use gpusort_device::Properties;
 use gpusort_keys::Bits;
 use rayon::prelude::*;
 
-const DIGITS: usize = 256;
+/// A wider digit's counters and write streams outgrow a core's caches.
+const WIDEST_DIGIT: u32 = 11;
+const DIGITS: usize = 1 << WIDEST_DIGIT;
 
-/// A bucket and its spare then fit a core's L2 cache.
-const CACHED_BYTES: usize = 384 << 10;
+/// A bucket and its spare then fit a core's L2 cache. A split aims well below, since buckets vary.
+const CACHED_BYTES: usize = 256 << 10;
+const BUCKET_BYTES: usize = 64 << 10;
+
+/// A split gathers this many items of a digit before it writes them, so that it touches each line and
+/// page of memory less often.
+const GATHERED: usize = 32;
 
 /// Up to here, clearing and summing counters costs more than comparing.
-const INSERTION_LEN: usize = 48;
+const INSERTION_LEN: usize = 40;
 
-type Counts = [usize; DIGITS];
-
-/// `cpu-radix`: a radix sort with 8-bit digits, on every core. Stable.
+/// `cpu-radix`: a radix sort on every core. Stable.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct CpuRadix;
 
@@ -28,7 +33,7 @@ impl GpuSort for CpuRadix {
             "cpu-radix",
             Family::Cpu,
             Growth::Linear,
-            "radix sort with 8-bit digits, on every core",
+            "radix sort into buckets that fit a cache, on every core",
         )
         .with_stable(true)
     }
@@ -47,84 +52,137 @@ impl Algorithm for CpuRadix {
     const NEEDS_SPARE: bool = true;
 
     fn sort<T: Item>(items: &mut [T], spare: &mut [T]) {
-        sort(items, spare, size_of::<T::Code>(), false);
+        sort(items, spare, 8 * size_of::<T::Code>() as u32, false);
     }
 }
 
-/// Sorts `items` by their lowest `bytes` bytes, leaving them in `other` if `end_in_other`.
-fn sort<T: Item>(items: &mut [T], other: &mut [T], bytes: usize, end_in_other: bool) {
-    if bytes == 0 || size_of_val(items) <= CACHED_BYTES {
-        return sort_in_cache(items, other, bytes, end_in_other);
+/// Some neighbouring bits of a code.
+#[derive(Clone, Copy)]
+struct Digit {
+    shift: u32,
+    bits: u32,
+}
+
+impl Digit {
+    /// The highest `bits` below bit `top`, or as many as there are.
+    fn below(top: u32, bits: u32) -> Self {
+        Self { shift: top.saturating_sub(bits), bits: bits.min(top) }
     }
-    let (byte, chunk) =
-        (bytes - 1, items.len().div_ceil(4 * rayon::current_num_threads()).max(PARALLEL_GRAIN));
-    let counts: Vec<Counts> = items.par_chunks(chunk).map(|chunk| count(chunk, byte)).collect();
-    let totals: Counts =
-        std::array::from_fn(|digit| counts.iter().map(|of_chunk| of_chunk[digit]).sum());
+
+    fn values(self) -> usize {
+        1 << self.bits
+    }
+
+    /// The remainder does nothing but show the compiler that this indexes a table of `DIGITS`.
+    #[inline]
+    fn of<T: Item>(self, item: &T) -> usize {
+        (item.code().widen() >> self.shift) as usize & ((self.values() - 1) % DIGITS)
+    }
+}
+
+/// The number of low bits in which any of `items` differs from `other`.
+fn differing_bits<T: Item>(items: &[T], other: T) -> u32 {
+    let differing =
+        items.iter().fold(0, |bits, item| bits | (item.code().widen() ^ other.code().widen()));
+    u64::BITS - differing.leading_zeros()
+}
+
+/// Sorts `items`, which differ only in their lowest `bits`, leaving them in `other` if `end_in_other`.
+fn sort<T: Item>(items: &mut [T], other: &mut [T], bits: u32, end_in_other: bool) {
+    if bits == 0 || size_of_val(items) <= CACHED_BYTES {
+        sort_in_cache(items, other, bits);
+        if end_in_other {
+            other.copy_from_slice(items);
+        }
+        return;
+    }
+    let wanted = size_of_val(items).div_ceil(BUCKET_BYTES).next_power_of_two().ilog2();
+    let digit = Digit::below(bits, wanted.clamp(6, WIDEST_DIGIT));
+    let chunk = items.len().div_ceil(2 * rayon::current_num_threads()).max(2 * PARALLEL_GRAIN);
+    let count = |chunk: &[T]| {
+        let mut counts = Box::new([0; DIGITS]);
+        chunk.iter().for_each(|item| counts[digit.of(item)] += 1);
+        counts
+    };
+    let counts: Vec<_> = items.par_chunks(chunk).map(count).collect();
+    let of_digit = |value: usize| counts.iter().map(move |of_chunk| of_chunk[value]);
+    let totals: Vec<usize> = (0..digit.values()).map(|value| of_digit(value).sum()).collect();
     if totals.contains(&items.len()) {
-        return sort(items, other, byte, end_in_other);
+        let bits = items.par_chunks(chunk).map(|chunk| differing_bits(chunk, items[0])).max();
+        return sort(items, other, bits.unwrap_or(0), end_in_other);
     }
 
     // Each chunk gets a stretch of its own in each bucket, earlier chunks first.
-    let mut stretches: Vec<[&mut [T]; DIGITS]> =
-        counts.iter().map(|_| std::array::from_fn(|_| Default::default())).collect();
-    for (digit, bucket) in split(other, totals).enumerate() {
-        for (own, stretch) in
-            stretches.iter_mut().zip(split(bucket, counts.iter().map(|of_chunk| of_chunk[digit])))
-        {
-            own[digit] = stretch;
-        }
+    let mut stretches: Vec<_> = counts.iter().map(|_| Vec::with_capacity(digit.values())).collect();
+    for (value, bucket) in split(other, totals.iter().copied()).enumerate() {
+        stretches
+            .iter_mut()
+            .zip(split(bucket, of_digit(value)))
+            .for_each(|(own, part)| own.push(part));
     }
-    items
-        .par_chunks(chunk)
-        .zip(stretches)
-        .for_each(|(chunk, stretches)| scatter(chunk, byte, stretches));
+    items.par_chunks(chunk).zip(stretches).for_each(|(chunk, own)| distribute(chunk, digit, own));
 
-    let buckets: Vec<_> = split(other, totals).zip(split(items, totals)).collect();
-    buckets.into_par_iter().for_each(|(bucket, spare)| sort(bucket, spare, byte, !end_in_other));
+    let buckets: Vec<_> =
+        split(other, totals.iter().copied()).zip(split(items, totals.iter().copied())).collect();
+    buckets
+        .into_par_iter()
+        .for_each(|(bucket, spare)| sort(bucket, spare, digit.shift, !end_in_other));
 }
 
-fn sort_in_cache<'a, T: Item>(
-    mut items: &'a mut [T],
-    mut other: &'a mut [T],
-    bytes: usize,
-    mut end_in_other: bool,
-) {
-    if items.len() <= INSERTION_LEN {
-        insertion_sort(items);
-    } else {
-        for byte in 0..bytes {
-            let counts = count(items, byte);
-            if !counts.contains(&items.len()) {
-                let mut buckets = split(other, counts);
-                scatter(items, byte, std::array::from_fn(|_| buckets.next().unwrap_or_default()));
-                drop(buckets);
-                (items, other, end_in_other) = (other, items, !end_in_other);
-            }
-        }
-    }
-    if end_in_other {
-        other.copy_from_slice(items);
-    }
-}
-
-#[inline]
-fn digit<T: Item>(item: &T, byte: usize) -> usize {
-    (item.code().widen() >> (8 * byte)) as usize % DIGITS
-}
-
-fn count<T: Item>(items: &[T], byte: usize) -> Counts {
-    let mut counts = [0; DIGITS];
-    items.iter().for_each(|item| counts[digit(item, byte)] += 1);
-    counts
-}
-
-fn scatter<T: Item>(items: &[T], byte: usize, buckets: [&mut [T]; DIGITS]) {
-    let mut places = buckets.map(|bucket| bucket.iter_mut());
+/// Fills each digit's stretch with its items, in order.
+fn distribute<T: Item>(items: &[T], digit: Digit, mut stretches: Vec<&mut [T]>) {
+    let (mut gathered, mut counts) = (vec![[T::zeroed(); GATHERED]; digit.values()], [0u8; DIGITS]);
     for item in items {
-        if let Some(place) = places[digit(item, byte)].next() {
-            *place = *item;
+        let value = digit.of(item);
+        let count = usize::from(counts[value]) % GATHERED;
+        gathered[value][count] = *item;
+        counts[value] = count as u8 + 1;
+        if count + 1 == GATHERED
+            && let Some(place) = stretches[value].split_off_mut(..GATHERED)
+        {
+            place.copy_from_slice(&gathered[value]);
         }
+    }
+    for (rest, gathered) in stretches.into_iter().zip(&gathered) {
+        rest.copy_from_slice(&gathered[..rest.len()]);
+    }
+}
+
+/// Sorts by two digits. Items that tie in both are few, unless the keys are skewed, and are then sorted
+/// by their lower bits in the same way.
+fn sort_in_cache<T: Item>(items: &mut [T], other: &mut [T], bits: u32) {
+    if bits == 0 || items.len() <= INSERTION_LEN {
+        return insertion_sort(items);
+    }
+    let width = items.len().ilog2().min(WIDEST_DIGIT).min(bits.div_ceil(2));
+    let high = Digit::below(bits, width);
+    let low = Digit::below(high.shift, width);
+    let (mut of_low, mut of_high) = ([0; DIGITS], [0; DIGITS]);
+    for item in items.iter() {
+        of_low[low.of(item)] += 1;
+        of_high[high.of(item)] += 1;
+    }
+    if of_high[high.of(&items[0])] as usize == items.len() {
+        return sort_in_cache(items, other, differing_bits(items, items[0]));
+    }
+    scatter(items, other, low, &mut of_low);
+    scatter(other, items, high, &mut of_high);
+    if low.shift > 0 {
+        let upper = |item: &T| item.code().widen() >> low.shift;
+        for tied in items.chunk_by_mut(|a, b| upper(a) == upper(b)).filter(|tied| tied.len() > 1) {
+            sort_in_cache(tied, &mut other[..tied.len()], low.shift);
+        }
+    }
+}
+
+/// One stable pass, given each digit's count.
+fn scatter<T: Item>(from: &[T], to: &mut [T], digit: Digit, places: &mut [u32; DIGITS]) {
+    let mut sum = 0;
+    places[..digit.values()].iter_mut().for_each(|place| sum += std::mem::replace(place, sum));
+    for item in from {
+        let place = &mut places[digit.of(item)];
+        to[*place as usize] = *item;
+        *place += 1;
     }
 }
 
