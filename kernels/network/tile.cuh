@@ -15,6 +15,9 @@ static_assert(TILE_BITS >= 2 * ITEM_BITS && THREADS >= WARP, "the top window is 
 // One spare place after each thread's ITEMS keeps a warp's accesses in different banks.
 struct SharedTile {
     SharedItems<TILE + THREADS> items;
+    // Holds 0. Adding it makes the compiler work out each key's address again for the store;
+    // keeping them all from the load would spill registers.
+    u32 zero;
 
     DEVICE static u32 padded(u32 index) { return index + (index >> ITEM_BITS); }
     DEVICE Item get(u32 base, u32 offset) const { return items.get(padded(base) + padded(offset)); }
@@ -59,6 +62,9 @@ class Tile {
         held.run_steps(ITEM_BITS, steps - ITEM_BITS, false);
         held.store(array, window);
     }
+
+    // `threadIdx.x`, for use after `sort` or `merge`.
+    DEVICE u32 thread() const { return threadIdx.x + shared.zero; }
 
   private:
     SharedTile& shared = dynamic_shared<SharedTile>();
@@ -121,9 +127,10 @@ class Tile {
     template <class Array>
     DEVICE void write_back(const Array& array) {
         held.store(shared, neighbours());
+        if (threadIdx.x == 0) shared.zero = 0;
         __syncthreads();
         held.load(shared, top_window(false));
-        held.store(array, top_window(false));
+        held.store(array, Window<u32>(thread() % THREADS, TILE_BITS - ITEM_BITS, false));
     }
 };
 

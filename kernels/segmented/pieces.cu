@@ -81,7 +81,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     __syncthreads();
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i)
-        pieces.at(threadIdx.x + i * THREADS, [&](Piece piece, u64 index) {
+        pieces.at(tile.thread() + i * THREADS, [&](Piece piece, u64 index) {
             (piece.goes_to_spare() ? spare : input).cargo[index] = cargo[i];
         });
 #endif
