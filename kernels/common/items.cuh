@@ -90,13 +90,15 @@ struct SharedItems {
     DEVICE Key* key_at(u32 index) { return &keys[index]; }
     DEVICE Value* value_at(u32 index) { return &values[index]; }
 
-    DEVICE Item get(u32 index) const {
+    template <class Index>
+    DEVICE Item get(Index index) const {
         Item item{keys[index], {}};
         if constexpr (HAS_VALUES) item.value = values[index];
         return item;
     }
 
-    DEVICE void put(u32 index, Item item) {
+    template <class Index>
+    DEVICE void put(Index index, Item item) {
         keys[index] = item.key;
         if constexpr (HAS_VALUES) values[index] = item.value;
     }
@@ -112,6 +114,12 @@ struct SharedItems<SIZE, true> {
     DEVICE Key key(u32 index) const { return pairs[index].item.key; }
     DEVICE Key* key_at(u32 index) { return &pairs[index].item.key; }
     DEVICE Value* value_at(u32 index) { return &pairs[index].item.value; }
-    DEVICE Item get(u32 index) const { return Pair(pairs[index]).item; }
-    DEVICE void put(u32 index, Item item) { pairs[index] = Pair{item}; }
+    template <class Index>
+    DEVICE Item get(Index index) const {
+        return Pair(pairs[index]).item;
+    }
+    template <class Index>
+    DEVICE void put(Index index, Item item) {
+        pairs[index] = Pair{item};
+    }
 };

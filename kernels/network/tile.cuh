@@ -19,7 +19,8 @@ struct SharedTile {
     // keeping them all from the load would spill registers.
     u32 zero;
 
-    DEVICE static u32 padded(u32 index) { return index + (index >> ITEM_BITS); }
+    // A 64-bit sum cannot wrap, so a constant offset becomes part of the instruction.
+    DEVICE static u64 padded(u32 index) { return index + (index >> ITEM_BITS); }
     DEVICE Item get(u32 base, u32 offset) const { return items.get(padded(base) + padded(offset)); }
     DEVICE void put(u32 base, u32 offset, Item item) {
         items.put(padded(base) + padded(offset), item);
