@@ -25,6 +25,7 @@ pub const FILES: &[File] = files![
     "common/items.cuh",
     "common/positions.cu",
     "common/scan.cuh",
+    "common/search.cuh",
     "common/stream_keys.cuh",
     "emulator/cuda.h",
     "emulator/library.h",

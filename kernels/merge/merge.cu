@@ -57,15 +57,13 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
 }
 EXPORT_KERNEL(merge_sort_tiles, THREADS, sizeof(SharedRuns))
 
-constexpr u32 SPLIT_THREADS = 128;
-
-extern "C" __global__ void __launch_bounds__(SPLIT_THREADS)
+extern "C" __global__ void __launch_bounds__(WAYS* WARP)
     merge_find_splits(const Key* keys, const Key* samples, Pass pass, Split* splits) {
+    __shared__ u32 ranks[WAYS][WARP];
     await_previous_kernel();
-    if (const u64 sample = grid_thread_index(); sample * SPACING < pass.len)
-        find_split(keys, samples, pass, sample, splits);
+    find_splits(keys, samples, pass, splits, ranks);
 }
-EXPORT_KERNEL(merge_find_splits, SPLIT_THREADS, 0)
+EXPORT_KERNEL(merge_find_splits, WAYS* WARP, 0)
 
 // A block's part of each run. In shared memory each starts at a thread's first item, so that no
 // thread's items straddle two merges.

@@ -41,17 +41,10 @@ DEVICE void merge_items(const SharedRuns& shared, Run a, Run b, u32 skipped, Ite
     for (u32 i = 0; i < ITEMS; ++i) {
         const bool takes_b = in_b < b_end && (in_a >= a_end || goes_before(of_b.key, of_a.key));
         items[i] = takes_b ? of_b : of_a;
-#ifdef SPLIT_LOADS
-        if (takes_b)
-            of_b = shared.get(++in_b);
-        else
-            of_a = shared.get(++in_a);
-#else
         in_b += takes_b, in_a += !takes_b;
         const Item next = shared.get(takes_b ? in_b : in_a);
         of_a = takes_b ? of_a : next;
         of_b = takes_b ? next : of_b;
-#endif
     }
 }
 

@@ -6,6 +6,7 @@
 // samples. A tile is thus within SPACING keys a run of its nominal size. The host defines these
 // three and WAYS.
 #pragma once
+#include "common/search.cuh"
 #include "merge/path.cuh"
 
 static_assert((SAMPLES_PER_TILE + WAYS) * SPACING + WAYS * ITEMS <= TILE, "any tile fits a block");
@@ -28,61 +29,68 @@ struct Split {
     u64 taken[WAYS];
 };
 
-// How many of each run's `lens` keys at `starts` come before `key`, which is from run `own`. Ties
-// go to the earlier run. The searches advance together, so that their loads overlap.
-template <class Start>
-DEVICE void count_before(Key key, u32 own, const Key* keys, Start starts, const u32 (&lens)[WAYS],
-                         u32 longest, u32 (&counts)[WAYS]) {
-#pragma unroll
-    for (u32 run = 0; run < WAYS; ++run) counts[run] = 0;
-    for (u32 step = 1u << (31 - __clz(longest)); step > 0; step /= 2) {
-        Key probes[WAYS];
-#pragma unroll
-        for (u32 run = 0; run < WAYS; ++run) {
-            const u32 next = counts[run] + step;
-            probes[run] = next <= lens[run] ? keys[starts(run) + next - 1] : key;
-        }
-#pragma unroll
-        for (u32 run = 0; run < WAYS; ++run) {
-            const u32 next = counts[run] + step;
-            const bool before =
-                run < own ? !goes_before(key, probes[run]) : goes_before(probes[run], key);
-            if (next <= lens[run] && before) counts[run] = next;
-        }
+// A sample, and where it is from.
+struct Sample {
+    u32 group, run, index;
+    Key key;
+
+    DEVICE Sample(const Key* samples, Pass pass, u32 number) : key(samples[number]) {
+        const u32 per_run = pass.run_len / SPACING;
+        group = number / per_run / pass.ways, run = number / per_run % pass.ways;
+        index = number % per_run;
     }
-}
 
-DEVICE void find_split(const Key* keys, const Key* samples, Pass pass, u32 sample, Split* splits) {
-    const u32 per_run = pass.run_len / SPACING, group = sample / per_run / pass.ways;
-    const u32 own = sample / per_run % pass.ways, index = sample % per_run;
-    const u32 total = (pass.len + SPACING - 1) / SPACING, first = group * pass.ways * per_run;
-    const Key key = samples[sample];
+    // Whether a key of another run comes before it. Ties go to the earlier run.
+    DEVICE bool follows(Key other, u32 other_run) const {
+        return other_run < run ? !goes_before(key, other) : goes_before(other, key);
+    }
 
-    u32 lens[WAYS], earlier[WAYS], rank = index;
-#pragma unroll
-    for (u32 run = 0; run < WAYS; ++run)
-        lens[run] = run < pass.ways && run != own
-                        ? length_within(total, first + u64(run) * per_run, per_run)
-                        : 0;
-    count_before(
-        key, own, samples, [&](u32 run) { return first + run * per_run; }, lens, per_run, earlier);
-#pragma unroll
-    for (u32 run = 0; run < WAYS; ++run) rank += earlier[run];
-    if (rank % SAMPLES_PER_TILE != 0) return;
+    // The number of a run's samples that come before it.
+    DEVICE u32 rank_in(u32 other_run, const Key* samples, Pass pass) const {
+        if (other_run == run) return index;
+        const u64 first = pass.run_start(group, other_run) / SPACING;
+        u32 low = 0, high = (pass.length_of(group, other_run) + SPACING - 1) / SPACING;
+        while (low < high) {
+            const u32 middle = (low + high) / 2;
+            if (follows(samples[first + middle], other_run))
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        return low;
+    }
 
-    const auto known = [&](u32 run) {
-        return earlier[run] ? u64(earlier[run] - 1) * SPACING + 1 : 0;
-    };
-    u32 further[WAYS];
+    // The number of that run's keys, given that of its samples. A whole warp calls it.
+    DEVICE u64 place_in(u32 other_run, u32 rank, const Key* keys, Pass pass) const {
+        if (other_run == run || rank == 0) return u64(rank) * SPACING;
+        const u64 known = u64(rank - 1) * SPACING + 1;
+        const Key* unknown = keys + pass.run_start(group, other_run) + known;
+        const u32 count = length_within(pass.length_of(group, other_run), known, SPACING - 1);
+        return known +
+               warp_search(0u, count, [&](u32 i) { return follows(unknown[i], other_run); });
+    }
+};
+
+// A block has a lane for each of 32 samples, and a warp for each run that they are ranked in.
+// `ranks` is in shared memory.
+DEVICE void find_splits(const Key* keys, const Key* samples, Pass pass, Split* splits,
+                        u32 (&ranks)[WAYS][WARP]) {
+    const u32 run = warp_index(), first = blockIdx.x * WARP;
+    const bool exists = u64(first + lane_index()) * SPACING < pass.len;
+    ranks[run][lane_index()] =
+        exists ? Sample(samples, pass, first + lane_index()).rank_in(run, samples, pass) : 0;
+    __syncthreads();
+
+    u32 rank = 0;
 #pragma unroll
-    for (u32 run = 0; run < WAYS; ++run)
-        lens[run] =
-            earlier[run] ? length_within(pass.length_of(group, run), known(run), SPACING - 1) : 0;
-    count_before(
-        key, own, keys, [&](u32 run) { return pass.run_start(group, run) + known(run); }, lens,
-        SPACING - 1, further);
-    Split& split = splits[u64(group) * pass.tiles_per_group + rank / SAMPLES_PER_TILE];
-#pragma unroll
-    for (u32 run = 0; run < WAYS; ++run)
-        split.taken[run] = run == own ? u64(index) * SPACING : known(run) + further[run];
+    for (u32 each = 0; each < WAYS; ++each) rank += ranks[each][lane_index()];
+    u32 splitters = __ballot_sync(ALL_LANES, exists && rank % SAMPLES_PER_TILE == 0);
+    for (; splitters; splitters &= splitters - 1) {
+        const u32 lane = __ffs(splitters) - 1;
+        const Sample sample(samples, pass, first + lane);
+        const u64 taken = sample.place_in(run, ranks[run][lane], keys, pass);
+        if (lane_index() == lane)
+            splits[u64(sample.group) * pass.tiles_per_group + rank / SAMPLES_PER_TILE].taken[run] =
+                taken;
+    }
 }

@@ -1,25 +1,18 @@
 // One pass of a stable two-way merge sort over the sorted pieces of every long segment, a block for
 // each chunk of the output.
 #include "common/intrinsics.cuh"
+#include "common/search.cuh"
 #include "merge/path.cuh"
 #include "segmented/plan.cuh"
 
 static_assert(PIECE <= TILE && THREADS >= 2 * WARP, "a block holds a chunk, and searches twice");
 
-// How many of the first `outputs` of the merge come from `a`. A whole warp calls it, and each round
-// of loads narrows the answer 32-fold.
+// How many of the first `outputs` of the merge come from `a`. A whole warp calls it.
 DEVICE u64 taken_from_first(const Key* a, u64 a_len, u64 b_len, u64 outputs, KeyOrder order) {
     const Key* b = a + a_len;
-    u64 low = outputs - smaller(outputs, b_len), high = smaller(outputs, a_len);
-    while (low < high) {
-        const u64 step = (high - low + WARP - 1) / WARP, probe = low + step * lane_index();
-        const bool is_taken =
-            probe < high && order.encode(a[probe]) <= order.encode(b[outputs - 1 - probe]);
-        const u32 taken = __popc(__ballot_sync(ALL_LANES, is_taken));
-        high = smaller(high, low + step * taken);
-        low += taken ? step * (taken - 1) + 1 : 0;
-    }
-    return low;
+    return warp_search(outputs - smaller(outputs, b_len), smaller(outputs, a_len), [&](u64 index) {
+        return order.encode(a[index]) <= order.encode(b[outputs - 1 - index]);
+    });
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)

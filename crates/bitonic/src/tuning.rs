@@ -26,9 +26,10 @@ struct Row {
 /// The first row that applies is used. Large tiles save trips to memory; short inputs need small
 /// ones to occupy every multiprocessor.
 #[rustfmt::skip]
-const ROWS: [Row; 2] = [
+const ROWS: [Row; 3] = [
     Row { shared_kib: 160, above: 7_000, tiles: [(14, 5), (13, 4), (12, 3), (12, 3)], blocks_per_multiprocessor: 2 },
-    Row { shared_kib: 0,   above: 0,     tiles: [(12, 4), (11, 3), (11, 3), (10, 3)], blocks_per_multiprocessor: 2 },
+    Row { shared_kib: 0,   above: 2_500, tiles: [(12, 4), (11, 3), (11, 3), (10, 3)], blocks_per_multiprocessor: 2 },
+    Row { shared_kib: 0,   above: 0,     tiles: [(11, 3), (11, 3), (11, 3), (10, 3)], blocks_per_multiprocessor: 2 },
 ];
 
 impl Row {

@@ -16,10 +16,6 @@ const DIGITS: usize = 1 << WIDEST_DIGIT;
 const CACHED_BYTES: usize = 256 << 10;
 const BUCKET_BYTES: usize = 64 << 10;
 
-/// A split gathers this many items of a digit before it writes them, so that it touches each line and
-/// page of memory less often.
-const GATHERED: usize = 32;
-
 /// Up to here, clearing and summing counters costs more than comparing.
 const INSERTION_LEN: usize = 40;
 
@@ -52,7 +48,9 @@ impl Algorithm for CpuRadix {
     const NEEDS_SPARE: bool = true;
 
     fn sort<T: Item>(items: &mut [T], spare: &mut [T]) {
-        sort(items, spare, 8 * size_of::<T::Code>() as u32, false);
+        if !items.is_sorted_by_key(T::code) {
+            sort(items, spare, 8 * size_of::<T::Code>() as u32, false);
+        }
     }
 }
 
@@ -90,11 +88,12 @@ fn differing_bits<T: Item>(items: &[T], other: T) -> u32 {
 /// Sorts `items`, which differ only in their lowest `bits`, leaving them in `other` if `end_in_other`.
 fn sort<T: Item>(items: &mut [T], other: &mut [T], bits: u32, end_in_other: bool) {
     if bits == 0 || size_of_val(items) <= CACHED_BYTES {
-        sort_in_cache(items, other, bits);
-        if end_in_other {
-            other.copy_from_slice(items);
+        if !end_in_other {
+            return sort_in_cache(items, other, bits);
         }
-        return;
+        // Copying first brings both into the cache in order, before any scattered write.
+        other.copy_from_slice(items);
+        return sort_in_cache(other, items, bits);
     }
     let wanted = size_of_val(items).div_ceil(BUCKET_BYTES).next_power_of_two().ilog2();
     let digit = Digit::below(bits, wanted.clamp(6, WIDEST_DIGIT));
@@ -131,20 +130,25 @@ fn sort<T: Item>(items: &mut [T], other: &mut [T], bits: u32, end_in_other: bool
 
 /// Fills each digit's stretch with its items, in order.
 fn distribute<T: Item>(items: &[T], digit: Digit, mut stretches: Vec<&mut [T]>) {
-    let (mut gathered, mut counts) = (vec![[T::zeroed(); GATHERED]; digit.values()], [0u8; DIGITS]);
+    let mut places: [_; DIGITS] = std::array::from_fn(|value| {
+        stretches.get_mut(value).map(std::mem::take).unwrap_or_default().iter_mut()
+    });
     for item in items {
-        let value = digit.of(item);
-        let count = usize::from(counts[value]) % GATHERED;
-        gathered[value][count] = *item;
-        counts[value] = count as u8 + 1;
-        if count + 1 == GATHERED
-            && let Some(place) = stretches[value].split_off_mut(..GATHERED)
-        {
-            place.copy_from_slice(&gathered[value]);
+        if let Some(place) = places[digit.of(item)].next() {
+            *place = *item;
+            prefetch_next_line(place);
         }
     }
-    for (rest, gathered) in stretches.into_iter().zip(&gathered) {
-        rest.copy_from_slice(&gathered[..rest.len()]);
+}
+
+/// The processor's own prefetcher cannot follow a thousand streams.
+#[inline]
+fn prefetch_next_line<T>(_place: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, and it faults on no address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(_place).cast::<i8>().wrapping_add(64));
     }
 }
 
@@ -179,11 +183,20 @@ fn sort_in_cache<T: Item>(items: &mut [T], other: &mut [T], bits: u32) {
 fn scatter<T: Item>(from: &[T], to: &mut [T], digit: Digit, places: &mut [u32; DIGITS]) {
     let mut sum = 0;
     places[..digit.values()].iter_mut().for_each(|place| sum += std::mem::replace(place, sum));
-    for item in from {
+    let mut take = |item: &T| {
         let place = &mut places[digit.of(item)];
-        to[*place as usize] = *item;
-        *place += 1;
+        std::mem::replace(place, *place + 1) as usize
+    };
+    // Taking four places before writing to any keeps the counters' loads from waiting for those writes.
+    let (fours, rest) = from.as_chunks::<4>();
+    for &four in fours {
+        four.each_ref()
+            .map(&mut take)
+            .into_iter()
+            .zip(four)
+            .for_each(|(place, item)| to[place] = item);
     }
+    rest.iter().for_each(|item| to[take(item)] = *item);
 }
 
 /// Consecutive parts of `slice` with these lengths.

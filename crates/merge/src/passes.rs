@@ -6,6 +6,9 @@ use gpusort_core::{Layout, Result};
 use gpusort_device::{Module, Stream};
 use std::ops::Range;
 
+/// `merge_find_splits` gives each a lane of every warp.
+const SAMPLES_PER_BLOCK: usize = 32;
+
 /// The twin of `Pass` in `splits.cuh`.
 #[derive(Debug, Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -41,6 +44,7 @@ impl Passes {
         let tile_span = (tuning.samples_per_tile() * tuning.spacing) as usize;
         let mut run_len = tuning.block.len();
         let mut levels = len.div_ceil(run_len).next_power_of_two().ilog2();
+        let count = levels.div_ceil(tuning.levels);
         // The fewest passes, with the levels shared evenly among them.
         let pass = |passes_left: u32| {
             let ways = 1 << levels.div_ceil(passes_left);
@@ -56,8 +60,6 @@ impl Passes {
             (run_len, levels) = (group_len, levels - ways.ilog2());
             (pass, tiles)
         };
-        let count =
-            len.div_ceil(tuning.block.len()).next_power_of_two().ilog2().div_ceil(tuning.levels);
         let passes: Vec<_> = (1..=count).rev().map(pass).collect();
         let most_tiles = passes.iter().map(|pass| pass.1).max().unwrap_or(0);
         let samples = workspace.add(len.div_ceil(tuning.spacing as usize) * key_bytes);
@@ -89,7 +91,7 @@ impl Passes {
             order,
         };
         let (tiles, count) = (self.len.div_ceil(self.tuning.block.len()), self.passes.len());
-        let sample_blocks = self.len.div_ceil(self.tuning.spacing as usize * find_splits.threads());
+        let sample_blocks = self.len.div_ceil(self.tuning.spacing as usize * SAMPLES_PER_BLOCK);
 
         // SAFETY: the arguments are the kernels', and the later ones await the one before.
         unsafe {

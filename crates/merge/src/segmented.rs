@@ -87,7 +87,7 @@ impl GpuSort for Segmented {
         let (stream, task) = (job.stream(), job.task());
         let whole = Segments::rows(task.len, task.len)?;
         let segments = job.segments().unwrap_or(&whole);
-        let tuning = tuning::pieces(stream.device().properties(), &task);
+        let tuning = tuning::pieces(stream.device().properties(), &task, segments.longest());
         let [classify, sort, merge] =
             programs(tuning, &task).map(|program| stream.device().module(&program));
         let (classify, sort, merge) = (classify?, sort?, merge?);
@@ -142,10 +142,11 @@ impl GpuSort for Segmented {
     }
 
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {
-        programs(tuning::pieces(device, task), task).into()
+        [1, task.len].map(|longest| programs(tuning::pieces(device, task, longest), task)).concat()
     }
 
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {
-        [1, 4].map(|pieces| pieces << tuning::pieces(device, task).bits).into()
+        let piece = |longest| 1 << tuning::pieces(device, task, longest).bits;
+        vec![piece(1), piece(usize::MAX), 4 * piece(usize::MAX)]
     }
 }

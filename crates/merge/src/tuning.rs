@@ -4,6 +4,7 @@
 
 use gpusort_core::Task;
 use gpusort_device::{Program, Properties};
+use gpusort_keys::ValueType;
 
 fn is_roomy(device: &Properties) -> bool {
     device.shared_bytes >= 160 << 10
@@ -90,15 +91,15 @@ pub struct Pieces {
 /// Shorter segments are padded to `2^SMALLEST_CLASS` places, which keeps their lists few.
 pub const SMALLEST_CLASS: u32 = 2;
 
-pub fn pieces(device: &Properties, task: &Task) -> Pieces {
-    // In the network a key carries its place, and not its value.
-    let registers = task.key.bytes().div_ceil(4) + task.value.bytes().min(1);
-    let (bits, item_bits) = match (registers, task.item_registers()) {
-        (1, _) => (13, 5),
-        (_, 2) => (12, 4),
-        _ => (11, 3),
+/// Small tiles suit short segments, and large ones save long segments a pass or two.
+pub fn pieces(device: &Properties, task: &Task, longest: usize) -> Pieces {
+    let (bits, item_bits, blocks) = match task.item_registers() {
+        1 if task.value == ValueType::None && longest > 1 << 12 && is_roomy(device) => (14, 5, 2),
+        1 if task.value == ValueType::None => (12, 4, 6),
+        1 | 2 => (12, 4, 4),
+        _ => (11, 3, 4),
     };
-    Pieces { bits, item_bits, per_multiprocessor: if is_roomy(device) { 4 } else { 1 } }
+    Pieces { bits, item_bits, per_multiprocessor: if is_roomy(device) { blocks } else { 1 } }
 }
 
 /// The block that merges one piece's worth of keys.
