@@ -8,7 +8,7 @@ use gpusort_keys::ValueType;
 
 pub const SOURCE: &str = "merge/merge.cu";
 
-/// `merge`: sorted tiles, merged by merge path up to eight runs at a time. Stable.
+/// `merge`: sorted tiles, merged by merge path up to 16 runs at a time. Stable.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Merge;
 
@@ -22,7 +22,7 @@ fn program(device: &Properties, task: &Task) -> Program {
 
 impl GpuSort for Merge {
     fn info(&self) -> Info {
-        let summary = "merge sort by merge path, up to eight runs a pass";
+        let summary = "merge sort by merge path, up to 16 runs a pass";
         Info::new("merge", Family::Comparison, Growth::Linearithmic, summary).with_stable(true)
     }
 
@@ -44,9 +44,13 @@ impl GpuSort for Merge {
         vec![program(device, task)]
     }
 
-    /// One tile, one whole pass, and the change of tile.
+    /// One tile, the change of tile, and then one whole pass.
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {
-        let Merging { block, levels, .. } = merging(device, &task.with_len(0));
-        vec![block.len(), block.len() << levels, tuning::longest_short_merge(device)]
+        let [short, long] = [0, usize::MAX].map(|len| merging(device, &task.with_len(len)));
+        vec![
+            short.block.len(),
+            tuning::longest_single_wave(device),
+            long.block.len() << long.levels,
+        ]
     }
 }

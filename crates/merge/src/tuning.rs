@@ -38,6 +38,8 @@ pub struct Merging {
     /// A pass merges up to `2^levels` runs.
     pub levels: u32,
     pub spacing: u32,
+    /// A block asks for at least this much shared memory.
+    pub reserved_bytes: u32,
 }
 
 impl Merging {
@@ -50,34 +52,42 @@ impl Merging {
     pub fn shape(&self, program: Program) -> Program {
         (self.block.shape(program))
             .define("WAYS", 1 << self.levels)
+            .define("RESERVED_BYTES", self.reserved_bytes)
             .define("SPACING", self.spacing)
             .define("SAMPLES_PER_TILE", self.samples_per_tile())
     }
 }
 
-/// Up to this many keys, small tiles are needed to occupy every multiprocessor.
-pub fn longest_short_merge(device: &Properties) -> usize {
-    16_000 * device.multiprocessors as usize
+/// Up to this many keys, every kernel has at most one block for each multiprocessor.
+pub fn longest_single_wave(device: &Properties) -> usize {
+    8_000 * device.multiprocessors as usize
 }
 
 /// `is_plain` says that the items are built-in keys without values, which a thread sorts cheaply.
 pub fn merging(device: &Properties, len: usize, item_bytes: usize, is_plain: bool) -> Merging {
-    let is_long = len > longest_short_merge(device);
-    let registers = if is_long && is_plain {
-        31
-    } else if item_bytes <= 4 {
-        15
-    } else {
-        31
+    let row = |threads, items, per_multiprocessor, levels, spacing| Merging {
+        block: Block { threads, items, per_multiprocessor },
+        levels,
+        spacing,
+        reserved_bytes: 0,
     };
-    let items = ((registers / item_bytes.div_ceil(4)).max(1) as u32 - 1) | 1;
-    let room = if is_roomy(device) { 72 << 10 } else { 36 << 10 };
-    let threads = (1 << (room / (items as usize * item_bytes)).ilog2()).min(512);
-    let block = Block { threads, items, per_multiprocessor: 2 };
-    let levels = if block.len() >= 2048 { 3 } else { 2 };
-    // A shorter spacing fills tiles better, and has more samples to rank.
-    let spacing = 1 << (block.len() >> (levels + 2)).ilog2().min(8);
-    Merging { block, levels, spacing: threads.min(spacing) }
+    match item_bytes {
+        _ if item_bytes > 8 || !is_roomy(device) => {
+            let items = ((31 / item_bytes.div_ceil(4).max(2)).max(1) - 1) | 1;
+            let room = if is_roomy(device) { 72 << 10 } else { 36 << 10 };
+            let threads = (1 << (room / (items * item_bytes)).ilog2()).min(512);
+            let levels = if threads * items >= 2048 { 3 } else { 2 };
+            // Closer samples fill tiles better, and take longer to rank.
+            let spacing = threads.min(1 << ((threads * items) >> (levels + 2)).ilog2());
+            row(threads as u32, items as u32, 2, levels, spacing as u32)
+        }
+        // A chained launch would otherwise pile blocks on the first multiprocessors to come free.
+        _ if len <= longest_single_wave(device) => {
+            Merging { reserved_bytes: device.shared_bytes as u32 * 5 / 8, ..row(512, 19, 1, 4, 64) }
+        }
+        ..=4 if is_plain => row(512, 33, 3, 3, 256),
+        _ => row(256, 23, 3, 3, 128),
+    }
 }
 
 /// A tile of `network/tile.cuh`: a block holds `2^bits` keys, and each thread `2^item_bits`.
