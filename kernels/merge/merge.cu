@@ -2,15 +2,11 @@
 // the textbook's merges two. A block fetches its part of every run, and merges them pairwise in
 // shared memory, so log2(WAYS) levels cost one trip to global memory.
 //
-// Between kernels the arrays hold codes. The host defines BLOCKS_PER_SM, RESERVED_BYTES, and what
-// the headers need.
+// Between kernels the arrays hold codes. The host defines BLOCKS_PER_SM, and what the headers need.
 #include "common/intrinsics.cuh"
 #include "common/scan.cuh"
 #include "merge/registers.cuh"
 #include "merge/splits.cuh"
-
-constexpr u32 SHARED_BYTES =
-    sizeof(SharedRuns) > RESERVED_BYTES ? sizeof(SharedRuns) : RESERVED_BYTES;
 
 // Where a kernel writes. The last leaves keys, and each other leaves codes and their samples.
 struct Output {
@@ -59,7 +55,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     }
     output.store(shared, first, tile_len);
 }
-EXPORT_KERNEL(merge_sort_tiles, THREADS, SHARED_BYTES)
+EXPORT_KERNEL(merge_sort_tiles, THREADS, sizeof(SharedRuns))
 
 extern "C" __global__ void __launch_bounds__(WAYS* WARP)
     merge_find_splits(const Key* keys, const Key* samples, Pass pass, Split* splits) {
@@ -110,7 +106,6 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     merge_runs(Columns input, Pass pass, const Split* splits, Output output) {
     __shared__ Parts parts;
     auto& shared = dynamic_shared<SharedRuns>();
-    await_previous_kernel();
     if (warp_index() == 0) parts.locate(pass, splits);
     __syncthreads();
 
@@ -137,4 +132,4 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     }
     output.store(shared, parts.target, parts.keys[WAYS]);
 }
-EXPORT_KERNEL(merge_runs, THREADS, SHARED_BYTES)
+EXPORT_KERNEL(merge_runs, THREADS, sizeof(SharedRuns))

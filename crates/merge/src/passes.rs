@@ -93,7 +93,7 @@ impl Passes {
         let (tiles, count) = (self.len.div_ceil(self.tuning.block.len()), self.passes.len());
         let sample_blocks = self.len.div_ceil(self.tuning.spacing as usize * SAMPLES_PER_BLOCK);
 
-        // SAFETY: the arguments are the kernels', and the later ones await the one before.
+        // SAFETY: the arguments are the kernels', and the chained one awaits the one before.
         unsafe {
             sort_tiles.launch(stream, tiles, &[&input, &(self.len as u64), &output(count)])?;
             for ((pass, tiles), left) in self.passes.iter().zip((0..count).rev()) {
@@ -103,11 +103,8 @@ impl Passes {
                     sample_blocks,
                     &[&from[0], &samples, pass, &splits],
                 )?;
-                merge_runs.launch_chained(
-                    stream,
-                    *tiles,
-                    &[&from, pass, &splits, &output(left)],
-                )?;
+                // Chained, its blocks would pile up on the first multiprocessors to come free.
+                merge_runs.launch(stream, *tiles, &[&from, pass, &splits, &output(left)])?;
             }
         }
         Ok(())

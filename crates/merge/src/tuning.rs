@@ -38,8 +38,6 @@ pub struct Merging {
     /// A pass merges up to `2^levels` runs.
     pub levels: u32,
     pub spacing: u32,
-    /// A block asks for at least this much shared memory.
-    pub reserved_bytes: u32,
 }
 
 impl Merging {
@@ -52,7 +50,6 @@ impl Merging {
     pub fn shape(&self, program: Program) -> Program {
         (self.block.shape(program))
             .define("WAYS", 1 << self.levels)
-            .define("RESERVED_BYTES", self.reserved_bytes)
             .define("SPACING", self.spacing)
             .define("SAMPLES_PER_TILE", self.samples_per_tile())
     }
@@ -69,7 +66,6 @@ pub fn merging(device: &Properties, len: usize, item_bytes: usize, is_plain: boo
         block: Block { threads, items, per_multiprocessor },
         levels,
         spacing,
-        reserved_bytes: 0,
     };
     match item_bytes {
         _ if item_bytes > 8 || !is_roomy(device) => {
@@ -81,12 +77,9 @@ pub fn merging(device: &Properties, len: usize, item_bytes: usize, is_plain: boo
             let spacing = threads.min(1 << ((threads * items) >> (levels + 2)).ilog2());
             row(threads as u32, items as u32, 2, levels, spacing as u32)
         }
-        // A chained launch would otherwise pile blocks on the first multiprocessors to come free.
-        _ if len <= longest_single_wave(device) => {
-            Merging { reserved_bytes: device.shared_bytes as u32 * 5 / 8, ..row(512, 19, 1, 4, 64) }
-        }
+        _ if len <= longest_single_wave(device) => row(512, 19, 1, 4, 64),
         ..=4 if is_plain => row(512, 33, 3, 3, 256),
-        _ => row(256, 23, 3, 3, 128),
+        _ => row(256, 23, 4, 3, 128),
     }
 }
 
