@@ -30,7 +30,7 @@ fn main() -> Result<()> {
     let sorts: [&dyn GpuSort; _] = [
         &CpuRadix,
         &CpuRayon,
-        &Crate("rdst", |keys| rdst::RadixSort::radix_sort_unstable(keys)),
+        &Crate("rdst", rdst::RadixSort::radix_sort_unstable),
         &Crate("voracious", |keys| keys.voracious_mt_sort(rayon::current_num_threads())),
         &Crate("voracious, one core", |keys| keys.voracious_sort()),
     ];

@@ -4,7 +4,7 @@
 //! `cargo bench -p gpusort-benches --bench sorts -- 'u32/radix/'` picks benches by name.
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
-use gpusort_core::{GpuSort, Growth, Options, Place, Task};
+use gpusort_core::{Family, GpuSort, Growth, Options, Place, Task};
 use gpusort_device::Device;
 use gpusort_keys::{Distribution, KeyType, ValueType};
 use gpusort_measure::{Bench, format_size};
@@ -18,6 +18,9 @@ const TYPES: [(&str, KeyType, ValueType); 4] = [
 ];
 const SIZES: [usize; 3] = [1 << 16, 1 << 20, 1 << 24];
 const QUADRATIC_SIZES: [usize; 3] = [1 << 12, 1 << 14, 1 << 16];
+const OFFLOAD_SIZES: [usize; 3] = [1 << 8, 1 << 10, 1 << 12];
+/// These cut the largest size, for the sorts that take segments.
+const SEGMENT_LENGTHS: [&str; 4] = ["32", "2048", "32768", "zipf"];
 
 /// The time of `runs` sorts, of which the last is checked.
 fn time(bench: &mut Bench, sort: &dyn GpuSort, runs: u64) -> Duration {
@@ -46,7 +49,15 @@ fn main() {
                 (_, Some(gpu)) => gpu,
                 (_, None) => continue,
             };
-            for len in if info.growth == Growth::Quadratic { QUADRATIC_SIZES } else { SIZES } {
+            let inputs: Vec<_> = match (info.family, info.growth) {
+                (Family::Offload, _) => OFFLOAD_SIZES.map(|len| (len, None)).into(),
+                (_, Growth::Quadratic) => QUADRATIC_SIZES.map(|len| (len, None)).into(),
+                (family, _) if family != Family::Floor && sort.takes_segments() => {
+                    SEGMENT_LENGTHS.map(|length| (SIZES[2], Some(length))).into()
+                }
+                _ => SIZES.map(|len| (len, None)).into(),
+            };
+            for (len, segments) in inputs {
                 let task = Task::new(len, key, value, Options::default());
                 if let Err(error) = sort.supports(&task) {
                     eprintln!("{} is skipped: {error}", info.name);
@@ -54,13 +65,18 @@ fn main() {
                 }
                 // Made only if the bench's name is picked.
                 let mut bench = std::cell::LazyCell::new(|| {
-                    let mut bench = Bench::new(device, task, Distribution::Uniform, 1)
-                        .unwrap_or_else(|error| panic!("{error}"));
+                    let made = match segments.and_then(|length| length.parse().ok()) {
+                        Some(length) => Bench::segmented(device, task, length, 1),
+                        None => Bench::new(device, task, Distribution::Uniform, 1),
+                    };
+                    let mut bench = made.unwrap_or_else(|error| panic!("{error}"));
                     time(&mut bench, &**sort, 1);
                     bench
                 });
                 group.throughput(Throughput::Elements(len as u64));
-                group.bench_function(BenchmarkId::new(&info.name, format_size(len)), |bencher| {
+                let input = format_size(len)
+                    + &segments.map(|length| format!(" in {length}")).unwrap_or_default();
+                group.bench_function(BenchmarkId::new(&info.name, input), |bencher| {
                     let bench = &mut *bench;
                     bencher.iter_custom(|runs| time(bench, &**sort, runs));
                 });

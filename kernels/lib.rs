@@ -37,7 +37,9 @@ pub const FILES: &[File] = files![
     "grade/timer.h",
     "grade/utils.h",
     "merge/merge.cu",
+    "merge/order.cuh",
     "merge/own_key.cuh",
+    "merge/parts.cuh",
     "merge/path.cuh",
     "merge/registers.cuh",
     "merge/splits.cuh",
@@ -81,6 +83,10 @@ pub const FILES: &[File] = files![
     "segmented/merge_pieces.cu",
     "segmented/pieces.cu",
     "segmented/plan.cuh",
+    "sharded/merge.cu",
+    "sharded/probe.cu",
+    "sharded/runs.cuh",
+    "sharded/select.cu",
 ];
 
 /// The file at `path`.

@@ -6,9 +6,9 @@
 // whose variables outlive the launch, and a launch stops after `steps` comparisons.
 #include "common/items.cuh"
 
-// The loop variables. They start at zero.
+// The loop variables, and whether the loop has ended. They start at zero.
 struct Progress {
-    u64 outer, inner, best;
+    u64 outer, inner, best, has_ended;
 };
 
 struct Array {
@@ -29,7 +29,7 @@ struct Array {
 // Key `outer` sinks into the sorted keys before it, and has got to place `inner`. Stable.
 extern "C" __global__ void __launch_bounds__(1)
     offload_insertion(Array array, Progress* progress, u32 steps) {
-    auto [outer, inner, best] = *progress;
+    auto [outer, inner, best, _] = *progress;
     for (; steps > 0 && outer < array.len; --steps) {
         if (inner > 0 && array.less(inner, inner - 1)) {
             array.swap(inner, inner - 1);
@@ -38,14 +38,14 @@ extern "C" __global__ void __launch_bounds__(1)
             inner = ++outer;
         }
     }
-    *progress = {outer, inner, best};
+    *progress = {outer, inner, best, steps > 0};
 }
 EXPORT_KERNEL(offload_insertion, 1, 0)
 
 // The smallest key from place `outer` on is sought. Up to place `inner`, it is at `best`.
 extern "C" __global__ void __launch_bounds__(1)
     offload_selection(Array array, Progress* progress, u32 steps) {
-    auto [outer, inner, best] = *progress;
+    auto [outer, inner, best, _] = *progress;
     for (; steps > 0 && outer < array.len; --steps) {
         if (++inner < array.len) {
             if (array.less(inner, best)) best = inner;
@@ -54,7 +54,7 @@ extern "C" __global__ void __launch_bounds__(1)
             inner = best = ++outer;
         }
     }
-    *progress = {outer, inner, best};
+    *progress = {outer, inner, best, steps > 0};
 }
 EXPORT_KERNEL(offload_selection, 1, 0)
 
@@ -62,7 +62,7 @@ EXPORT_KERNEL(offload_selection, 1, 0)
 // rounds build the heap. Each later one first moves its root behind it.
 extern "C" __global__ void __launch_bounds__(1)
     offload_heap(Array array, Progress* progress, u32 steps) {
-    auto [round, inner, size] = *progress;
+    auto [round, inner, size, _] = *progress;
     const u64 parents = array.len / 2;
     for (; steps > 0; --steps) {
         u64 child = 2 * inner + 1;
@@ -79,6 +79,6 @@ extern "C" __global__ void __launch_bounds__(1)
             break;
         }
     }
-    *progress = {round, inner, size};
+    *progress = {round, inner, size, steps > 0};
 }
 EXPORT_KERNEL(offload_heap, 1, 0)

@@ -6,11 +6,7 @@
 // and it merges serially from there. Every index is bounded by the runs' lengths alone, so a
 // comparator that is no order cannot lead one astray.
 #pragma once
-#include "common/items.cuh"
-
-#ifndef OWN_KEY
-DEVICE bool goes_before(Key a, Key b) { return a < b; }
-#endif
+#include "merge/order.cuh"
 
 constexpr u32 TILE = THREADS * ITEMS;
 

@@ -26,8 +26,9 @@ struct Row {
 /// The first row that applies is used. Large tiles save trips to memory; short inputs need small
 /// ones to occupy every multiprocessor.
 #[rustfmt::skip]
-const ROWS: [Row; 3] = [
+const ROWS: [Row; 4] = [
     Row { shared_kib: 160, above: 7_000, tiles: [(14, 5), (13, 4), (12, 3), (12, 3)], blocks_per_multiprocessor: 2 },
+    Row { shared_kib: 0,   above: 7_000, tiles: [(13, 4), (12, 4), (11, 3), (11, 3)], blocks_per_multiprocessor: 2 },
     Row { shared_kib: 0,   above: 2_500, tiles: [(12, 4), (11, 3), (11, 3), (10, 3)], blocks_per_multiprocessor: 2 },
     Row { shared_kib: 0,   above: 0,     tiles: [(11, 3), (11, 3), (11, 3), (10, 3)], blocks_per_multiprocessor: 2 },
 ];
@@ -44,7 +45,11 @@ impl Row {
 }
 
 fn rows(device: &Properties) -> impl Iterator<Item = &'static Row> {
-    ROWS.iter().filter(|row| device.shared_bytes >= row.shared_kib << 10)
+    // A row with the same threshold as an earlier one is for the GPUs that lack the memory for that.
+    let mut rows: Vec<_> =
+        ROWS.iter().filter(|row| device.shared_bytes >= row.shared_kib << 10).collect();
+    rows.dedup_by_key(|row| row.above);
+    rows.into_iter()
 }
 
 pub fn tile(device: &Properties, task: &Task) -> Tile {

@@ -7,8 +7,8 @@ use gpusort_device::{Program, Properties};
 /// worst. The strictest display watchdog allows two seconds.
 const STEPS_PER_LAUNCH: u32 = 1 << 16;
 
-/// The size of the kernels' `Progress`.
-const PROGRESS_BYTES: usize = 24;
+/// The words of the kernels' `Progress`. The last says whether the sort has ended.
+const PROGRESS_WORDS: usize = 4;
 
 /// A serial sort on one thread of the GPU, to show that offloading alone is slower than the CPU.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,12 +33,6 @@ impl Offload {
             Self::Heap => "heap",
         }
     }
-
-    /// On the worst input. The host does not wait to see; launches after the end return at once.
-    fn most_steps(self, len: usize) -> u128 {
-        let (levels, len) = (u128::from(len.ilog2()) + 1, len as u128);
-        if self == Self::Heap { len * (levels + 2) } else { len * (len + 1) / 2 }
-    }
 }
 
 fn program(task: &Task) -> Program {
@@ -57,25 +51,32 @@ impl GpuSort for Offload {
         let (stream, task) = (job.stream(), job.task());
         let module = stream.device().module(&program(&task))?;
         let kernel = module.kernel(&format!("offload_{}", self.method()))?;
-        let (input, workspace) = job.with_workspace(PROGRESS_BYTES)?;
-        let progress = workspace.slice().address();
-        stream.fill(workspace, 0)?;
+        let (input, workspace) = job.with_workspace(PROGRESS_WORDS * size_of::<u64>())?;
+        let mut progress = workspace.cast::<u64>()?;
+        stream.fill(progress.reborrow(), 0)?;
         let ([keys, values], [flip, rotate]) = (input.addresses(), task.order().kernel_argument());
         let array = [keys, values, task.len as u64, flip, rotate];
-        for _ in 0..self.most_steps(task.len).div_ceil(STEPS_PER_LAUNCH.into()) {
+        let mut seen = [0; PROGRESS_WORDS];
+        while seen[PROGRESS_WORDS - 1] == 0 {
             // SAFETY: the arguments are the kernel's, and it stays below the length.
-            unsafe { kernel.launch(stream, 1, &[&array, &progress, &STEPS_PER_LAUNCH]) }?;
+            unsafe {
+                kernel.launch(stream, 1, &[&array, &progress.slice().address(), &STEPS_PER_LAUNCH])
+            }?;
+            stream.download(progress.slice(), &mut seen)?;
         }
         Ok(Side::Input)
+    }
+
+    fn waits_for_device(&self) -> bool {
+        true
     }
 
     fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {
         vec![program(task)]
     }
 
-    /// The longest input that one launch sorts.
+    /// A length that takes each of them several launches.
     fn boundaries(&self, _: &Properties, _: &Task) -> Vec<usize> {
-        let fitting = (1..).take_while(|&len| self.most_steps(len) <= STEPS_PER_LAUNCH.into());
-        fitting.last().into_iter().collect()
+        vec![if *self == Self::Heap { 7000 } else { 500 }]
     }
 }

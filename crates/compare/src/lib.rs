@@ -9,6 +9,7 @@ use gpusort_measure::Floor;
 use gpusort_merge::{Merge, Segmented};
 use gpusort_odd_even::{OddEven, OddEvenMerge, OddEvenNaive};
 use gpusort_radix::{Onesweep, Radix, Textbook};
+use gpusort_sharded::ShardedSort;
 
 /// What a sweep runs unless told otherwise: few enough to read on one plot.
 pub const DEFAULT: &[&str] = &[
@@ -41,6 +42,7 @@ pub fn algorithms(nvcc: Nvcc) -> Vec<Box<dyn GpuSort>> {
     all.extend([boxed(Bitonic), boxed(BitonicNaive), boxed(OddEven), boxed(OddEvenNaive)]);
     all.extend([boxed(OddEvenMerge), boxed(Merge), boxed(Segmented), boxed(Quick)]);
     all.extend(Offload::ALL.iter().copied().map(boxed));
+    all.push(boxed(ShardedSort::default()));
     all.extend(Peer::all(nvcc).map(boxed));
     all.extend([
         boxed(CpuStd),

@@ -12,12 +12,14 @@ mod output;
 mod profile;
 mod reading;
 mod report;
+mod sharding;
 mod sort;
 mod sweep;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
+use gpusort_core::GpuSort;
 use gpusort_foreign::{Nvcc, Submission};
 use gpusort_measure::worker;
 use std::process::ExitCode;
@@ -54,6 +56,10 @@ fn run(cli: Cli) -> Result<Outcome> {
     if gpusort_grade::is_child() {
         gpusort_grade::serve(&sorts);
     }
+    let (sharded, rank) = cli.sweep.sharded()?;
+    if let Some(row) = sorts.iter_mut().find(|sort| sort.info().name == sharded.info().name) {
+        *row = Box::new(sharded);
+    }
     let submissions = cli.sweep.submissions()?;
     let entries: Vec<_> = submissions.iter().map(Submission::entry).collect();
     sorts.extend(submissions.into_iter().map(|submission| Box::new(submission) as _));
@@ -63,7 +69,7 @@ fn run(cli: Cli) -> Result<Outcome> {
     }
     let known: Vec<_> = sorts.iter().map(|sort| sort.info()).collect();
     match cli.command {
-        None => sweep::run(&cli.sweep, &known, &entries),
+        None => sweep::run(&cli.sweep, &known, &entries, rank),
         Some(Command::Check(arguments)) => check::run(&arguments, &known),
         Some(Command::List) => list::run(&known),
         Some(Command::Sort(arguments)) => sort::run(&arguments, &sorts),

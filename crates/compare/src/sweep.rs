@@ -4,6 +4,7 @@ use crate::Outcome;
 use crate::cli::{DEFAULT_OUT, List, choose_algorithms, list};
 use crate::output::{note, print, progress_bar};
 use crate::reading::ReadArgs;
+use crate::sharding::ShardingArgs;
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use gpusort_core::Info;
@@ -11,6 +12,7 @@ use gpusort_foreign::{Entry, Submission};
 use gpusort_keys::{Distribution, KeyType, ValueType};
 use gpusort_measure::{Progress, SegmentLength, Sweep, SweepDevice, format_size, parse_sizes};
 use gpusort_report::{Folder, Report, printable};
+use gpusort_sharded::ShardedSort;
 use std::path::PathBuf;
 
 const DEFAULT_SIZES: &str = "2^16..2^24";
@@ -55,6 +57,8 @@ pub struct SweepArgs {
     out: PathBuf,
     #[command(flatten)]
     reading: ReadArgs,
+    #[command(flatten)]
+    sharding: ShardingArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -68,6 +72,11 @@ enum SweepOn {
 }
 
 impl SweepArgs {
+    /// The `sharded` row, and this process's rank.
+    pub fn sharded(&self) -> Result<(ShardedSort, usize)> {
+        self.sharding.row(self.algos.as_deref().unwrap_or_default(), &self.out)
+    }
+
     pub fn submissions(&self) -> Result<Vec<Submission>> {
         for (index, path) in self.submission.iter().enumerate() {
             if self.submission[..index].iter().any(|other| other.file_name() == path.file_name()) {
@@ -130,8 +139,25 @@ fn sweep(arguments: &SweepArgs, known: &[Info], entries: &[Entry]) -> Result<Swe
     Ok(sweep)
 }
 
-pub fn run(arguments: &SweepArgs, known: &[Info], entries: &[Entry]) -> Result<Outcome> {
+/// Rank 0 reports. Another rank speaks only of its own faults, and exits 0 so that the launcher lets
+/// rank 0 finish.
+fn follow(sweep: &Sweep, rank: usize) -> Result<Outcome> {
+    for cell in sweep.run(|_| Ok(()))?.cells.iter().filter(|cell| cell.status.is_fault()) {
+        note(&format!("rank {rank}: {}", gpusort_report::verdict(cell)));
+    }
+    Ok(Outcome::Right)
+}
+
+pub fn run(
+    arguments: &SweepArgs,
+    known: &[Info],
+    entries: &[Entry],
+    rank: usize,
+) -> Result<Outcome> {
     let sweep = sweep(arguments, known, entries)?;
+    if rank > 0 {
+        return follow(&sweep, rank);
+    }
     let mut folder = Folder::open(&arguments.out)?;
 
     let bar = progress_bar("{bar:30} {pos}/{len} {elapsed:>3} {wide_msg}")?;

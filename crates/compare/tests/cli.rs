@@ -214,3 +214,57 @@ fn list_names_every_algorithm_and_survives_a_closed_pipe() {
         assert!(command.args(arguments).stdout(writer).status().unwrap().success());
     }
 }
+
+#[test]
+fn segments_are_a_column_of_their_own() {
+    let out = tempfile::tempdir().unwrap();
+    let run = compare(
+        out.path(),
+        &["--sizes", "999", "--segment-length", "2^5,zipf", "--algos", "copy,cpu-std"],
+    );
+    assert_eq!(run.status.code(), Some(0), "{}", text(&run.stderr));
+    assert!(text(&run.stdout).contains("uniform u32 keys, segment length zipf"));
+    let mut rows = csv::Reader::from_path(out.path().join("results.csv")).unwrap();
+    let column = rows.headers().unwrap().iter().position(|name| name == "segment_length").unwrap();
+    let cells = rows
+        .records()
+        .map(Result::unwrap)
+        .map(|row| [0, 3, 5, column].map(|at| &row[at]).join(" "));
+    assert!(cells.eq([
+        "copy uniform ok 32",
+        "cpu-std uniform skipped 32",
+        "copy uniform ok zipf",
+        "cpu-std uniform skipped zipf"
+    ]));
+    assert_eq!(compare(out.path(), &["--segment-length", "0"]).status.code(), Some(2));
+}
+
+#[test]
+fn under_a_launcher_rank_0_alone_reports() {
+    let out = tempfile::tempdir().unwrap();
+    let as_rank = |rank, arguments: &[&str]| {
+        let variables = [("CUDA_VISIBLE_DEVICES", ""), ("RANK", rank), ("WORLD_SIZE", "2")];
+        let mut command = cargo_bin_cmd!("compare");
+        command
+            .envs(variables)
+            .args(["--sizes", "99", "--out"])
+            .arg(out.path())
+            .args(arguments)
+            .output()
+            .unwrap()
+    };
+    assert!(
+        as_rank("1", &["--algos", "sharded"]).stdout.is_empty() && files(out.path()).is_empty()
+    );
+    for (arguments, reason) in [
+        (&["--algos", "sharded,radix"][..], "runs alone"),
+        (&["--algos", "sharded", "--engine", "shared-va"], "started 2 processes"),
+        (&["--algos", "sharded", "--places", "3"], "started 2 ranks"),
+        (&["--places", "2"], "add --algos sharded"),
+    ] {
+        let run = as_rank("0", arguments);
+        assert!(run.status.code() == Some(2) && text(&run.stderr).contains(reason), "{run:?}");
+    }
+    as_rank("0", &["--algos", "sharded"]);
+    assert!(load(out.path()).algorithms[0].summary.contains("2 NCCL ranks"));
+}

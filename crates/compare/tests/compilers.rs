@@ -6,6 +6,7 @@ use gpusort_device::toolchain::Nvrtc;
 use gpusort_device::{Emulation, Properties};
 use gpusort_foreign::{Nvcc, Peer};
 use gpusort_keys::{KeyType as K, ValueType as V};
+use gpusort_sharded::{Engine, ShardedSort};
 use rayon::prelude::*;
 use std::collections::HashSet;
 
@@ -25,10 +26,13 @@ fn nvrtc_compiles_every_kernel_for_sm_75_and_sm_90() {
     let nvrtc = Nvrtc::find(None).unwrap();
     let gpus: [Properties; 2] = [Emulation::T4, Emulation::H100].map(Emulation::properties);
     let mut programs = HashSet::new();
-    for (sort, gpu) in compare::algorithms(Nvcc::default())
-        .iter()
-        .flat_map(|sort| gpus.iter().map(move |gpu| (sort, gpu)))
-    {
+    let mut sorts = compare::algorithms(Nvcc::default());
+    let three = 3.try_into().unwrap();
+    sorts.extend(
+        [Engine::SharedVa, Engine::Distributed]
+            .map(|engine| Box::new(ShardedSort::new(three, engine)) as _),
+    );
+    for (sort, gpu) in sorts.iter().flat_map(|sort| gpus.iter().map(move |gpu| (sort, gpu))) {
         let types = TYPES.into_iter().skip(usize::from(gpu.architecture < 90)).step_by(2);
         for (bits, (key, value)) in types.flat_map(|types| (0..34).map(move |bits| (bits, types))) {
             let task = Task::new(1 << bits, key, value, Options::default());

@@ -61,6 +61,7 @@ pub struct Data<'a> {
     value: ValueType,
     pub(crate) input: Columns<'a>,
     pub(crate) spare: Option<Columns<'a>>,
+    pub(crate) ends_in_spare: bool,
     pub(crate) segments: Option<&'a Segments>,
 }
 
@@ -68,7 +69,14 @@ impl<'a> Data<'a> {
     /// Keys alone.
     pub fn keys<K: Key>(keys: SliceMut<'a, K>) -> Self {
         let input = Columns { keys: keys.bytes(), values: None };
-        Self { key: K::TYPE, value: ValueType::None, input, spare: None, segments: None }
+        Self {
+            key: K::TYPE,
+            value: ValueType::None,
+            input,
+            spare: None,
+            ends_in_spare: false,
+            segments: None,
+        }
     }
 
     /// Keys, each with a value of 4 or 8 bytes.
@@ -104,7 +112,7 @@ impl<'a> Data<'a> {
         if keys != values {
             return Err(Error::UnequalLengths { keys, values });
         }
-        Ok(Self { key, value, input, spare: None, segments: None })
+        Ok(Self { key, value, input, spare: None, ends_in_spare: false, segments: None })
     }
 
     /// Lends a second set of arrays, of the same types and length. The sort may overwrite them and
@@ -117,6 +125,12 @@ impl<'a> Data<'a> {
             )));
         }
         Ok(Self { spare: Some(spare.input), ..self })
+    }
+
+    /// Like [`with_spare`](Self::with_spare), and the result must end there. The input arrays are left with
+    /// unspecified contents.
+    pub fn ending_in(self, spare: Data<'a>) -> Result<Self> {
+        Ok(Self { ends_in_spare: true, ..self.with_spare(spare)? })
     }
 
     /// Asks for each segment to be sorted on its own. Only a sort that

@@ -25,6 +25,9 @@ pub enum Error {
     /// This sort does not take this task; another may.
     #[error("{0}")]
     Unsupported(String),
+    /// Another rank of a distributed sort failed, did not answer, or was asked for something else.
+    #[error("{0}")]
+    Ranks(String),
     /// Another library's sort reported an error.
     #[error("{sort} failed: {message}")]
     Foreign {

@@ -94,6 +94,11 @@ impl<'a> Job<'a> {
         self.task
     }
 
+    /// Whether the result must end in the spare arrays. If the sort leaves it in the input, it is copied.
+    pub fn ends_in_spare(&self) -> bool {
+        self.data.ends_in_spare
+    }
+
     /// The segments to sort, unless it is the whole array.
     pub fn segments(&self) -> Option<&'a Segments> {
         self.data.segments

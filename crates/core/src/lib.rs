@@ -17,5 +17,5 @@ pub use gpusort_keys::Options;
 pub use info::{Family, Growth, Info, Place};
 pub use job::{Job, Layout, Memory, Scratch};
 pub use segments::Segments;
-pub use sort::{GpuSort, Sort};
+pub use sort::{GpuSort, Sort, Team};
 pub use task::Task;

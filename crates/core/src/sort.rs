@@ -5,6 +5,7 @@ use crate::{Data, Error, Info, Job, Options, Result, Scratch, Side, Task, positi
 use bytemuck::Pod;
 use gpusort_device::{Device, Program, Properties, SliceMut, Stream};
 use gpusort_keys::{Bits, Key, with_bits};
+use std::time::Duration;
 
 /// A sorting algorithm. Callers use the methods of [`Sort`], which every `GpuSort` has.
 pub trait GpuSort: Send + Sync {
@@ -57,6 +58,17 @@ pub trait GpuSort: Send + Sync {
         None
     }
 
+    /// The names and times of the phases of its last run on a GPU, if it keeps them. It waits for that run.
+    fn phases(&self) -> Result<Vec<(&'static str, Duration)>> {
+        Ok(Vec::new())
+    }
+
+    /// The other processes, if this one sorts only a share of each array.
+    #[doc(hidden)]
+    fn team(&self) -> Option<&dyn Team> {
+        None
+    }
+
     /// Runs the steps of the algorithm on a few small keys, and records what each did.
     fn trace(&self, _stream: &Stream, _keys: &[u8]) -> Result<Trace> {
         Err(Error::Unsupported(format!(
@@ -69,6 +81,20 @@ pub trait GpuSort: Send + Sync {
     fn versions(&self) -> Vec<(String, String)> {
         Vec::new()
     }
+}
+
+/// Processes that each hold the same array, sort it together, and are timed in step. All must make the
+/// same calls.
+#[doc(hidden)]
+pub trait Team {
+    /// The number of this process's GPU.
+    fn gpu(&self) -> Result<usize>;
+
+    /// Waits for all, and gives the longest of their times.
+    fn slowest(&self, stream: &Stream, time: Duration) -> Result<Duration>;
+
+    /// After a sort, fills in the others' shares of the result.
+    fn gather(&self, stream: &Stream, data: Data) -> Result<()>;
 }
 
 /// The ways to call a [`GpuSort`].
@@ -123,11 +149,13 @@ pub trait Sort: GpuSort {
         data.check_on(stream.device())?;
         self.accepts(&task)?;
         data.segments.map_or(Ok(()), |_| self.accepts_segments())?;
-        if task.len == 0 || task.bits().is_empty() {
-            return Ok(Side::Input);
-        }
         let mut job = Job { stream, task, data, scratch };
-        let side = self.run(&mut job)?;
+        let has_work = task.len > 0 && !task.bits().is_empty();
+        let side = if has_work { self.run(&mut job)? } else { Side::Input };
+        if side == Side::Input && job.ends_in_spare() {
+            let memory = job.with_spare(0)?;
+            return memory.input.copy_to(stream, memory.spare).map(|()| Side::Spare);
+        }
         if side == Side::Spare && job.data.spare.is_none() {
             let memory = job.with_spare(0)?;
             memory.spare.copy_to(stream, memory.input)?;

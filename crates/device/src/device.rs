@@ -51,20 +51,24 @@ type ModuleSlot = Arc<OnceLock<Result<Arc<Module>>>>;
 
 struct Shared {
     backend: Backend,
-    properties: Properties,
     modules: Mutex<HashMap<Program, ModuleSlot>>,
     recorder: Recorder,
 }
 
 /// A handle to a device. Clones share its compiled kernels.
 #[derive(Clone)]
-pub struct Device(Arc<Shared>);
+pub struct Device(Arc<Shared>, Arc<Properties>);
 
 impl Device {
     /// The GPU with this number, counting from 0 among those that `CUDA_VISIBLE_DEVICES` leaves.
     pub fn gpu(ordinal: usize) -> Result<Self> {
         let (context, properties) = cuda::Context::open(ordinal)?;
         Ok(Self::new(Backend::Cuda(context), properties))
+    }
+
+    /// The number of GPUs that `CUDA_VISIBLE_DEVICES` leaves.
+    pub fn gpu_count() -> Result<usize> {
+        cuda::gpu_count()
     }
 
     /// An emulated GPU. It needs Linux and a C++17 compiler.
@@ -80,7 +84,7 @@ impl Device {
 
     fn new(backend: Backend, properties: Properties) -> Self {
         let (modules, recorder) = Default::default();
-        Self(Arc::new(Shared { backend, properties, modules, recorder }))
+        Self(Arc::new(Shared { backend, modules, recorder }), Arc::new(properties))
     }
 
     /// Which kind of device this is.
@@ -99,7 +103,7 @@ impl Device {
 
     /// What the device offers.
     pub fn properties(&self) -> &Properties {
-        &self.0.properties
+        &self.1
     }
 
     /// The bytes of a GPU's memory that are free now.
@@ -110,6 +114,39 @@ impl Device {
     /// A new queue of work.
     pub fn stream(&self) -> Result<Stream> {
         Stream::new(self.clone())
+    }
+
+    /// Streams for `count` places that work side by side. Each is held to an equal share of a GPU's
+    /// multiprocessors, which its device's properties then give, if the driver and the GPU can do that.
+    /// Otherwise they are plain streams.
+    pub fn places(&self, count: usize) -> Result<Vec<Stream>> {
+        let divisible = self.cuda().zip(u32::try_from(count).ok().filter(|&count| count > 1));
+        let Some(parts) = divisible.and_then(|(gpu, count)| gpu.parts(count, &self.1)) else {
+            return (0..count).map(|_| self.stream()).collect();
+        };
+        let place = |(stream, multiprocessors)| {
+            let properties = Properties { multiprocessors, ..self.properties().clone() };
+            Stream { device: Self(self.0.clone(), Arc::new(properties)), cuda: Some(stream) }
+        };
+        Ok(parts.into_iter().map(place).collect())
+    }
+
+    /// Whether both come from one opening of a device. Its places do.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Whether this device's kernels can use `other`'s memory. For two linked GPUs it turns that on.
+    pub fn reach(&self, other: &Self) -> Result<bool> {
+        match self.cuda().zip(other.cuda()) {
+            Some((own, other)) if own.ordinal() != other.ordinal() => own.reach(other),
+            _ => Ok(self.ordinal() == other.ordinal()),
+        }
+    }
+
+    /// Makes a GPU the calling thread's current one, for other CUDA libraries.
+    pub fn make_current(&self) -> Result<()> {
+        self.cuda().map_or(Ok(()), cuda::Context::bind)
     }
 
     /// A buffer of `len` elements whose contents are unspecified.

@@ -14,6 +14,7 @@ mod cuda;
 mod device;
 mod emulator;
 mod error;
+mod event;
 mod kernel;
 mod memory;
 mod profile;
@@ -27,6 +28,7 @@ pub use emulator::Emulation;
 #[doc(hidden)]
 pub use emulator::runtime as emulated_runtime;
 pub use error::{Error, Result};
+pub use event::Event;
 pub use kernel::{Argument, Kernel, Module};
 pub use memory::{Buffer, Slice, SliceMut};
 pub use profile::{Clock, Span};

@@ -11,23 +11,43 @@ pub struct Program {
     /// None for a file of `kernels/`, so that finding a compiled program does not hash its text.
     text: Option<String>,
     defines: Vec<(&'static str, i64)>,
+    /// Where in the text macros are defined, if not before all of it.
+    defines_at: Option<usize>,
 }
 
 impl Program {
     /// The file at `path` below `kernels/`.
     pub fn built_in(path: &'static str) -> Self {
-        Self { name: path.into(), text: None, defines: Vec::new() }
+        Self { name: path.into(), text: None, defines: Vec::new(), defines_at: None }
     }
 
     /// Any other source. `name` appears in the compiler's messages.
     pub fn from_source(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into().into(), text: Some(text.into()), defines: Vec::new() }
+        Self {
+            name: name.into().into(),
+            text: Some(text.into()),
+            defines: Vec::new(),
+            defines_at: None,
+        }
+    }
+
+    /// The file at `path` below `kernels/`, after a `prelude` that does not see the program's macros.
+    pub fn with_prelude(
+        name: impl Into<String>,
+        prelude: &str,
+        path: &'static str,
+    ) -> Result<Self> {
+        let text = format!("{prelude}\n#line 1 {path:?}\n{}", Self::built_in(path).text()?);
+        Ok(Self { defines_at: Some(prelude.len() + 1), ..Self::from_source(name, text) })
     }
 
     /// Defines the macro `name`.
     #[must_use]
     pub fn define(mut self, name: &'static str, value: impl Into<i64>) -> Self {
-        self.defines.push((name, value.into()));
+        match self.text.as_mut().zip(self.defines_at) {
+            Some((text, at)) => text.insert_str(at, &format!("#define {name} {}\n", value.into())),
+            None => self.defines.push((name, value.into())),
+        }
         self
     }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 /// An ordered queue of work on one device.
 pub struct Stream {
-    device: Device,
+    pub(crate) device: Device,
     pub(crate) cuda: Option<cuda::Stream>,
 }
 
@@ -45,6 +45,15 @@ impl Stream {
                 size_of::<T>(),
             )
         }
+    }
+
+    /// Queues a copy between addresses, which on a GPU may be another GPU's.
+    ///
+    /// # Safety
+    /// Both have `bytes` bytes until the copy is done, and do not overlap.
+    pub unsafe fn copy_bytes(&self, from: u64, to: u64, bytes: usize) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.transfer("[copy between places]", (from, bytes), (to, bytes), 1) }
     }
 
     /// Copies from the host, and waits until that is done.

@@ -5,7 +5,7 @@ use crate::cut::Cut;
 use crate::input::Input;
 use crate::reference::Reference;
 use crate::rig::{Loaded, Rig};
-use crate::{Cell, Status};
+use crate::{Cell, Spread, Status};
 use gpusort_core::{GpuSort, Result, Scratch, Sort, Task};
 use gpusort_device::{Device, DeviceKind};
 use gpusort_keys::Distribution;
@@ -169,10 +169,10 @@ impl Run<'_> {
 
     /// Checks the first run, which has fresh scratch, and the last timed one, which has used scratch.
     fn sample(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<Cell> {
-        let (info, task) = (self.sort.info(), loaded.task());
-        let check = |rig: &mut Rig, loaded: &Loaded| {
+        let task = loaded.task();
+        let check = |rig: &mut Rig, loaded: &mut Loaded| {
             (self.announce)("checking", housekeeping_seconds(&task));
-            rig.fault(loaded, &info)
+            rig.fault(loaded, self.sort)
                 .map(|fault| fault.map(|fault| self.blank.clone().ended(Status::Wrong, fault)))
         };
         self.warm_up(rig, loaded)?;
@@ -180,17 +180,20 @@ impl Run<'_> {
             return Ok(wrong);
         }
 
-        let mut samples = vec![self.time(rig, loaded)?];
+        let (mut samples, mut phases) = (vec![self.time(rig, loaded)?], vec![self.sort.phases()?]);
         let count = sample_count(samples[0].as_secs_f64(), self.budget);
         while samples.len() < count {
             samples.push(self.time(rig, loaded)?);
+            phases.push(self.sort.phases()?);
         }
         if let Some(wrong) = check(rig, loaded)? {
             return Ok(wrong);
         }
 
         let mut end_to_end = Vec::new();
-        let mut wanted = usize::from(rig.device().kind() == DeviceKind::Gpu);
+        // A process of a team would transfer the whole array, and not its share.
+        let has_transfers = rig.device().kind() == DeviceKind::Gpu && self.sort.team().is_none();
+        let mut wanted = usize::from(has_transfers);
         while end_to_end.len() < wanted {
             self.announce_sort(&task);
             end_to_end.push(rig.time_end_to_end(loaded, self.sort)?);
@@ -200,7 +203,13 @@ impl Run<'_> {
         let in_ms = |times: Vec<Duration>| {
             times.iter().map(|time| time.as_nanos().max(1) as f64 / 1e6).collect()
         };
+        let median_of = |(index, &(name, _)): (usize, &(&str, _))| {
+            let times: Vec<f64> =
+                in_ms(phases.iter().filter_map(|run| Some(run.get(index)?.1)).collect());
+            Some((name.to_owned(), Spread::of(&times)?.median))
+        };
         Ok(Cell {
+            phases_ms: phases[0].iter().enumerate().filter_map(median_of).collect(),
             samples_ms: in_ms(samples),
             end_to_end_samples_ms: in_ms(end_to_end),
             passes: self.sort.passes(&task),

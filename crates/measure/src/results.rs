@@ -115,6 +115,9 @@ pub struct Cell {
     /// For a GPU row, times of upload, sort and download together.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub end_to_end_samples_ms: Vec<f64>,
+    /// The name and median time of each phase, for a sort that keeps them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub phases_ms: Vec<(String, f64)>,
     /// The number of digit passes, for a radix sort that knows it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passes: Option<u32>,
@@ -137,6 +140,7 @@ impl Cell {
             reason: None,
             samples_ms: Vec::new(),
             end_to_end_samples_ms: Vec::new(),
+            phases_ms: Vec::new(),
             passes: None,
             scratch_bytes: None,
         }

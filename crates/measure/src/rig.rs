@@ -4,7 +4,7 @@ use crate::SegmentLength;
 use crate::arrays::Arrays;
 use crate::input::Input;
 use crate::reference::Reference;
-use gpusort_core::{GpuSort, Info, Options, Result, Scratch, Segments, Side, Sort, Task};
+use gpusort_core::{GpuSort, Options, Result, Scratch, Segments, Side, Sort, Task};
 use gpusort_device::{Buffer, Device, DeviceKind, PinnedBuffer, Stream};
 use gpusort_keys::{Distribution, Key, ValueType};
 use std::sync::Arc;
@@ -91,7 +91,12 @@ impl Rig {
         loaded.spare.poison(stream)?;
         loaded.original.columns()?.copy_to(stream, loaded.work.columns()?)?;
         stream.fill(self.cache_filler.slice_mut(), 0)?;
-        stream.time(|| loaded.sort(stream, sort))
+        let Some(team) = sort.team() else {
+            return stream.time(|| loaded.sort(stream, sort));
+        };
+        // All get the same time, so all go on to make the same choices.
+        team.slowest(stream, Duration::ZERO)?;
+        team.slowest(stream, stream.time(|| loaded.sort(stream, sort))?)
     }
 
     /// One sample, by the host's clock, of uploading from pinned memory, sorting and downloading.
@@ -109,7 +114,10 @@ impl Rig {
     }
 
     /// What is wrong with the last run's result, if anything.
-    pub fn fault(&mut self, loaded: &Loaded, sort: &Info) -> Result<Option<String>> {
+    pub fn fault(&mut self, loaded: &mut Loaded, sort: &dyn GpuSort) -> Result<Option<String>> {
+        if let Some(team) = sort.team() {
+            team.gather(&self.stream, loaded.work.data()?)?;
+        }
         let (device, task) = (self.stream.device(), loaded.task());
         let mut plain = None;
         let [keys, values] = match device.kind() {
@@ -117,7 +125,7 @@ impl Rig {
             _ => plain.insert(Input::zeroed(task)).views_mut(),
         };
         loaded.result().download(&self.stream, [keys, values])?;
-        Ok(loaded.reference.verify(sort, [keys, values]).err())
+        Ok(loaded.reference.verify(&sort.info(), [keys, values]).err())
     }
 }
 
@@ -176,6 +184,6 @@ impl Bench {
 
     /// What is wrong with the result of the last sample, which `sort` made, if anything.
     pub fn fault(&mut self, sort: &dyn GpuSort) -> Result<Option<String>> {
-        self.rig.fault(&self.loaded, &sort.info())
+        self.rig.fault(&mut self.loaded, sort)
     }
 }

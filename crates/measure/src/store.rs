@@ -10,7 +10,7 @@ pub const RESULTS_FILE: &str = "results.json";
 
 const CSV_FILE: &str = "results.csv";
 
-const CSV_COLUMNS: [&str; 18] = [
+const CSV_COLUMNS: [&str; 19] = [
     "algorithm",
     "key",
     "value",
@@ -29,6 +29,7 @@ const CSV_COLUMNS: [&str; 18] = [
     "reason",
     "format_version",
     "segment_length",
+    "phases_ms",
 ];
 
 /// Writes a file whole or not at all: a kill or a full disk leaves the earlier contents.
@@ -118,6 +119,7 @@ impl Results {
                 |s: Spread| s.max,
             ]
             .map(|part| ms(time, part));
+            let phases = cell.phases_ms.iter().map(|(name, ms)| format!("{name}={ms:.6}"));
             writer.serialize((
                 (
                     spreadsheet_text(&cell.algorithm),
@@ -136,6 +138,7 @@ impl Results {
                 ),
                 (cell.reason.as_deref().map(spreadsheet_text), self.format_version),
                 cell.segment_length.as_deref().map(spreadsheet_text),
+                spreadsheet_text(&phases.collect::<Vec<_>>().join(";")),
             ))?;
         }
         writer.into_inner().map_err(|error| error.into_error().into())

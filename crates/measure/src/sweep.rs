@@ -156,9 +156,9 @@ impl Sweep {
 
     fn measure(&self, worker: &mut Worker, blank: Cell, target: Target, problem: Problem) -> Cell {
         let request =
-            Request::Measure { blank: blank.clone(), target, problem, budget: self.budget };
+            Request::Measure { blank: blank.clone().into(), target, problem, budget: self.budget };
         let cell = match worker.ask(&request) {
-            Ok(Reply::Measured(cell)) => cell,
+            Ok(Reply::Measured(cell)) => *cell,
             Ok(Reply::Unavailable(reason)) | Err(reason) => blank.ended(Status::Failed, reason),
             Ok(other) => blank.ended(Status::Failed, format!("the worker replied {other:?}")),
         };

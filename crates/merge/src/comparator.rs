@@ -3,13 +3,24 @@
 use crate::passes::Passes;
 use crate::tuning::{self, Merging};
 use bytemuck::Pod;
-use gpusort_core::{Error, Layout, Result, Scratch};
+use gpusort_core::{Error, Layout, Result, Scratch, Side};
 use gpusort_device::{Program, Properties, SliceMut, Stream};
-use gpusort_keys::Key;
+use gpusort_keys::{Key, Random};
 use std::marker::PhantomData;
 
 /// A tile of 128 keys of this size, with values, fits every GPU's shared memory.
 const LARGEST_KEY_BYTES: usize = 256;
+
+/// The names that `text` may define as macros.
+fn macros_of(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| {
+        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("define")?;
+        rest.trim_start()
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .next()
+            .filter(|name| !name.is_empty())
+    })
+}
 
 /// An order of your own over keys of type `T`, and the stable merge sort by it.
 ///
@@ -17,8 +28,9 @@ const LARGEST_KEY_BYTES: usize = 256;
 /// error has the compiler's message. It can use CUDA's mathematical functions and `int32_t` and its
 /// kin, and no headers. It runs as it is written, so it must not come from someone you do not trust.
 ///
-/// It should be a strict weak order, as `<` is on all numbers but NaNs. If it is not, the sort still
-/// ends and stays within its arrays, but they then hold unspecified keys and values.
+/// It must be a strict weak order. If it is not, the sort still ends and stays within its arrays, but
+/// **keys may be lost** and others doubled. `a < b` is no such order once there is a NaN: write
+/// `a < b || (isnan(b) && !isnan(a))`, which puts NaNs last.
 ///
 /// ```
 /// # if cfg!(target_os = "linux") {
@@ -26,9 +38,9 @@ const LARGEST_KEY_BYTES: usize = 256;
 /// use gpusort_merge::Comparator;
 ///
 /// let stream = Device::gpu(0).or_else(|_| Device::emulator(Emulation::T4))?.stream()?;
-/// let mut keys = [3.0f32, -2.0, 1.0, 2.0];
-/// Comparator::expression("fabsf(a) < fabsf(b)").sort_slice(&stream, &mut keys)?;
-/// assert_eq!(keys, [1.0, -2.0, 2.0, 3.0]);
+/// let mut keys = [3i32, -2, 1, 2];
+/// Comparator::expression("abs(a) < abs(b)").sort_slice(&stream, &mut keys)?;
+/// assert_eq!(keys, [1, -2, 2, 3]);
 /// # }
 /// # Ok::<(), gpusort_core::Error>(())
 /// ```
@@ -67,7 +79,7 @@ impl<T: Pod> Comparator<T> {
     /// Queues a sort of `keys`, in the memory of the stream's device. Once it has run for the same length
     /// with the same scratch, it neither allocates nor waits.
     pub fn sort(&self, stream: &Stream, keys: SliceMut<T>, scratch: &mut Scratch) -> Result<()> {
-        self.queue::<u32>(stream, keys, None, scratch)
+        self.queue::<u32>(stream, keys, None, None, scratch)
     }
 
     /// The same, with a value of 4 or 8 bytes for each key.
@@ -83,8 +95,8 @@ impl<T: Pod> Comparator<T> {
             _ if counts.0 != counts.1 => {
                 Err(Error::UnequalLengths { keys: counts.0, values: counts.1 })
             }
-            4 => self.queue(stream, keys, Some(values.cast::<u32>()?), scratch),
-            8 => self.queue(stream, keys, Some(values.cast::<u64>()?), scratch),
+            4 => self.queue(stream, keys, Some(values.cast::<u32>()?), None, scratch),
+            8 => self.queue(stream, keys, Some(values.cast::<u64>()?), None, scratch),
             bytes => Err(Error::Invalid(format!(
                 "values have 4 or 8 bytes, not {bytes}; make them a field of the key"
             ))),
@@ -98,11 +110,35 @@ impl<T: Pod> Comparator<T> {
         Ok(stream.download(buffer.slice(), keys)?)
     }
 
+    /// Like [`sort`](Self::sort), through a `spare` array of the same length, and ending on the side `end`.
+    #[doc(hidden)]
+    pub fn sort_with_spare(
+        &self,
+        stream: &Stream,
+        keys: SliceMut<T>,
+        spare: SliceMut<T>,
+        end: Side,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        spare.slice().check_on(stream.device())?;
+        let spare = spare.slice().range(0..keys.slice().len())?.address();
+        self.queue::<u32>(stream, keys, None, Some((spare, end)), scratch)
+    }
+
+    /// The same in every process that has the same text.
+    #[doc(hidden)]
+    pub fn digest(&self) -> u64 {
+        let text = [&*self.type_name, &self.definitions, &self.expression].join("\0");
+        text.bytes().fold(0, |digest, byte| Random::new(digest).word(byte.into()))
+    }
+
+    /// `lent` is the address of spare keys, and where the result should end.
     fn queue<V: Pod>(
         &self,
         stream: &Stream,
         keys: SliceMut<T>,
         values: Option<SliceMut<V>>,
+        lent: Option<(u64, Side)>,
         scratch: &mut Scratch,
     ) -> Result<()> {
         let (device, len) = (stream.device(), keys.slice().len());
@@ -110,33 +146,36 @@ impl<T: Pod> Comparator<T> {
         keys.check_on(device)?;
         values.map_or(Ok(()), |values| values.check_on(device))?;
         let value_bytes = values.map_or(0, |_| size_of::<V>());
-        let (program, tuning) = self.program(device.properties(), len, value_bytes)?;
+        let (program, tuning) = self.sorting(device.properties(), len, value_bytes)?;
         let module = device.module(&program)?;
 
         let mut layout = Layout::default();
-        let spare = [size_of::<T>(), value_bytes].map(|bytes| layout.add(len * bytes).start as u64);
+        let own_spare = [lent.map_or(size_of::<T>(), |_| 0), value_bytes]
+            .map(|bytes| layout.add(len * bytes).start as u64);
         let passes = Passes::new(len, size_of::<T>(), tuning, &mut layout);
         let workspace = scratch.workspace(device, layout.bytes())?.slice().address();
         let input = [keys.address(), values.map_or(0, |values| values.address())];
+        let (spare, end) = lent.unwrap_or((workspace + own_spare[0], Side::Input));
+        let arrays = [input, [spare, workspace + own_spare[1]]];
         // SAFETY: the program asserts that its key has the layout of `T`, and the rest was laid out for it.
-        unsafe {
-            passes.launch(
-                stream,
-                &module,
-                [input, spare.map(|at| workspace + at)],
-                workspace,
-                [0; 2],
-            )
-        }
+        unsafe { passes.launch(stream, &module, arrays, end, workspace, [0; 2]) }
     }
 
-    /// The caller's names get a namespace of their own, and the caller's lines their own numbers.
-    fn program(
+    fn sorting(
         &self,
         gpu: &Properties,
         len: usize,
         value_bytes: usize,
     ) -> Result<(Program, Merging)> {
+        let program = self.program(crate::merge::SOURCE, value_bytes)?;
+        let tuning = tuning::merging(gpu, len, size_of::<T>() + value_bytes, false);
+        Ok((tuning.shape(program), tuning))
+    }
+
+    /// The kernels at `path` under this order. The caller's names get a namespace of their own, the
+    /// caller's macros do not meet the kernels', and the caller's lines have their own numbers.
+    #[doc(hidden)]
+    pub fn program(&self, path: &'static str, value_bytes: usize) -> Result<Program> {
         let (bytes, alignment) = (size_of::<T>(), align_of::<T>());
         if !(1..=LARGEST_KEY_BYTES).contains(&bytes) {
             return Err(Error::Invalid(format!(
@@ -144,8 +183,9 @@ impl<T: Pod> Comparator<T> {
             )));
         }
         let Self { type_name, definitions, expression, .. } = self;
-        let sort = gpusort_kernels::find(crate::merge::SOURCE).map_or("", |file| file.text);
-        let text = format!(
+        let forget: String =
+            macros_of(definitions).map(|name| format!("#undef {name}\n")).collect();
+        let prelude = format!(
             r#"#include "merge/own_key.cuh"
 namespace own {{
 #line 1 "definitions"
@@ -159,16 +199,11 @@ __device__ __forceinline__ bool own_order([[maybe_unused]] const OwnKey& a, [[ma
 {expression}
 ; }}
 }}
-#line 1 "merge sort"
-#define OWN_KEY own::OwnKey
-__device__ __forceinline__ bool goes_before(const OWN_KEY& a, const OWN_KEY& b) {{ return own::own_order(a, b); }}
-{sort}"#
+{forget}#define OWN_KEY own::OwnKey
+__device__ __forceinline__ bool goes_before(const OWN_KEY& a, const OWN_KEY& b) {{ return own::own_order(a, b); }}"#
         );
-        let tuning = tuning::merging(gpu, len, bytes + value_bytes, false);
-        let program = Program::from_source("the comparator", text)
-            .define("KEY_BYTES", bytes as u32)
-            .define("VALUE_BYTES", value_bytes as u32);
-        Ok((tuning.shape(program), tuning))
+        let program = Program::with_prelude("the comparator", &prelude, path)?;
+        Ok(program.define("KEY_BYTES", bytes as u32).define("VALUE_BYTES", value_bytes as u32))
     }
 }
 
@@ -182,12 +217,13 @@ mod tests {
     #[ignore = "needs NVRTC"]
     fn nvrtc_compiles_a_struct_and_names_a_mistake() {
         let compile = |expression, gpu: Emulation| {
-            let point = "struct Point { float x, y; int32_t id; };";
+            let point =
+                "#define ITEMS 0\n#define TILE\nstruct Point { float x, y; int32_t WAYS; };";
             let (order, gpu) =
                 (Comparator::<[u32; 3]>::of_struct("Point", point, expression), gpu.properties());
             Nvrtc::find(None)
                 .unwrap()
-                .compile(&order.program(&gpu, 1, 8).unwrap().0, gpu.architecture)
+                .compile(&order.sorting(&gpu, 1, 8).unwrap().0, gpu.architecture)
         };
         compile("hypotf(a.x, a.y) < hypotf(b.x, b.y)", Emulation::H100).unwrap();
         let message = compile("a.z < b.x", Emulation::T4).unwrap_err().to_string();

@@ -10,3 +10,5 @@ mod tuning;
 pub use comparator::Comparator;
 pub use merge::Merge;
 pub use segmented::Segmented;
+#[doc(hidden)]
+pub use tuning::Merging;

@@ -36,7 +36,7 @@ impl GpuSort for Merge {
         let (workspace, order) =
             (memory.workspace.slice().address(), task.order().kernel_argument());
         // SAFETY: the module, the arrays and the workspace are all this task's.
-        unsafe { passes.launch(stream, &module, arrays, workspace, order) }?;
+        unsafe { passes.launch(stream, &module, arrays, Side::Input, workspace, order) }?;
         Ok(Side::Input)
     }
 

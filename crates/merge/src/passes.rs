@@ -2,14 +2,14 @@
 
 use crate::tuning::Merging;
 use bytemuck::NoUninit;
-use gpusort_core::{Layout, Result};
+use gpusort_core::{Layout, Result, Side};
 use gpusort_device::{Module, Stream};
 use std::ops::Range;
 
 /// `merge_find_splits` gives each a lane of every warp.
 const SAMPLES_PER_BLOCK: usize = 32;
 
-/// The twin of `Pass` in `splits.cuh`.
+/// The twin of `Pass` in `merge.cu`.
 #[derive(Debug, Clone, Copy, NoUninit)]
 #[repr(C)]
 struct Pass {
@@ -67,7 +67,7 @@ impl Passes {
         Self { len, tuning, passes, samples, splits }
     }
 
-    /// Queues the sort, which ends in `input`.
+    /// Queues the sort, which ends on the side `end`.
     ///
     /// # Safety
     /// `module` was built for this tuning and for the types of the arrays at `input` and `spare`, which
@@ -77,6 +77,7 @@ impl Passes {
         stream: &Stream,
         module: &Module,
         [input, spare]: [[u64; 2]; 2],
+        end: Side,
         workspace: u64,
         order: [u64; 2],
     ) -> Result<()> {
@@ -86,7 +87,7 @@ impl Passes {
         let [samples, splits] =
             [&self.samples, &self.splits].map(|part| workspace + part.start as u64);
         let output = |passes_left: usize| Output {
-            columns: if passes_left.is_multiple_of(2) { input } else { spare },
+            columns: if Side::after(passes_left as u32) == end { input } else { spare },
             samples: if passes_left == 0 { 0 } else { samples },
             order,
         };

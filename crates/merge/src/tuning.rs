@@ -34,19 +34,28 @@ impl Block {
 /// How `merge/merge.cu` is built.
 #[derive(Debug, Clone, Copy)]
 pub struct Merging {
-    pub block: Block,
+    pub(crate) block: Block,
     /// A pass merges up to `2^levels` runs.
     pub levels: u32,
+    /// The keys from one sample to the next.
     pub spacing: u32,
 }
 
 impl Merging {
+    /// For one merge of `ways` runs of keys, a power of two up to 32.
+    pub fn of_runs(device: &Properties, key_bytes: usize, ways: usize) -> Self {
+        let usual = merging(device, usize::MAX, key_bytes, true);
+        let spacing = 1 << (usual.block.len() / ways / 4).max(1).ilog2();
+        Self { levels: ways.ilog2(), spacing: usual.spacing.min(spacing), ..usual }
+    }
+
     /// As many as leave room for the most that each run's part can exceed its samples by.
     pub fn samples_per_tile(&self) -> u32 {
         let ways = 1 << self.levels;
         (self.block.threads - ways) * self.block.items / self.spacing - ways
     }
 
+    /// `program` with the macros that `merge/parts.cuh` needs.
     pub fn shape(&self, program: Program) -> Program {
         (self.block.shape(program))
             .define("WAYS", 1 << self.levels)

@@ -17,11 +17,13 @@ fn lengths(stream: &Stream) -> [usize; 4] {
 }
 
 #[test]
-fn a_function_sorts_stably_with_values() {
+fn a_function_with_macros_of_any_name_sorts_stably_with_values() {
     let (stream, mut scratch) = (stream(), Scratch::default());
     let order = Comparator::function(
         "by_last_digit",
-        "__device__ bool by_last_digit(int a, int b) { return abs(a % 10) > abs(b % 10); } // falling",
+        "#define ITEMS 10
+         #define TILE(key) abs(key % ITEMS)
+         __device__ bool by_last_digit(int a, int SPACING) { return TILE(a) > TILE(SPACING); } // falling",
     );
     for len in lengths(&stream) {
         let keys = Distribution::Bits.generate::<i32>(len, 1);

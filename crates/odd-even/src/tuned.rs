@@ -5,10 +5,10 @@ use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Program, Properties, Stream};
 
 /// A block holds `2^.0` keys and a thread `2^.1`, for items of 1, 2, 3 and 4 registers. Doubling the
-/// tile halves the phases, so it is the largest of which two fit a multiprocessor.
+/// tile halves the phases, so it is the largest of which two fit a roomy multiprocessor, or one a T4's.
 const LARGE_TILES: [(u32, u32); 4] = [(14, 5), (13, 4), (12, 3), (12, 3)];
 const LARGE_TILES_SHARED_BYTES: usize = 160 << 10;
-const SMALL_TILES: [(u32, u32); 4] = [(12, 4), (11, 3), (11, 3), (10, 3)];
+const SMALL_TILES: [(u32, u32); 4] = [(13, 4), (12, 4), (11, 3), (11, 3)];
 
 /// `odd-even`: sorts tiles, then merges and splits neighbouring runs in odd and even phases. Not
 /// stable.

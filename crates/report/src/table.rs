@@ -56,6 +56,12 @@ fn columns<'a>(group: &'a Group) -> Vec<Column<'a>> {
         column("a pass", move |cell| Some(units::time(median(cell)? / f64::from(cell.passes?)))),
         column("with transfers", |cell| cell.end_to_end().map(|time| units::time(time.median))),
     ]);
+    let phases = group.cells.iter().flat_map(|cell| &cell.phases_ms).map(|(name, _)| name);
+    for name in grouped(phases, |name| *name).into_iter().map(|same| same[0]) {
+        columns.push(column(printable(name), move |cell| {
+            cell.phases_ms.iter().find(|phase| phase.0 == *name).map(|phase| units::time(phase.1))
+        }));
+    }
     columns.retain(|(_, text)| group.cells.iter().any(|cell| text(cell).is_some()));
     columns
 }

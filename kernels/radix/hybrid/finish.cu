@@ -48,3 +48,14 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     }
 }
 EXPORT_KERNEL(hybrid_finish, THREADS, sizeof(BucketSorter))
+
+// For a caller who wants the result in the spare array. The paths that skip the kernel above leave
+// it in the input.
+extern "C" __global__ void __launch_bounds__(THREADS)
+    hybrid_bring_over(const Key* input, Key* spare, u32 len, const Plan* plan) {
+    await_previous_kernel();
+    if (plan->path != Path::SORTED && plan->path != Path::SWEEP) return;
+#pragma unroll 8
+    for (u32 i = grid_thread_index(); i < len; i += gridDim.x * THREADS) spare[i] = input[i];
+}
+EXPORT_KERNEL(hybrid_bring_over, THREADS, 0)

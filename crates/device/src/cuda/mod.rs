@@ -2,6 +2,7 @@
 
 mod memory;
 mod module;
+mod places;
 mod stream;
 
 pub(crate) use memory::Allocation;
@@ -25,8 +26,8 @@ pub(crate) struct Context(Arc<CudaContext>);
 impl Context {
     pub fn open(ordinal: usize) -> Result<(Self, Properties)> {
         let driver_version = start_driver()?;
-        let count = result::device::get_count().during("count GPUs")?;
-        if ordinal >= count as usize {
+        let count = gpu_count()?;
+        if ordinal >= count {
             return Err(Error::NoGpu(format!(
                 "GPU {ordinal} was asked for, and the driver sees {count}"
             )));
@@ -66,9 +67,14 @@ impl Context {
     }
 
     /// Driver calls act on the calling thread's current context.
-    fn bind(&self) -> Result<()> {
+    pub fn bind(&self) -> Result<()> {
         self.0.bind_to_thread().during("select the GPU")
     }
+}
+
+pub(crate) fn gpu_count() -> Result<usize> {
+    start_driver()?;
+    Ok(result::device::get_count().during("count GPUs")? as usize)
 }
 
 /// cudarc panics on a missing library or symbol, so both are ruled out before any other call.

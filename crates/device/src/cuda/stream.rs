@@ -9,8 +9,10 @@ use std::ptr::null_mut;
 use std::time::Duration;
 
 pub(crate) struct Stream {
-    context: Context,
-    handle: sys::CUstream,
+    pub(super) context: Context,
+    pub(super) handle: sys::CUstream,
+    /// The multiprocessors that it is held to, if any.
+    pub(super) _part: Option<super::places::Green>,
 }
 
 // SAFETY: the driver's handles may be used from any thread that has bound their context.
@@ -32,7 +34,11 @@ impl Context {
         let (mut handle, flags) = (null_mut(), sys::CUstream_flags::CU_STREAM_NON_BLOCKING);
         // SAFETY: the driver writes one handle.
         unsafe { sys::cuStreamCreate(&mut handle, flags as u32) }.during("create a stream")?;
-        Ok(Stream { context: self.clone(), handle })
+        Ok(Stream { context: self.clone(), handle, _part: None })
+    }
+
+    pub fn event(&self) -> Result<Event> {
+        self.bind().and_then(|()| Event::new())
     }
 }
 
@@ -102,10 +108,22 @@ impl Stream {
         .during("launch a kernel")
     }
 
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        // SAFETY: the event and the stream are live.
+        unsafe { sys::cuStreamWaitEvent(self.bound()?, event.0, 0) }.during("wait for an event")
+    }
+
+    pub fn is_idle(&self) -> Result<bool> {
+        // SAFETY: the stream is live.
+        match unsafe { sys::cuStreamQuery(self.bound()?) } {
+            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+            status => status.during("finish the queued work").map(|()| true),
+        }
+    }
+
     /// An event that the GPU reaches after everything queued so far.
     pub fn mark(&self) -> Result<Event> {
-        self.context.bind()?;
-        let event = Event::new()?;
+        let event = self.context.event()?;
         event.record(self).map(|()| event)
     }
 
@@ -162,7 +180,7 @@ impl Event {
         Ok(Self(handle))
     }
 
-    fn record(&self, stream: &Stream) -> Result<()> {
+    pub fn record(&self, stream: &Stream) -> Result<()> {
         // SAFETY: the event and the stream are live.
         unsafe { sys::cuEventRecord(self.0, stream.bound()?) }.during("record an event")
     }

@@ -35,5 +35,7 @@ fn wheels(prefix: &Path) -> Vec<PathBuf> {
     let packages = libraries.flat_map(|python| {
         ["site-packages", "dist-packages"].map(|site| python.join(site).join("nvidia"))
     });
-    packages.flat_map(|nvidia| ["cu13", "cuda_nvrtc"].map(|wheel| nvidia.join(wheel))).collect()
+    packages
+        .flat_map(|nvidia| ["cu13", "cuda_nvrtc", "nccl"].map(|wheel| nvidia.join(wheel)))
+        .collect()
 }

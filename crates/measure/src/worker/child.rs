@@ -80,7 +80,7 @@ impl<'a> Child<'a> {
             Request::Measure { blank, target, problem, budget } => {
                 let (sort, device) = (self.sort(&blank.algorithm)?, self.device(target)?);
                 Reply::Measured(
-                    self.cells.measure(blank, sort, &device, problem, budget, &announce),
+                    self.cells.measure(*blank, sort, &device, problem, budget, &announce).into(),
                 )
             }
             Request::Check { sort, target, depth } => {
@@ -99,7 +99,11 @@ impl<'a> Child<'a> {
             return Ok(device.clone());
         }
         let opened = match target {
-            Target::Gpu => Device::gpu(0),
+            Target::Gpu => {
+                let own =
+                    self.sorts.iter().find_map(|sort| sort.team()).map_or(Ok(0), |team| team.gpu());
+                Device::gpu(own.map_err(|error| error.to_string())?)
+            }
             Target::Host => Ok(Device::host()),
             Target::EmulatedH100 => Device::emulator(Emulation::H100),
             Target::EmulatedT4 => Device::emulator(Emulation::T4),

@@ -49,7 +49,7 @@ pub(crate) enum Request {
     /// Compiles for these sorts and tasks, on every core. The reply is `Prepared`.
     Prepare(Vec<(String, Target, Task)>),
     /// The reply is `Measured`, with the blank cell filled in.
-    Measure { blank: Cell, target: Target, problem: Problem, budget: f64 },
+    Measure { blank: Box<Cell>, target: Target, problem: Problem, budget: f64 },
     /// Runs the conformance suite. The reply is `Checked`.
     Check { sort: String, target: Target, depth: Depth },
 }
@@ -69,7 +69,7 @@ pub(crate) enum Reply {
     Unavailable(String),
     /// The versions of the software that those sorts use.
     Prepared(BTreeMap<String, String>),
-    Measured(Cell),
+    Measured(Box<Cell>),
     Checked {
         status: Status,
         cases: usize,

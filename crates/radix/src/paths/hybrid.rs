@@ -98,6 +98,7 @@ impl Hybrid {
 
         let mut layout = Layout::default();
         let (parts, sweep) = self.lay_out(&mut layout);
+        let ends_in_spare = job.ends_in_spare();
         let memory = job.with_spare(layout.bytes())?;
         let address = |offset: usize| memory.workspace.slice().address() + offset as u64;
         let [plan, starts, oversized, counts, coarse, fine] = parts.map(|part| address(part.start));
@@ -157,11 +158,16 @@ impl Hybrid {
             finish.kernel("hybrid_finish")?.launch_chained(
                 stream,
                 self.buckets(),
-                &[&from, &keys, &len, &order, &plan, &buckets],
+                &[&from, if ends_in_spare { &spare } else { &keys }, &len, &order, &plan, &buckets],
             )?;
             let kernel = fallback.kernel(adaptive::KERNEL)?;
             adaptive::launch(&self.fallback, kernel, stream, &memory, &sweep, Some(plan))?;
+            if ends_in_spare {
+                let (kernel, blocks) =
+                    (finish.kernel("hybrid_bring_over")?, tuning.finish.block.resident(gpu));
+                kernel.launch_chained(stream, blocks, &[&keys, &spare, &len, &plan])?;
+            }
         }
-        Ok(Side::Input)
+        Ok(if ends_in_spare { Side::Spare } else { Side::Input })
     }
 }

@@ -1,0 +1,46 @@
+//! Marks in a stream, which other streams can wait for.
+
+use crate::{Device, Error, Result, Stream, cuda};
+use std::time::Duration;
+
+/// A reusable mark. Off a GPU, work is done as it is queued, so there is nothing to wait for.
+pub struct Event(Option<cuda::Event>);
+
+impl Device {
+    /// An event for this device's streams to record.
+    pub fn event(&self) -> Result<Event> {
+        self.cuda().map(cuda::Context::event).transpose().map(Event)
+    }
+}
+
+impl Event {
+    /// Waits for this event, and gives a GPU's time from an `earlier` one to it.
+    pub fn since(&self, earlier: &Self) -> Result<Duration> {
+        let both = self.0.as_ref().zip(earlier.0.as_ref());
+        let (later, earlier) = both.ok_or_else(|| Error::needs_gpu("time events"))?;
+        later.since(earlier)
+    }
+}
+
+impl Stream {
+    /// Puts `event` after everything queued so far.
+    pub fn record(&self, event: &Event) -> Result<()> {
+        self.cuda
+            .as_ref()
+            .zip(event.0.as_ref())
+            .map_or(Ok(()), |(stream, event)| event.record(stream))
+    }
+
+    /// Makes later work wait, on the device, for where `event` was last recorded. It may be another GPU's.
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        self.cuda
+            .as_ref()
+            .zip(event.0.as_ref())
+            .map_or(Ok(()), |(stream, event)| stream.wait_for(event))
+    }
+
+    /// Whether everything queued so far is done.
+    pub fn is_idle(&self) -> Result<bool> {
+        self.cuda.as_ref().map_or(Ok(true), cuda::Stream::is_idle)
+    }
+}

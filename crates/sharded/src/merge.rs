@@ -1,0 +1,102 @@
+//! The host's side of `kernels/sharded/merge.cu`.
+
+use crate::order::Order;
+use crate::shard::Member;
+use gpusort_core::Result;
+use gpusort_device::{Argument, Module, Program, Properties};
+use gpusort_merge::Merging;
+use std::sync::Arc;
+
+/// The kernels give each run a lane of a warp, or a warp of a block.
+pub const MOST_RUNS: usize = 32;
+
+/// The kernels' `WAYS` for this many runs.
+pub fn ways(runs: usize) -> usize {
+    runs.next_power_of_two().max(2)
+}
+
+/// The bytes of `Runs` in `runs.cuh`.
+pub struct Runs(Vec<u64>);
+
+impl Runs {
+    /// From each run's address and length.
+    pub fn new(runs: &[(u64, usize)]) -> Self {
+        let ways = ways(runs.len());
+        let mut words = vec![0; 2 * ways];
+        for (index, &(address, len)) in runs.iter().enumerate() {
+            (words[index], words[ways + index]) = (address, len as u64);
+        }
+        Self(words)
+    }
+}
+
+impl Argument for Runs {
+    fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+pub fn program(order: &dyn Order, device: &Properties, runs: usize) -> Result<Program> {
+    Ok(Merging::of_runs(device, order.key_bytes(), ways(runs))
+        .shape(order.program("sharded/merge.cu")?))
+}
+
+/// One place's merge into its shard.
+pub struct Merge {
+    module: Arc<Module>,
+    ways: usize,
+    most_samples: usize,
+    most_tiles: usize,
+}
+
+impl Merge {
+    pub fn new(order: &dyn Order, member: &Member, runs: usize) -> Result<Self> {
+        let (device, ways) = (member.stream.device(), ways(runs));
+        let tuning = Merging::of_runs(device.properties(), order.key_bytes(), ways);
+        let most_samples = member.len / tuning.spacing as usize + ways;
+        let most_tiles = most_samples.div_ceil(tuning.samples_per_tile() as usize);
+        Ok(Self {
+            module: device.module(&program(order, device.properties(), runs)?)?,
+            ways,
+            most_samples,
+            most_tiles,
+        })
+    }
+
+    pub fn splits_bytes(&self) -> usize {
+        self.most_tiles * self.ways * size_of::<u64>()
+    }
+
+    /// # Safety
+    /// The member's device can read the runs. `cuts` is 0, for whole runs, or the address of two rows of
+    /// places within them. `splits` is the address of [`splits_bytes`](Self::splits_bytes).
+    pub unsafe fn launch(
+        &self,
+        member: &Member,
+        runs: &Runs,
+        cuts: u64,
+        splits: u64,
+    ) -> Result<()> {
+        // A block's two warps find a split each, or a block ranks 32 samples.
+        let blocks = if self.ways == 2 {
+            self.most_tiles.div_ceil(2)
+        } else {
+            self.most_samples.div_ceil(32)
+        };
+        let (stream, len) = (member.stream, member.len as u64);
+        // SAFETY: the arguments are the kernels', and they write `len` keys at most.
+        unsafe {
+            self.module.kernel("sharded_find_splits")?.launch(
+                stream,
+                blocks,
+                &[runs, &cuts, &len, &splits],
+            )?;
+            self.module.kernel("sharded_merge")?.launch(
+                stream,
+                self.most_tiles,
+                &[runs, &cuts, &len, &splits, &member.address()],
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! NCCL's functions, loaded when first needed.
+
+use gpusort_core::{Error, Result};
+use gpusort_device::toolchain::toolkit_roots;
+use libloading::Library;
+use std::ffi::{CStr, c_char, c_int};
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+/// `ncclUniqueId`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Id(pub [u8; 128]);
+
+/// `ncclComm_t` or `cudaStream_t`, as a number that can go to another thread.
+pub type Handle = usize;
+
+/// `ncclUint8`.
+pub const BYTES: c_int = 1;
+
+/// An address, a count, its type, the other rank, the communicator and the stream.
+type Transfer = unsafe extern "C" fn(u64, usize, c_int, c_int, Handle, Handle) -> c_int;
+
+pub struct Nccl {
+    pub get_unique_id: unsafe extern "C" fn(*mut Id) -> c_int,
+    pub init_rank: unsafe extern "C" fn(*mut Handle, c_int, Id, c_int) -> c_int,
+    pub all_gather: unsafe extern "C" fn(u64, u64, usize, c_int, Handle, Handle) -> c_int,
+    pub send: Transfer,
+    pub receive: Transfer,
+    pub group_start: unsafe extern "C" fn() -> c_int,
+    pub group_end: unsafe extern "C" fn() -> c_int,
+    pub async_error: unsafe extern "C" fn(Handle, *mut c_int) -> c_int,
+    pub abort: unsafe extern "C" fn(Handle) -> c_int,
+    error_string: unsafe extern "C" fn(c_int) -> *const c_char,
+    _library: Library,
+}
+
+impl Nccl {
+    /// It is sought on the loader's path, and where CUDA's tools are.
+    pub fn find() -> Result<&'static Self> {
+        static LOADED: OnceLock<Option<Nccl>> = OnceLock::new();
+        let search = || {
+            let folders = toolkit_roots()
+                .into_iter()
+                .flat_map(|root| ["lib", "lib64"].map(|lib| root.join(lib)));
+            [PathBuf::new()]
+                .into_iter()
+                .chain(folders)
+                .find_map(|folder| Self::open(folder.join("libnccl.so.2")))
+        };
+        LOADED.get_or_init(search).as_ref().ok_or_else(|| {
+            let cure =
+                "run `pip install nvidia-nccl-cu13`, or put libnccl.so.2 on the loader's path"
+                    .into();
+            gpusort_device::Error::MissingTool { tool: "NCCL", cure }.into()
+        })
+    }
+
+    fn open(path: PathBuf) -> Option<Self> {
+        // SAFETY: NVIDIA's library is safe to load, and these are its documented signatures.
+        unsafe {
+            let library = Library::new(path).ok()?;
+            Some(Self {
+                get_unique_id: *library.get("ncclGetUniqueId").ok()?,
+                init_rank: *library.get("ncclCommInitRank").ok()?,
+                all_gather: *library.get("ncclAllGather").ok()?,
+                send: *library.get("ncclSend").ok()?,
+                receive: *library.get("ncclRecv").ok()?,
+                group_start: *library.get("ncclGroupStart").ok()?,
+                group_end: *library.get("ncclGroupEnd").ok()?,
+                async_error: *library.get("ncclCommGetAsyncError").ok()?,
+                abort: *library.get("ncclCommAbort").ok()?,
+                error_string: *library.get("ncclGetErrorString").ok()?,
+                _library: library,
+            })
+        }
+    }
+
+    pub fn check(&self, status: c_int, action: &str) -> Result<()> {
+        if status == 0 {
+            return Ok(());
+        }
+        // SAFETY: it gives a static string for any number.
+        let text = unsafe { CStr::from_ptr((self.error_string)(status)) }.to_string_lossy();
+        Err(Error::Ranks(format!(
+            "NCCL failed to {action}: {text}. Another rank may have died; NCCL_DEBUG=WARN says more"
+        )))
+    }
+}

@@ -1,0 +1,83 @@
+// One place's merge of its slice of every run, read where it lies, straight into its shard. The
+// host defines BLOCKS_PER_SM, and what merge/parts.cuh needs.
+#include "merge/parts.cuh"
+#include "sharded/runs.cuh"
+
+// Lives in shared memory. To merge/splits.cuh the slices are one group of runs.
+struct Slices {
+    Runs runs;
+    // A running total.
+    u32 samples[WAYS + 1];
+
+    // Every thread calls it. `cuts` has the row at which the slices start, and then the one at
+    // which they end; without it they are whole runs. Only a comparator that is no order makes
+    // slices that do not add up to the shard, and then nothing is merged.
+    DEVICE void load(const Runs& whole, const u64* cuts, u64 shard_len) {
+        if (warp_index() == 0) {
+            const u32 run = lane_index();
+            const u64 begin = run < WAYS && cuts ? cuts[run] : 0;
+            const u64 end = run >= WAYS ? 0 : cuts ? cuts[WAYS + run] : whole.lens[run];
+            u64 len = larger(begin, end) - begin;
+            if (warp_sum(len) != shard_len) len = 0;
+            const u32 so_far = warp_inclusive_sum(u32((len + SPACING - 1) / SPACING));
+            if (run < WAYS)
+                runs.keys[run] = whole.keys[run] + begin, runs.lens[run] = len,
+                samples[run + 1] = so_far;
+            if (run == 0) samples[0] = 0;
+        }
+        __syncthreads();
+    }
+
+    DEVICE u64 length_of(u32, u32 run) const { return run < WAYS ? runs.lens[run] : 0; }
+    DEVICE Key* keys_of(u32, u32 run) const { return runs.keys[run % WAYS]; }
+    DEVICE Key sample_of(u32, u32 run, u32 index) const {
+        return runs.keys[run][u64(index) * SPACING];
+    }
+    DEVICE u32 sample_count() const { return samples[WAYS]; }
+    DEVICE u64 first_tile(u32) const { return 0; }
+    DEVICE u32 tile_count() const {
+        return (sample_count() + SAMPLES_PER_TILE - 1) / SAMPLES_PER_TILE;
+    }
+
+    DEVICE Sample sample(u32 number) const {
+        const u32 run =
+            binary_search(0u, u32(WAYS), [&](u32 i) { return samples[i + 1] <= number; });
+        return {0, run, number - samples[run], sample_of(0, run, number - samples[run])};
+    }
+};
+
+// Two runs need no samples: a warp finds each tile's start on the merge path.
+extern "C" __global__ void __launch_bounds__(WAYS* WARP)
+    sharded_find_splits(Runs whole, const u64* cuts, u64 shard_len, Split* splits) {
+    __shared__ Slices slices;
+    slices.load(whole, cuts, shard_len);
+#if WAYS == 2
+    const u64 tile = grid_thread_index() / WARP;
+    if (tile >= slices.tile_count()) return;
+    const Runs& runs = slices.runs;
+    const u64 before = smaller(tile * SAMPLES_PER_TILE * SPACING, shard_len);
+    const u64 first =
+        taken_from_first(runs.keys[0], runs.lens[0], runs.keys[1], runs.lens[1], before);
+    if (lane_index() == 0) splits[tile] = {{first, before - first}};
+#else
+    __shared__ u32 ranks[WAYS][WARP];
+    find_splits(slices, splits, ranks);
+#endif
+}
+EXPORT_KERNEL(sharded_find_splits, WAYS* WARP, 0)
+
+// There may be more blocks than tiles.
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
+    sharded_merge(Runs whole, const u64* cuts, u64 shard_len, const Split* splits, Key* shard) {
+    __shared__ Slices slices;
+    __shared__ Parts parts;
+    auto& shared = dynamic_shared<SharedRuns>();
+    slices.load(whole, cuts, shard_len);
+    if (blockIdx.x >= slices.tile_count()) return;
+    if (const u32 run = lane_index(); warp_index() == 0)
+        parts.locate({slices.keys_of(0, run), nullptr}, slices.length_of(0, run),
+                     splits + blockIdx.x, blockIdx.x + 1 == slices.tile_count());
+    parts.merge(shared, WAYS);
+    store_tile(shared, {shard, nullptr}, parts.before, parts.len(), [](Key key) { return key; });
+}
+EXPORT_KERNEL(sharded_merge, THREADS, sizeof(SharedRuns))
