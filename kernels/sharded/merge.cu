@@ -46,19 +46,18 @@ struct Slices {
     }
 };
 
-// Two runs need no samples: a warp finds each tile's start on the merge path.
+// Two runs need no samples: a thread finds each tile's start on the merge path.
 extern "C" __global__ void __launch_bounds__(WAYS* WARP)
     sharded_find_splits(Runs whole, const u64* cuts, u64 shard_len, Split* splits) {
     __shared__ Slices slices;
     slices.load(whole, cuts, shard_len);
 #if WAYS == 2
-    const u64 tile = grid_thread_index() / WARP;
+    const u64 tile = grid_thread_index(),
+              before = smaller(tile * SAMPLES_PER_TILE * SPACING, shard_len);
     if (tile >= slices.tile_count()) return;
-    const Runs& runs = slices.runs;
-    const u64 before = smaller(tile * SAMPLES_PER_TILE * SPACING, shard_len);
-    const u64 first =
-        taken_from_first(runs.keys[0], runs.lens[0], runs.keys[1], runs.lens[1], before);
-    if (lane_index() == 0) splits[tile] = {{first, before - first}};
+    const u64 first = taken_from_first(slices.runs, before,
+                                       [](auto... range) { return binary_search(range...); });
+    splits[tile] = {{first, before - first}};
 #else
     __shared__ u32 ranks[WAYS][WARP];
     find_splits(slices, splits, ranks);

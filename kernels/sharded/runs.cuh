@@ -9,9 +9,11 @@ struct Runs {
     u64 lens[WAYS];
 };
 
-// How many of the first `outputs` keys of the merge of two runs come from `a`: a search along one
-// diagonal for the merge path. A whole warp calls it.
-DEVICE u64 taken_from_first(const Key* a, u64 a_len, const Key* b, u64 b_len, u64 outputs) {
-    return warp_search(outputs - smaller(outputs, b_len), smaller(outputs, a_len),
-                       [&](u64 index) { return !goes_before(b[outputs - 1 - index], a[index]); });
+// Where the merge path of the first two runs crosses a diagonal: the number of the merge's first
+// `outputs` keys that come from run 0. `search` is one of common/search.cuh's.
+template <class Search>
+DEVICE u64 taken_from_first(const Runs& runs, u64 outputs, Search search) {
+    const Key *a = runs.keys[0], *b = runs.keys[1];
+    return search(outputs - smaller(outputs, runs.lens[1]), smaller(outputs, runs.lens[0]),
+                  [&](u64 index) { return !goes_before(b[outputs - 1 - index], a[index]); });
 }

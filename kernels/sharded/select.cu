@@ -14,7 +14,7 @@ extern "C" __global__ void __launch_bounds__(WAYS* WARP) sharded_select(Runs run
 
 #if WAYS == 2
     const u64 first =
-        taken_from_first(runs.keys[0], runs.lens[0], runs.keys[1], runs.lens[1], boundary);
+        taken_from_first(runs, boundary, [](auto... range) { return warp_search(range...); });
     if (threadIdx.x == 0) cuts[blockIdx.x] = own == 0 ? first : boundary - first;
 #else
     __shared__ u64 counts[WAYS][WARP];

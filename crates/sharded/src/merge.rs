@@ -77,9 +77,9 @@ impl Merge {
         cuts: u64,
         splits: u64,
     ) -> Result<()> {
-        // A block's two warps find a split each, or a block ranks 32 samples.
+        // A block's 64 threads find a split each, or a block ranks 32 samples.
         let blocks = if self.ways == 2 {
-            self.most_tiles.div_ceil(2)
+            self.most_tiles.div_ceil(64)
         } else {
             self.most_samples.div_ceil(32)
         };

@@ -8,6 +8,7 @@ use gpusort_keys::Distribution::{self, Equal, Few, Lognormal, Reverse, Sorted, U
 use gpusort_keys::Key;
 use gpusort_merge::Comparator;
 use gpusort_sharded::{Engine, Shard, Sharded};
+use rayon::prelude::*;
 use std::cmp::Ordering;
 
 fn device() -> Device {
@@ -151,6 +152,27 @@ fn a_comparator_keeps_ties_in_order() {
     agree(&[2, 8], draw, |a: &[u32; 3], b| (a[0] >> 20).cmp(&(b[0] >> 20)), &|sharded, shards| {
         sharded.sort_by(shards, &order)
     });
+}
+
+#[test]
+fn a_long_array_in_uneven_shards_descends() {
+    let device = device();
+    let len = if device.kind() == DeviceKind::Gpu { 1 << 28 } else { 70_001 };
+    let (keys, order) = (Lognormal.generate::<i64>(len, 7), Comparator::expression("a > b"));
+    let mut expected = keys.clone();
+    expected.par_sort_unstable_by(|a, b| b.cmp(a));
+    let calls: [(usize, Call<i64>); 2] = [
+        (3, &built_in(Options::default().with_descending(true))),
+        (8, &|sharded, shards| sharded.sort_by(shards, &order)),
+    ];
+    for (count, call) in calls {
+        let (places, lens) = (device.places(count).unwrap(), lens(len, count, false));
+        for engine in [Engine::SharedVa, Engine::Distributed] {
+            let outcome =
+                sort(&mut Sharded::new(engine), &places, (&keys, &lens), Memory::Separate, call);
+            assert!(outcome.0 == Ok(engine) && outcome.1 == expected, "{engine} on {count}");
+        }
+    }
 }
 
 #[test]
