@@ -10,6 +10,7 @@
 #define __host__
 #define __forceinline__ inline
 #define __noinline__
+#define __grid_constant__
 #define __launch_bounds__(...)
 // The scheduler poisons this storage for each new block and swaps it between blocks in flight.
 #define __shared__ static thread_local

@@ -48,7 +48,8 @@ struct Slices {
 
 // Two runs need no samples: a thread finds each tile's start on the merge path.
 extern "C" __global__ void __launch_bounds__(WAYS* WARP)
-    sharded_find_splits(Runs whole, const u64* cuts, u64 shard_len, Split* splits) {
+    sharded_find_splits(const __grid_constant__ Runs whole, const u64* cuts, u64 shard_len,
+                        Split* splits) {
     __shared__ Slices slices;
     slices.load(whole, cuts, shard_len);
 #if WAYS == 2
@@ -67,7 +68,8 @@ EXPORT_KERNEL(sharded_find_splits, WAYS* WARP, 0)
 
 // There may be more blocks than tiles.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
-    sharded_merge(Runs whole, const u64* cuts, u64 shard_len, const Split* splits, Key* shard) {
+    sharded_merge(const __grid_constant__ Runs whole, const u64* cuts, u64 shard_len,
+                  const Split* splits, Key* shard) {
     __shared__ Slices slices;
     __shared__ Parts parts;
     auto& shared = dynamic_shared<SharedRuns>();

@@ -3,7 +3,8 @@
 #include "common/search.cuh"
 #include "merge/order.cuh"
 
-// Runs past the last place's are empty.
+// Runs past the last place's are empty. Kernels take it as a __grid_constant__, or each thread
+// would copy it to index it.
 struct Runs {
     Key* keys[WAYS];
     u64 lens[WAYS];

@@ -7,7 +7,8 @@
 
 // There is a block for each run of each row. Its lanes probe that run, and warp w counts the keys
 // of run w that come before each probe.
-extern "C" __global__ void __launch_bounds__(WAYS* WARP) sharded_select(Runs runs, u64* cuts) {
+extern "C" __global__ void __launch_bounds__(WAYS* WARP)
+    sharded_select(const __grid_constant__ Runs runs, u64* cuts) {
     const u32 row = blockIdx.x / WAYS, own = blockIdx.x % WAYS;
     u64 boundary = 0;
     for (u32 run = 0; run < row; ++run) boundary += runs.lens[run];

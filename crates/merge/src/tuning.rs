@@ -44,7 +44,12 @@ pub struct Merging {
 impl Merging {
     /// For one merge of `ways` runs of keys, a power of two up to 32.
     pub fn of_runs(device: &Properties, key_bytes: usize, ways: usize) -> Self {
-        let usual = merging(device, usize::MAX, key_bytes, true);
+        let mut usual = merging(device, usize::MAX, key_bytes, true);
+        if ways == 2 && key_bytes <= 4 && is_roomy(device) {
+            // One level waits on memory, and more blocks hide that better than larger ones.
+            usual.block = Block { threads: 256, items: 33, per_multiprocessor: 4 };
+            usual.spacing = 32;
+        }
         let spacing = 1 << (usual.block.len() / ways / 4).max(1).ilog2();
         Self { levels: ways.ilog2(), spacing: usual.spacing.min(spacing), ..usual }
     }
