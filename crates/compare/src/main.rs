@@ -56,7 +56,8 @@ fn run(cli: Cli) -> Result<Outcome> {
     if gpusort_grade::is_child() {
         gpusort_grade::serve(&sorts);
     }
-    let (sharded, rank) = cli.sweep.sharded()?;
+    let (sharded, rank) =
+        if cli.command.is_none() { cli.sweep.sharded()? } else { Default::default() };
     if let Some(row) = sorts.iter_mut().find(|sort| sort.info().name == sharded.info().name) {
         *row = Box::new(sharded);
     }

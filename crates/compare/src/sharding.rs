@@ -31,8 +31,8 @@ enum EngineName {
 }
 
 impl ShardingArgs {
-    /// The `sharded` row for a sweep of `algorithms` into `out`, and this process's rank.
-    pub fn row(&self, algorithms: &[String], out: &Path) -> Result<(ShardedSort, usize)> {
+    /// The `sharded` row for a sweep of `algorithms` into `out`, and under a launcher this process's rank.
+    pub fn row(&self, algorithms: &[String], out: &Path) -> Result<(ShardedSort, Option<usize>)> {
         let names = |name: &str| algorithms.iter().any(|own| own.trim().eq_ignore_ascii_case(name));
         if !names(NAME) && !names("all") && (self.places.is_some() || self.engine.is_some()) {
             bail!("--places and --engine are for the sharded sort; add --algos {NAME}");
@@ -42,18 +42,17 @@ impl ShardingArgs {
             Some(EngineName::Distributed) => Engine::Distributed,
             _ => Engine::Automatic,
         };
-        let launch = if names(NAME) { Launch::detect()? } else { None };
-        let Some(launch) = launch.filter(|launch| launch.ranks() > 1) else {
+        let Some(launch) = Launch::detect()?.filter(|launch| launch.ranks() > 1) else {
             if self.places.is_some_and(|places| places.get() > MOST_PLACES) {
                 bail!("--places is at most {MOST_PLACES}");
             }
             let places = self.places.unwrap_or(NonZeroUsize::MIN.saturating_add(1));
-            return Ok((ShardedSort::new(places, engine), 0));
+            return Ok((ShardedSort::new(places, engine), None));
         };
         let (rank, ranks) = (launch.rank(), launch.ranks());
-        if algorithms.len() > 1 {
+        if algorithms.len() > 1 || !names(NAME) {
             bail!(
-                "under a launcher, {NAME} runs alone; sweep the others apart, and overlay both with `compare report`"
+                "a launcher started {ranks} ranks, which can run only --algos {NAME}; sweep the others in one process, and overlay both with `compare report`"
             );
         }
         if engine == Engine::SharedVa {
@@ -66,6 +65,6 @@ impl ShardingArgs {
                 "--places is {places}, but the launcher started {ranks} ranks, which are the places"
             );
         }
-        Ok((ShardedSort::launched(launch.or_id_file(out.join(".nccl-id"))), rank))
+        Ok((ShardedSort::launched(launch.or_id_file(out.join(".nccl-id"))), Some(rank)))
     }
 }

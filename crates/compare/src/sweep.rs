@@ -73,7 +73,7 @@ enum SweepOn {
 
 impl SweepArgs {
     /// The `sharded` row, and this process's rank.
-    pub fn sharded(&self) -> Result<(ShardedSort, usize)> {
+    pub fn sharded(&self) -> Result<(ShardedSort, Option<usize>)> {
         self.sharding.row(self.algos.as_deref().unwrap_or_default(), &self.out)
     }
 
@@ -152,10 +152,11 @@ pub fn run(
     arguments: &SweepArgs,
     known: &[Info],
     entries: &[Entry],
-    rank: usize,
+    rank: Option<usize>,
 ) -> Result<Outcome> {
-    let sweep = sweep(arguments, known, entries)?;
-    if rank > 0 {
+    let mut sweep = sweep(arguments, known, entries)?;
+    sweep.stops_at_fault = rank.is_some();
+    if let Some(rank @ 1..) = rank {
         return follow(&sweep, rank);
     }
     let mut folder = Folder::open(&arguments.out)?;

@@ -257,7 +257,8 @@ fn under_a_launcher_rank_0_alone_reports() {
         as_rank("1", &["--algos", "sharded"]).stdout.is_empty() && files(out.path()).is_empty()
     );
     for (arguments, reason) in [
-        (&["--algos", "sharded,radix"][..], "runs alone"),
+        (&["--algos", "sharded,radix"][..], "only --algos sharded"),
+        (&["--algos", "all"], "only --algos sharded"),
         (&["--algos", "sharded", "--engine", "shared-va"], "started 2 processes"),
         (&["--algos", "sharded", "--places", "3"], "started 2 ranks"),
         (&["--places", "2"], "add --algos sharded"),

@@ -19,11 +19,20 @@ fn check(arguments: &[&str]) -> Vec<String> {
         .collect()
 }
 
+/// These are slow to emulate, and share their kernel or their comparator with a sort that gets the whole suite.
+const BRIEFLY: [&str; 3] = ["radix-1bit", "radix-8bit", "odd-even-naive"];
+
 #[test]
 fn every_algorithm_conforms() {
+    let sorts: Vec<_> =
+        compare::algorithms(Default::default()).iter().map(|sort| sort.info()).collect();
+    let is_brief = |name: &&str| BRIEFLY.contains(name) || compare::NOT_IN_ALL.contains(name);
+    let (brief, whole): (Vec<&str>, Vec<&str>) =
+        sorts.iter().map(|sort| &*sort.name).partition(is_brief);
     let passed =
-        [check(&[]), check(&["--quick", "--algos", &compare::NOT_IN_ALL.join(",")])].concat();
-    for sort in compare::algorithms(Default::default()).iter().map(|sort| sort.info()) {
+        [check(&["--algos", &whole.join(",")]), check(&["--quick", "--algos", &brief.join(",")])]
+            .concat();
+    for sort in sorts {
         assert_eq!(
             passed.contains(&sort.name),
             sort.place != gpusort_core::Place::Gpu,

@@ -63,6 +63,11 @@ pub trait GpuSort: Send + Sync {
         Ok(Vec::new())
     }
 
+    /// The device memory that it holds itself, apart from any [`Scratch`].
+    fn own_bytes(&self) -> usize {
+        0
+    }
+
     /// The other processes, if this one sorts only a share of each array.
     #[doc(hidden)]
     fn team(&self) -> Option<&dyn Team> {
@@ -90,8 +95,8 @@ pub trait Team {
     /// The number of this process's GPU.
     fn gpu(&self) -> Result<usize>;
 
-    /// Waits for all, and gives the longest of their times.
-    fn slowest(&self, stream: &Stream, time: Duration) -> Result<Duration>;
+    /// Waits for all, and gives the longest of their times. It fails unless all give the same digest of their `input`.
+    fn slowest(&self, stream: &Stream, input: u64, time: Duration) -> Result<Duration>;
 
     /// After a sort, fills in the others' shares of the result.
     fn gather(&self, stream: &Stream, data: Data) -> Result<()>;

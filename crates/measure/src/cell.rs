@@ -140,10 +140,11 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn announce_sort(&self, task: &Task) {
+        let for_other_ranks = self.sort.team().map_or(0.0, |_| housekeeping_seconds(task));
         // Restoring the input takes time too, whatever the budget.
         (self.announce)(
             "sorting",
-            HUNG_BUDGETS * self.budget + GRACE_SECONDS + task.len as f64 * 1e-8,
+            HUNG_BUDGETS * self.budget + GRACE_SECONDS + task.len as f64 * 1e-8 + for_other_ranks,
         );
     }
 
@@ -213,7 +214,7 @@ impl Run<'_> {
             samples_ms: in_ms(samples),
             end_to_end_samples_ms: in_ms(end_to_end),
             passes: self.sort.passes(&task),
-            scratch_bytes: Some(loaded.scratch.bytes()),
+            scratch_bytes: Some(loaded.scratch.bytes() + self.sort.own_bytes()),
             ..self.blank.clone()
         })
     }

@@ -5,6 +5,7 @@ use gpusort_core::{Segments, Task};
 use gpusort_device::Stream;
 use gpusort_keys::{Bits, Distribution, Random, ValueType, with_bits};
 use rayon::prelude::*;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// Bytes that are aligned for any key.
 #[derive(Clone)]
@@ -83,6 +84,13 @@ impl Input {
 
     pub fn segments(&self, stream: &Stream) -> gpusort_core::Result<Option<Segments>> {
         self.cut.map(|(cut, seed)| cut.segments(stream, self.task.len, seed)).transpose()
+    }
+
+    /// Tells the inputs of a sweep apart, by their task and a sample of their keys.
+    pub fn digest(&self) -> u64 {
+        let keys = self.views()[0];
+        let sample: Vec<u8> = keys.iter().copied().step_by((keys.len() / 1000) | 1).collect();
+        BuildHasherDefault::<DefaultHasher>::default().hash_one((self.task, sample))
     }
 
     pub fn set_key(&mut self, index: usize, bits: u64) {

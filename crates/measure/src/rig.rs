@@ -95,8 +95,9 @@ impl Rig {
             return stream.time(|| loaded.sort(stream, sort));
         };
         // All get the same time, so all go on to make the same choices.
-        team.slowest(stream, Duration::ZERO)?;
-        team.slowest(stream, stream.time(|| loaded.sort(stream, sort))?)
+        let input = loaded.reference.input.digest();
+        team.slowest(stream, input, Duration::ZERO)?;
+        team.slowest(stream, input, stream.time(|| loaded.sort(stream, sort))?)
     }
 
     /// One sample, by the host's clock, of uploading from pinned memory, sorting and downloading.

@@ -49,6 +49,8 @@ pub struct Sweep {
     pub device: SweepDevice,
     /// A cell whose one run is predicted to take more seconds than this is skipped.
     pub budget: f64,
+    /// Whether every cell after a wrong or failed one is skipped, as ranks that keep in step need.
+    pub stops_at_fault: bool,
     /// The seed of the inputs.
     pub seed: u64,
     /// A name and the user's own keys, which then stand in for the key types and distributions.
@@ -87,6 +89,7 @@ impl Sweep {
             segment_lengths: Vec::new(),
             device: SweepDevice::Auto,
             budget: 2.0,
+            stops_at_fault: false,
             seed: 1,
             own_keys: None,
         }
@@ -144,7 +147,11 @@ impl Sweep {
             let mut blank = Cell::new(&sort.name, &problem.task, pattern);
             blank.segment_length = problem.cut.map(|cut| cut.to_string());
             report(Progress::Measuring(&blank))?;
+            let is_stopped = self.stops_at_fault && results.has_faults();
             results.cells.push(match target(sort) {
+                _ if is_stopped => {
+                    blank.ended(Status::Skipped, "the sweep stopped at an earlier fault")
+                }
                 Ok(target) => self.measure(&mut worker, blank, target, problem),
                 Err(reason) => blank.ended(Status::Skipped, reason),
             });

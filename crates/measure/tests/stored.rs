@@ -24,8 +24,8 @@ fn version_1_opens_whole() {
     assert_eq!(
         csv.lines().skip(1).collect::<Vec<_>>(),
         [
-            "radix,f32,u32,zipf,65536,ok,2.0,1.0,1.5,2.5,3.0,3,5.0,4,1024,,1",
-            "\"'=1+1, \"\"<b>\"\"\",f32,u32,zipf,65536,wrong,,,,,,0,,,,out of order,1",
+            "radix,f32,u32,zipf,65536,ok,2.0,1.0,1.5,2.5,3.0,3,5.0,4,1024,,1,,",
+            "\"'=1+1, \"\"<b>\"\"\",f32,u32,zipf,65536,wrong,,,,,,0,,,,out of order,1,,",
         ]
     );
 }

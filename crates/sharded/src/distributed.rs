@@ -1,6 +1,6 @@
 //! The engine for ranks that share nothing: local sort, exact splitters, one all-to-all, local merge.
 //!
-//! A shard is sorted where it lies, and written again only once all of its new keys have arrived. So
+//! A shard is sorted where it lies, and written again only once every rank has its new keys. So
 //! whatever befalls another rank before then, it still holds its own keys.
 
 use crate::communicator::{Communicator, Post, Span, gather_words};
@@ -22,6 +22,7 @@ struct Ready {
     /// With the address of its splits. Past the most runs that merge at once, they are sorted anew.
     merge: Option<(Merge, u64)>,
     run: u64,
+    greeting: u64,
 }
 
 pub fn sort(
@@ -67,7 +68,14 @@ pub fn sort(
         .collect();
     // SAFETY: what each rank sends adds up to its shard, and what it receives to its run.
     unsafe { communicator.all_to_all(&posts) }?;
-    communicator.wait(&streams)?;
+    // No rank gives up its old keys until all have their new ones.
+    let words: Vec<_> = streams
+        .iter()
+        .zip(&ready)
+        .map(|(&stream, ready)| (stream, vec![0], ready.greeting))
+        .collect();
+    // SAFETY: a greeting has more room than this needs.
+    unsafe { gather_words(communicator, &words) }?;
     mark(members, pools, |marks| &marks.exchanged)?;
 
     for (((member, pool), ready), post) in
@@ -107,7 +115,7 @@ fn start(order: &dyn Order, member: &mut Member, pool: &mut Pool, ranks: usize) 
     member.stream.record(&pool.marks.started)?;
     order.sort(member.stream, member.keys.reborrow(), spare, Side::Input, &mut pool.sorting)?;
     member.stream.record(&pool.marks.sorted)?;
-    Ok(Ready { search, merge: merge.map(|merge| (merge, base + splits)), run })
+    Ok(Ready { search, merge: merge.map(|merge| (merge, base + splits)), run, greeting: base })
 }
 
 fn greeting_bytes(ranks: usize) -> usize {

@@ -36,9 +36,11 @@ impl Argument for Runs {
     }
 }
 
-pub fn program(order: &dyn Order, device: &Properties, runs: usize) -> Result<Program> {
-    Ok(Merging::of_runs(device, order.key_bytes(), ways(runs))
-        .shape(order.program("sharded/merge.cu")?))
+/// The order is asked first, since it refuses keys that no tuning is for.
+pub fn build(order: &dyn Order, device: &Properties, runs: usize) -> Result<(Program, Merging)> {
+    let program = order.program("sharded/merge.cu")?;
+    let tuning = Merging::of_runs(device, order.key_bytes(), ways(runs));
+    Ok((tuning.shape(program), tuning))
 }
 
 /// One place's merge into its shard.
@@ -52,15 +54,10 @@ pub struct Merge {
 impl Merge {
     pub fn new(order: &dyn Order, member: &Member, runs: usize) -> Result<Self> {
         let (device, ways) = (member.stream.device(), ways(runs));
-        let tuning = Merging::of_runs(device.properties(), order.key_bytes(), ways);
+        let (program, tuning) = build(order, device.properties(), runs)?;
         let most_samples = member.len / tuning.spacing as usize + ways;
         let most_tiles = most_samples.div_ceil(tuning.samples_per_tile() as usize);
-        Ok(Self {
-            module: device.module(&program(order, device.properties(), runs)?)?,
-            ways,
-            most_samples,
-            most_tiles,
-        })
+        Ok(Self { module: device.module(&program)?, ways, most_samples, most_tiles })
     }
 
     pub fn splits_bytes(&self) -> usize {

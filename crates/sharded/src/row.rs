@@ -155,7 +155,8 @@ impl GpuSort for ShardedSort {
         } else {
             shared_va::selection(task, runs)
         };
-        let own = [search, merge::program(task, device, runs)].into_iter().flatten();
+        let own =
+            [search, merge::build(task, device, runs).map(|built| built.0)].into_iter().flatten();
         own.chain(Radix.programs(device, &task.with_len(task.len.div_ceil(self.places)))).collect()
     }
 
@@ -181,6 +182,11 @@ impl GpuSort for ShardedSort {
         on_gpu.map_or(Ok(Vec::new()), |state| state.sharded.phases())
     }
 
+    fn own_bytes(&self) -> usize {
+        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        state.iter().flatten().map(|state| state.sharded.bytes()).sum()
+    }
+
     fn team(&self) -> Option<&dyn Team> {
         self.launch.as_ref().map(|_| self as _)
     }
@@ -191,17 +197,20 @@ impl Team for ShardedSort {
         self.launch.as_ref().map_or(Ok(0), Launch::gpu)
     }
 
-    fn slowest(&self, stream: &Stream, time: Duration) -> Result<Duration> {
+    fn slowest(&self, stream: &Stream, input: u64, time: Duration) -> Result<Duration> {
         self.with_ranks(stream, |ranks, words| {
-            let room = words.workspace(stream.device(), (self.places + 1) * size_of::<u64>())?;
-            // SAFETY: that is room for a word of each rank, and one more.
+            let room = words.workspace(stream.device(), (self.places + 1) * size_of::<[u64; 2]>())?;
+            // SAFETY: that is room for two words of each rank, and two more.
             let all = unsafe {
                 gather_words(
                     ranks,
-                    &[(stream, vec![time.as_nanos() as u64], room.slice().address())],
+                    &[(stream, vec![input, time.as_nanos() as u64], room.slice().address())],
                 )
             }?;
-            Ok(Duration::from_nanos(all.into_iter().flatten().max().unwrap_or(0)))
+            if let Some(rank) = all.iter().position(|words| words[0] != input) {
+                return Err(Error::Ranks(format!("rank {rank} is at another input; it may lack the memory for this one, or have other flags")));
+            }
+            Ok(Duration::from_nanos(all.iter().map(|words| words[1]).max().unwrap_or(0)))
         })
     }
 

@@ -63,16 +63,18 @@ impl Sharded {
     /// Sorts the shards as one array, and says which engine did. The result is ready for later work on each
     /// shard's stream, and in host-backed shards at once. `SharedVa` only queues work.
     ///
-    /// After an error each shard still holds its own keys, perhaps in another order.
+    /// After an error each shard still holds its own keys, perhaps in another order, and ranks must meet anew.
     pub fn sort<K: Key>(&mut self, shards: &mut [Shard<K>], options: Options) -> Result<Engine> {
         let task = Task::new(0, K::TYPE, ValueType::None, options);
-        if !task.orders_whole_keys() {
-            return Err(Error::Unsupported(
+        let outcome = if task.orders_whole_keys() {
+            self.sort_in(&task, shards)
+        } else {
+            Err(Error::Unsupported(
                 "a sharded sort orders whole keys only; use a comparator for some of their bits"
                     .into(),
-            ));
-        }
-        self.sort_in(&task, shards)
+            ))
+        };
+        self.conclude(outcome)
     }
 
     /// The same in an order of your own. Keys that tie stay in the order of their shards and places.
@@ -81,7 +83,14 @@ impl Sharded {
         shards: &mut [Shard<T>],
         order: &Comparator<T>,
     ) -> Result<Engine> {
-        self.sort_in(order, shards)
+        let outcome = self.sort_in(order, shards);
+        self.conclude(outcome)
+    }
+
+    /// A rank that went on after an error would pair its next sort with the others' current one.
+    fn conclude(&mut self, outcome: Result<Engine>) -> Result<Engine> {
+        self.last_used = outcome.as_ref().ok().copied();
+        outcome.inspect_err(|_| self.ranks.iter_mut().for_each(Ranks::leave))
     }
 
     /// Waits for the last sort, which ran on GPUs, and gives the name and time of each of its phases.
@@ -97,7 +106,6 @@ impl Sharded {
     }
 
     fn sort_in<T: Pod>(&mut self, order: &dyn Order, shards: &mut [Shard<T>]) -> Result<Engine> {
-        self.last_used = None;
         let engine = self.choose(shards)?;
         if shards.is_empty() {
             return Ok(engine);
@@ -136,7 +144,6 @@ impl Sharded {
         for (index, host) in on_host {
             members[index].stream.download(members[index].keys.slice(), host)?;
         }
-        self.last_used = Some(engine);
         Ok(engine)
     }
 

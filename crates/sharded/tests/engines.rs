@@ -205,6 +205,10 @@ fn the_engine_follows_the_shards_and_a_wrong_pin_is_refused() {
         let (refusal, untouched) = run(Engine::SharedVa, count, memory);
         assert!(refusal.unwrap_err().to_string().contains(reason) && untouched == keys);
     }
+    let (place, too_large) = (device.stream().unwrap(), Comparator::of_struct("Page", "", "true"));
+    let refusal =
+        Sharded::default().sort_by(&mut [Shard::on_host(&place, &mut [[0u32; 2048]])], &too_large);
+    assert!(refusal.unwrap_err().to_string().contains("1 to 256 bytes"));
     let mut few = device.alloc::<u32>(3).unwrap();
     assert!(Shard::split(few.slice_mut(), &device.places(2).unwrap(), &[1, 1]).is_err());
 }

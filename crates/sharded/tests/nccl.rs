@@ -22,11 +22,17 @@ fn rank(launch: &Launch, role: &str) -> gpusort_core::Result<()> {
     let (stream, start) =
         (device.stream()?, (0..launch.rank()).map(|rank| rank * 300_007).sum::<usize>());
 
-    for role in ["sorts", role] {
+    for role in [if role == "dies at once" { "dies" } else { "sorts" }, role] {
         let mut own = keys_of(launch.rank());
         let mut keys = stream.upload_new(&own)?;
         let outcome = match role {
             "dies" => std::process::abort(),
+            // The second call must not pair with the others' first.
+            "errs and goes on" => {
+                let shards = &mut [Shard::on_device(&stream, keys.slice_mut())];
+                sharded.sort(shards, Options::default().with_bits(0..1)).unwrap_err();
+                sharded.sort(shards, Options::default())
+            }
             "has floats" => {
                 sharded.sort(&mut [Shard::on_host(&stream, &mut [1f32])], Options::default())
             }
@@ -79,10 +85,12 @@ fn main() {
             rank(&launch, &role).map_or_else(|error| error.to_string(), |()| "sorted".into())
         );
     }
-    // The roles, and what each rank that lives must say.
-    let cases: [(&str, &[&str], &str); 5] = [
+    // The roles, and what each rank that keeps on sorting must say.
+    let cases: [(&str, &[&str], &str); 7] = [
         ("uneven_shards_are_sorted", &["sorts", "sorts", "sorts"], "sorted"),
         ("a_dead_rank_fails_the_others", &["sorts", "sorts", "dies"], "died"),
+        ("a_rank_that_dies_unconnected_fails_the_others", &["sorts", "dies at once"], "died"),
+        ("a_rank_that_errs_fails_the_others", &["sorts", "errs and goes on"], "died"),
         ("an_absent_rank_fails_the_others", &["sorts", "is absent"], "not all 2 ranks arrived"),
         (
             "an_absent_first_rank_fails_the_others",
@@ -97,7 +105,7 @@ fn main() {
     ];
     let trial = |(name, roles, expected): (&str, &'static [&str], &'static str)| {
         Trial::test(name, move || {
-            let living = roles.iter().filter(|role| !["dies", "is absent"].contains(role)).count();
+            let living = roles.iter().filter(|role| ["sorts", "has floats"].contains(role)).count();
             let printed = run(roles);
             assert!(printed[..living].iter().all(|text| text.contains(expected)), "{printed:?}");
             Ok(())

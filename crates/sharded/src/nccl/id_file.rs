@@ -76,7 +76,7 @@ mod tests {
     #[test]
     fn only_a_whole_and_fresh_id_of_this_run_is_taken() {
         let launch = |job| {
-            let variables = format!("RANK=1 WORLD_SIZE=2 SLURM_JOB_ID={job}");
+            let variables = format!("RANK=1 WORLD_SIZE=2 TORCHELASTIC_RUN_ID={job}");
             read(&variables).unwrap().unwrap().with_timeout(Duration::from_millis(400))
         };
         let folder = tempfile::tempdir().unwrap();

@@ -5,19 +5,21 @@ use gpusort_device::Device;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// Each launcher's variables for the rank, the number of ranks and the rank within the machine. One may be
-/// started by a later one, so the first that is set counts. A batch script has Slurm's other counts too,
-/// but only `srun` sets a step's.
-const LAUNCHERS: [[&str; 3]; 4] = [
-    ["RANK", "WORLD_SIZE", "LOCAL_RANK"],
-    ["OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"],
-    ["PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"],
-    ["SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"],
+/// Each launcher's variables for the rank, the number of ranks and the rank within the machine, and two
+/// that tell its runs apart, if it has any. One launcher may be started by a later one, so the first that is
+/// set counts. A batch script has Slurm's other counts too, but only `srun` sets a step's.
+const LAUNCHERS: [[&str; 5]; 4] = [
+    ["RANK", "WORLD_SIZE", "LOCAL_RANK", "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT"],
+    [
+        "OMPI_COMM_WORLD_RANK",
+        "OMPI_COMM_WORLD_SIZE",
+        "OMPI_COMM_WORLD_LOCAL_RANK",
+        "PMIX_NAMESPACE",
+        "",
+    ],
+    ["PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "", ""],
+    ["SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "SLURM_JOB_ID", "SLURM_STEP_ID"],
 ];
-
-/// These are the same for the ranks of one run, and some differ between runs.
-const RUN_NAMES: [&str; 4] =
-    ["TORCHELASTIC_RUN_ID", "PMIX_NAMESPACE", "SLURM_JOB_ID", "SLURM_STEP_ID"];
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -39,7 +41,7 @@ impl Launch {
     }
 
     fn read(variable: impl Fn(&str) -> Option<String>) -> Result<Option<Self>> {
-        let is_set = |names: &&[&str; 3]| names[..2].iter().all(|name| variable(name).is_some());
+        let is_set = |names: &&[&str; 5]| names[..2].iter().all(|name| variable(name).is_some());
         let Some(names) = LAUNCHERS.iter().find(is_set) else { return Ok(None) };
         let number = |name: &str| {
             let parse = |text: String| {
@@ -62,7 +64,10 @@ impl Launch {
             rank: rank.into(),
             ranks: ranks.into(),
             local_rank: number(names[2])?.unwrap_or(rank).into(),
-            run_name: format!("{:?}", RUN_NAMES.map(|name| variable(name).unwrap_or_default())),
+            run_name: format!(
+                "{:?}",
+                [names[3], names[4]].map(|name| variable(name).unwrap_or_default())
+            ),
             id_file: variable("GPUSORT_ID_FILE").map(PathBuf::from),
             timeout: timeout.unwrap_or(USUAL_TIMEOUT),
         }))

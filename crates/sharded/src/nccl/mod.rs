@@ -17,9 +17,9 @@ use std::ffi::c_int;
 use std::time::{Duration, Instant};
 
 /// NCCL gets this long to stop its kernels and close its sockets.
-const ABORT_TIME: Duration = Duration::from_secs(10);
+const CLOSING_TIME: Duration = Duration::from_secs(10);
 
-/// This process's connection to the others. After an error between them it is of no more use.
+/// This process's connection to the others. After an error it is of no more use.
 pub struct Ranks {
     nccl: &'static Nccl,
     launch: Launch,
@@ -94,7 +94,7 @@ impl Ranks {
         })
     }
 
-    /// Any failure closes the communicator, which also ends a kernel that waits for another rank.
+    /// Any failure aborts the communicator, which also ends a kernel that waits for another rank.
     fn settle(&mut self, outcome: Option<Result<()>>) -> Result<()> {
         let silence = || {
             Err(Error::Ranks(format!(
@@ -103,14 +103,18 @@ impl Ranks {
                 self.launch.timeout
             )))
         };
-        outcome.unwrap_or_else(silence).inspect_err(|_| self.close())
+        outcome.unwrap_or_else(silence).inspect_err(|_| self.close(self.nccl.abort))
     }
 
-    /// Unlike `ncclCommDestroy`, this needs nothing of the other ranks.
-    fn close(&mut self) {
-        if let (Some(communicator), nccl) = (self.communicator.take(), self.nccl) {
+    /// Closes the communicator once what it has sent is on its way.
+    pub(crate) fn leave(&mut self) {
+        self.close(self.nccl.destroy);
+    }
+
+    fn close(&mut self, how: unsafe extern "C" fn(Handle) -> c_int) {
+        if let Some(communicator) = self.communicator.take() {
             // SAFETY: the handle is live, and is not used again.
-            within(ABORT_TIME, &self.device, move || Ok(unsafe { (nccl.abort)(communicator) }));
+            within(CLOSING_TIME, &self.device, move || Ok(unsafe { how(communicator) }));
         }
     }
 
@@ -192,7 +196,7 @@ impl Communicator for Ranks {
 
 impl Drop for Ranks {
     fn drop(&mut self) {
-        self.close();
+        self.leave();
     }
 }
 
@@ -205,6 +209,6 @@ mod tests {
         let (patience, (_held, never)) =
             (Duration::from_millis(50), std::sync::mpsc::channel::<()>());
         assert_eq!(within(patience, &Device::host(), move || Ok(never.recv().is_ok())), None);
-        assert_eq!(within(ABORT_TIME, &Device::host(), || Ok(7)), Some(Ok(7)));
+        assert_eq!(within(CLOSING_TIME, &Device::host(), || Ok(7)), Some(Ok(7)));
     }
 }
