@@ -4,19 +4,26 @@ use crate::{Device, Error, Result, Stream, cuda};
 use std::time::Duration;
 
 /// A reusable mark. Off a GPU, work is done as it is queued, so there is nothing to wait for.
-pub struct Event(Option<cuda::Event>);
+pub struct Event {
+    cuda: Option<cuda::Event>,
+    /// Keeps the GPU open until the event above is destroyed.
+    _device: Device,
+}
 
 impl Device {
     /// An event for this device's streams to record.
     pub fn event(&self) -> Result<Event> {
-        self.cuda().map(cuda::Context::event).transpose().map(Event)
+        Ok(Event {
+            cuda: self.cuda().map(cuda::Context::event).transpose()?,
+            _device: self.clone(),
+        })
     }
 }
 
 impl Event {
     /// Waits for this event, and gives a GPU's time from an `earlier` one to it.
     pub fn since(&self, earlier: &Self) -> Result<Duration> {
-        let both = self.0.as_ref().zip(earlier.0.as_ref());
+        let both = self.cuda.as_ref().zip(earlier.cuda.as_ref());
         let (later, earlier) = both.ok_or_else(|| Error::needs_gpu("time events"))?;
         later.since(earlier)
     }
@@ -27,7 +34,7 @@ impl Stream {
     pub fn record(&self, event: &Event) -> Result<()> {
         self.cuda
             .as_ref()
-            .zip(event.0.as_ref())
+            .zip(event.cuda.as_ref())
             .map_or(Ok(()), |(stream, event)| event.record(stream))
     }
 
@@ -35,7 +42,7 @@ impl Stream {
     pub fn wait_for(&self, event: &Event) -> Result<()> {
         self.cuda
             .as_ref()
-            .zip(event.0.as_ref())
+            .zip(event.cuda.as_ref())
             .map_or(Ok(()), |(stream, event)| stream.wait_for(event))
     }
 
