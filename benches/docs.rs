@@ -1,2 +1,3 @@
-//! The example in `docs/library.md`, compiled as a test.
+//! The examples in `docs/`, compiled as tests.
 #![doc = include_str!("../docs/library.md")]
+#![doc = include_str!("../docs/sharded.md")]
