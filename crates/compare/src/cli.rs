@@ -32,6 +32,8 @@ pub struct Cli {
 pub enum Command {
     /// List the algorithms, key types and distributions
     List,
+    /// Say which of the GPU, the compilers and the libraries are here, and how to get the rest
+    Doctor,
     /// Run the conformance suite
     Check(CheckArgs),
     /// Sort a file of keys
@@ -88,7 +90,7 @@ fn choose<'a, T: Clone + PartialEq, E>(
 
 pub fn choose_algorithms(names: &[String], known: &[Info]) -> Result<Vec<Info>> {
     let all: Vec<Info> =
-        known.iter().filter(|sort| !compare::NOT_IN_ALL.contains(&&*sort.name)).cloned().collect();
+        known.iter().filter(|sort| !crate::NOT_IN_ALL.contains(&&*sort.name)).cloned().collect();
     choose(names.iter().map(String::as_str), &all, |name| Ok(known[position(name, known)?].clone()))
 }
 

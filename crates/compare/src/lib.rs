@@ -1,58 +1,110 @@
-//! The one list of algorithms. A sort that is in it has tests, benches and plots.
+//! The `compare` command, as a function that also takes sorts of your own.
 
-use gpusort_bitonic::{Bitonic, BitonicNaive};
-use gpusort_classroom::{Offload, Quick};
+mod algorithms;
+mod check;
+mod cli;
+mod devices;
+mod diff;
+mod doctor;
+mod explain;
+#[cfg(target_os = "linux")]
+mod grade;
+mod list;
+mod output;
+mod profile;
+mod reading;
+mod report;
+mod sharding;
+mod sort;
+mod sweep;
+
+#[doc(hidden)]
+pub use algorithms::{DEFAULT, NOT_IN_ALL, algorithms};
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+use cli::{Cli, Command};
 use gpusort_core::GpuSort;
-use gpusort_cpu::{CpuBitonic, CpuOddEven, CpuQuick, CpuRadix, CpuRayon, CpuStd, CpuTextbook};
-use gpusort_foreign::{Nvcc, Peer};
-use gpusort_measure::Floor;
-use gpusort_merge::{Merge, Segmented};
-use gpusort_odd_even::{OddEven, OddEvenMerge, OddEvenNaive};
-use gpusort_radix::{Onesweep, Radix, Textbook};
-use gpusort_sharded::ShardedSort;
+use gpusort_foreign::{Nvcc, Submission};
+use gpusort_measure::worker;
+use std::process::ExitCode;
 
-/// What a sweep runs unless told otherwise: few enough to read on one plot.
-pub const DEFAULT: &[&str] = &[
-    "radix",
-    "radix-4bit",
-    "bitonic",
-    "odd-even",
-    "cub-radix",
-    "cpu-std",
-    "cpu-rayon",
-    "cpu-radix",
-    "cpu-bitonic",
-    "copy",
-];
+/// Whether every sort that ran was right.
+#[must_use]
+enum Outcome {
+    Right,
+    Faulty,
+}
 
-/// The same for a sweep over segments.
-pub const DEFAULT_FOR_SEGMENTS: &[&str] = &["segmented", "cub-segmented", "copy"];
-
-/// Digit widths that run only when named; `all` has 1, 4 and 8.
-pub const NOT_IN_ALL: &[&str] =
-    &["radix-2bit", "radix-3bit", "radix-5bit", "radix-6bit", "radix-7bit"];
-
-/// Every algorithm. The peers are built with `nvcc`.
-pub fn algorithms(nvcc: Nvcc) -> Vec<Box<dyn GpuSort>> {
-    fn boxed(sort: impl GpuSort + 'static) -> Box<dyn GpuSort> {
-        Box::new(sort)
+/// Does what this process's arguments ask of `compare`, with `own` sorts beside the built-in ones. They
+/// join the default sweep, the conformance suite of `check`, and the other commands.
+///
+/// Call it first in `main`. Sorts run in worker processes, which are this same program started again.
+///
+/// ```no_run
+/// # use gpusort_radix::Radix as MySort;
+/// fn main() -> std::process::ExitCode {
+///     compare::main_with(vec![Box::new(MySort)])
+/// }
+/// ```
+pub fn main_with(own: Vec<Box<dyn GpuSort>>) -> ExitCode {
+    match run(Cli::parse(), own) {
+        Ok(Outcome::Right) => ExitCode::SUCCESS,
+        Ok(Outcome::Faulty) => ExitCode::from(1),
+        Err(error) => {
+            output::note(&format!("error: {error:#}"));
+            ExitCode::from(if error.downcast_ref().is_some_and(is_failure) { 1 } else { 2 })
+        }
     }
-    let mut all = vec![boxed(Radix), boxed(Onesweep)];
-    all.extend(Textbook::all().map(boxed));
-    all.extend([boxed(Bitonic), boxed(BitonicNaive), boxed(OddEven), boxed(OddEvenNaive)]);
-    all.extend([boxed(OddEvenMerge), boxed(Merge), boxed(Segmented), boxed(Quick)]);
-    all.extend(Offload::ALL.iter().copied().map(boxed));
-    all.push(boxed(ShardedSort::default()));
-    all.extend(Peer::all(nvcc).map(boxed));
-    all.extend([
-        boxed(CpuStd),
-        boxed(CpuRayon),
-        boxed(CpuRadix),
-        boxed(CpuQuick),
-        boxed(CpuBitonic),
-        boxed(CpuOddEven),
-    ]);
-    all.extend(CpuTextbook::ALL.iter().copied().map(boxed));
-    all.push(boxed(Floor));
-    all
+}
+
+/// Whether a sort is to blame, and not what it was asked or what the machine lacks.
+fn is_failure(error: &gpusort_core::Error) -> bool {
+    use gpusort_core::Error::{Device, Foreign};
+    use gpusort_device::Error::{Compile, Driver, Fault};
+    matches!(error, Foreign { .. } | Device(Compile { .. } | Driver { .. } | Fault { .. }))
+}
+
+fn run(cli: Cli, own: Vec<Box<dyn GpuSort>>) -> Result<Outcome> {
+    let nvcc = || cli.cub_include.as_deref().map_or(Ok(Nvcc::default()), Nvcc::with_cub);
+    let (mut sorts, mut usual) = (algorithms(nvcc()?), cli.sweep.usual_algorithms());
+    usual.splice(..0, own.iter().map(|sort| sort.info().name));
+    own.into_iter().try_for_each(|sort| algorithms::add(&mut sorts, sort))?;
+    #[cfg(target_os = "linux")]
+    if gpusort_grade::is_child() {
+        gpusort_grade::serve(&sorts);
+    }
+    let (sharded, rank) =
+        if cli.command.is_none() { cli.sweep.sharded()? } else { Default::default() };
+    if let Some(row) = sorts.iter_mut().find(|sort| sort.info().name == sharded.info().name) {
+        *row = Box::new(sharded);
+    }
+    let submissions = cli.sweep.submissions()?;
+    let entries: Vec<_> = submissions.iter().map(Submission::entry).collect();
+    sorts.extend(submissions.into_iter().map(|submission| Box::new(submission) as _));
+    if worker::is_worker() {
+        worker::serve(&sorts);
+        return Ok(Outcome::Right);
+    }
+    let known: Vec<_> = sorts.iter().map(|sort| sort.info()).collect();
+    match cli.command {
+        None => sweep::run(&cli.sweep, &known, &usual, &entries, rank),
+        Some(Command::Check(arguments)) => check::run(&arguments, &known),
+        Some(Command::List) => list::run(&known, &usual),
+        Some(Command::Doctor) => doctor::run(&nvcc()?),
+        Some(Command::Sort(arguments)) => sort::run(&arguments, &sorts),
+        Some(Command::Report(arguments)) => report::run(&arguments),
+        Some(Command::Diff(arguments)) => diff::run(&arguments),
+        Some(Command::Profile(arguments)) => profile::run(&arguments, &sorts),
+        Some(Command::Explain(arguments)) => explain::run(&arguments, &sorts),
+        #[cfg(target_os = "linux")]
+        Some(Command::Grade(arguments)) => grade::run(&arguments, &known),
+        #[cfg(target_os = "linux")]
+        Some(Command::Kit(arguments)) => grade::kit(&arguments, &known),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "compare", &mut script);
+            output::print(&String::from_utf8_lossy(&script)).map(|()| Outcome::Right)
+        }
+    }
 }

@@ -7,7 +7,7 @@ use comfy_table::{Table, presets};
 use gpusort_core::{Info, Place};
 use gpusort_keys::{Distribution, KeyType, ValueType};
 
-pub fn run(known: &[Info]) -> Result<Outcome> {
+pub fn run(known: &[Info], usual: &[String]) -> Result<Outcome> {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header([
         "algorithm",
@@ -25,7 +25,7 @@ pub fn run(known: &[Info]) -> Result<Outcome> {
             Place::Kernels => "GPU",
             _ => "GPU or CPU",
         };
-        let default = compare::DEFAULT.contains(&&*sort.name);
+        let default = usual.contains(&sort.name);
         table.add_row([
             &sort.name,
             yes(default),
@@ -38,7 +38,7 @@ pub fn run(known: &[Info]) -> Result<Outcome> {
     print(&format!(
         "{}\n\n`all` leaves out {}.\nkey types: {}\nvalue types: {}\ndistributions: {}\n",
         table.trim_fmt(),
-        compare::NOT_IN_ALL.join(", "),
+        crate::NOT_IN_ALL.join(", "),
         names(KeyType::ALL),
         names(ValueType::ALL),
         names(Distribution::ALL),

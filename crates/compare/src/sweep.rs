@@ -1,6 +1,7 @@
 //! `compare`, with no subcommand.
 
 use crate::Outcome;
+use crate::algorithms::{DEFAULT, DEFAULT_FOR_SEGMENTS};
 use crate::cli::{DEFAULT_OUT, List, choose_algorithms, list};
 use crate::output::{note, print, progress_bar};
 use crate::reading::ReadArgs;
@@ -72,6 +73,12 @@ enum SweepOn {
 }
 
 impl SweepArgs {
+    /// The built-in algorithms that run unless `--algos` names others.
+    pub fn usual_algorithms(&self) -> Vec<String> {
+        let names = if self.segment_length.is_empty() { DEFAULT } else { DEFAULT_FOR_SEGMENTS };
+        names.iter().map(|&name| name.into()).collect()
+    }
+
     /// The `sharded` row, and this process's rank.
     pub fn sharded(&self) -> Result<(ShardedSort, Option<usize>)> {
         self.sharding.row(self.algos.as_deref().unwrap_or_default(), &self.out)
@@ -88,15 +95,14 @@ impl SweepArgs {
 }
 
 /// The last of `known` are the submissions, which have these `entries`.
-fn sweep(arguments: &SweepArgs, known: &[Info], entries: &[Entry]) -> Result<Sweep> {
+fn sweep(
+    arguments: &SweepArgs,
+    known: &[Info],
+    usual: &[String],
+    entries: &[Entry],
+) -> Result<Sweep> {
     let submitted = known[known.len() - entries.len()..].iter().map(|sort| sort.name.clone());
-    let usual = if arguments.segment_length.is_empty() {
-        compare::DEFAULT
-    } else {
-        compare::DEFAULT_FOR_SEGMENTS
-    };
-    let asked =
-        arguments.algos.clone().unwrap_or_else(|| usual.iter().map(|&name| name.into()).collect());
+    let asked = arguments.algos.as_deref().unwrap_or(usual).iter().cloned();
     let names: Vec<String> = submitted.chain(asked).collect();
     let mut sweep = Sweep::new(choose_algorithms(&names, known)?, parse_sizes(DEFAULT_SIZES)?);
     if let Some(entry) = entries.first() {
@@ -151,10 +157,11 @@ fn follow(sweep: &Sweep, rank: usize) -> Result<Outcome> {
 pub fn run(
     arguments: &SweepArgs,
     known: &[Info],
+    usual: &[String],
     entries: &[Entry],
     rank: Option<usize>,
 ) -> Result<Outcome> {
-    let mut sweep = sweep(arguments, known, entries)?;
+    let mut sweep = sweep(arguments, known, usual, entries)?;
     sweep.stops_at_fault = rank.is_some();
     if let Some(rank @ 1..) = rank {
         return follow(&sweep, rank);

@@ -82,7 +82,7 @@ impl Device {
         Self::new(Backend::Host, Properties { name: "CPU".into(), ..Properties::default() })
     }
 
-    fn new(backend: Backend, properties: Properties) -> Self {
+    pub(crate) fn new(backend: Backend, properties: Properties) -> Self {
         let (modules, recorder) = Default::default();
         Self(Arc::new(Shared { backend, modules, recorder }), Arc::new(properties))
     }
@@ -147,6 +147,12 @@ impl Device {
     /// Makes a GPU the calling thread's current one, for other CUDA libraries.
     pub fn make_current(&self) -> Result<()> {
         self.cuda().map_or(Ok(()), cuda::Context::bind)
+    }
+
+    /// Whether `host` lies in page-locked memory, which a GPU copies at the full speed of its link.
+    #[doc(hidden)]
+    pub fn is_pinned(&self, host: &[u8]) -> Result<bool> {
+        self.cuda().map_or(Ok(false), |gpu| gpu.is_pinned(host.as_ptr() as u64))
     }
 
     /// A buffer of `len` elements whose contents are unspecified.

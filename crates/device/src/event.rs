@@ -21,6 +21,11 @@ impl Device {
 }
 
 impl Event {
+    /// Waits for the work that came before this event was last recorded, if it ever was.
+    pub fn wait(&self) -> Result<()> {
+        self.cuda.as_ref().map_or(Ok(()), cuda::Event::wait)
+    }
+
     /// Waits for this event, and gives a GPU's time from an `earlier` one to it.
     pub fn since(&self, earlier: &Self) -> Result<Duration> {
         let both = self.cuda.as_ref().zip(earlier.cuda.as_ref());

@@ -109,6 +109,16 @@ impl Kernel {
         self.shape.threads as usize
     }
 
+    /// The dynamic shared memory of a block, and the size of each parameter if the emulator compiled it.
+    #[doc(hidden)]
+    pub fn sizes(&self) -> (u32, &[usize]) {
+        let parameters = match &self.entry {
+            Entry::Emulator(function) => &function.parameter_sizes[..],
+            Entry::Cuda(_) => &[],
+        };
+        (self.shape.shared_bytes, parameters)
+    }
+
     /// Queues `blocks` blocks; none is fine.
     ///
     /// # Safety

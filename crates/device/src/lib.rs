@@ -20,9 +20,11 @@ mod memory;
 mod profile;
 mod program;
 mod stream;
+#[doc(hidden)]
 pub mod toolchain;
 
 pub use cuda::{Graph, PinnedBuffer};
+pub use cudarc;
 pub use device::{Device, DeviceKind, Properties};
 pub use emulator::Emulation;
 #[doc(hidden)]

@@ -134,6 +134,15 @@ impl<'a, T: Pod> Slice<'a, T> {
 pub struct SliceMut<'a, T>(Slice<'a, T>, PhantomData<&'a mut ()>);
 
 impl<'a, T: Pod> SliceMut<'a, T> {
+    /// Memory that another library allocated on `device`.
+    ///
+    /// # Safety
+    /// `address` is that of `len` aligned elements, which nothing else uses or frees until all work that
+    /// is queued on this slice is done.
+    pub unsafe fn from_raw(device: &Device, address: u64, len: usize) -> Self {
+        Self(Slice { address, len, gpu: device.ordinal(), borrow: PhantomData }, PhantomData)
+    }
+
     /// The same elements, to read. This is also the way to the length and the address.
     pub fn slice(&self) -> Slice<'_, T> {
         self.0

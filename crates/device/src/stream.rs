@@ -1,7 +1,10 @@
 //! Queues of work. On a GPU they run behind the caller; on the others, at once.
 
+use crate::device::Backend;
 use crate::{Buffer, Clock, Device, DeviceKind, Error, Graph, Result, Slice, SliceMut, cuda};
 use bytemuck::Pod;
+use cudarc::driver::CudaStream;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// An ordered queue of work on one device.
@@ -14,6 +17,13 @@ impl Stream {
     pub(crate) fn new(device: Device) -> Result<Self> {
         let cuda = device.cuda().map(cuda::Context::stream).transpose()?;
         Ok(Self { device, cuda })
+    }
+
+    /// A caller's own stream, on a new [`Device`] for that stream's context.
+    pub fn from_cudarc(stream: &Arc<CudaStream>) -> Result<Self> {
+        let (context, properties) = cuda::Context::adopt(stream.context().clone())?;
+        let cuda = Some(context.borrow_stream(stream.clone()));
+        Ok(Self { device: Device::new(Backend::Cuda(context), properties), cuda })
     }
 
     /// The device that it runs on.
@@ -47,10 +57,11 @@ impl Stream {
         }
     }
 
-    /// Queues a copy between addresses, which on a GPU may be another GPU's.
+    /// Queues a copy between addresses, which on a GPU may be the host's or another GPU's.
     ///
     /// # Safety
     /// Both have `bytes` bytes until the copy is done, and do not overlap.
+    #[doc(hidden)]
     pub unsafe fn copy_bytes(&self, from: u64, to: u64, bytes: usize) -> Result<()> {
         // SAFETY: passed on to the caller.
         unsafe { self.transfer("[copy between places]", (from, bytes), (to, bytes), 1) }

@@ -13,6 +13,8 @@ const CCCL_PARTS: [(&str, &str); 3] = [
     ("libcudacxx/include", "cuda/std/limits"),
 ];
 
+const UNKNOWN: &str = "unknown";
+
 /// nvcc, with its own CUB and Thrust or with another release's. It is sought when first needed.
 #[derive(Default)]
 pub struct Nvcc {
@@ -42,6 +44,18 @@ impl Nvcc {
     /// The compiler, if it is installed.
     pub fn compiler(&self) -> Result<&Compiler> {
         self.found().map(|found| &found.compiler)
+    }
+
+    /// Its version, its CUB's, and where it is.
+    pub fn describe(&self) -> Result<String> {
+        let Found { compiler, version, cub_version } = self.found()?;
+        let command = compiler.command().display();
+        if cub_version == UNKNOWN {
+            return Err(Error::Invalid(format!(
+                "{command} could not include CUB; install g++ and the whole toolkit, or give --cub-include"
+            )));
+        }
+        Ok(format!("{version} with CUB {cub_version}, at {command}"))
     }
 
     /// The options that make a shared library for compute capability `architecture / 10`.
@@ -79,13 +93,13 @@ impl Nvcc {
             Some(folder) => cub_version(folder),
             None => bundled_cub_version(&compiler),
         };
-        let cub_version = cub_version.unwrap_or_else(|| "unknown".into());
+        let cub_version = cub_version.unwrap_or_else(|| UNKNOWN.into());
         compiler.add_folder("-L", &root.join("lib64")).add(&cub_version);
         let version = compiler
             .version()
             .split_once(", V")
             .and_then(|(_, rest)| rest.split_whitespace().next());
-        Some(Found { version: version.unwrap_or("unknown").into(), cub_version, compiler })
+        Some(Found { version: version.unwrap_or(UNKNOWN).into(), cub_version, compiler })
     }
 }
 

@@ -17,6 +17,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Smallest key first: the default.
+    pub const ASCENDING: Self = Self { descending: false, nan_last: false, bits: None };
+    /// Largest key first.
+    pub const DESCENDING: Self = Self::ASCENDING.with_descending(true);
+
     /// Sets [`descending`](Self::descending).
     #[must_use]
     pub const fn with_descending(mut self, descending: bool) -> Self {

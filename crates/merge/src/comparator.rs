@@ -92,7 +92,7 @@ impl<T: Pod> Comparator<T> {
     ) -> Result<()> {
         let counts = (keys.slice().len(), values.slice().len());
         match size_of::<V>() {
-            _ if counts.0 != counts.1 => {
+            4 | 8 if counts.0 != counts.1 => {
                 Err(Error::UnequalLengths { keys: counts.0, values: counts.1 })
             }
             4 => self.queue(stream, keys, Some(values.cast::<u32>()?), None, scratch),

@@ -28,6 +28,8 @@ mod sharded;
 mod shared_va;
 mod splitters;
 
+#[doc(hidden)]
+pub use nccl::nccl_version;
 pub use nccl::{Launch, Ranks};
 pub use row::ShardedSort;
 pub use shard::Shard;

@@ -24,6 +24,17 @@ impl Context {
         allocated(unsafe { sys::cuMemAlloc_v2(&mut address, bytes.max(1)) }, "GPU", bytes)?;
         Ok(Allocation { context: self.clone(), address })
     }
+
+    pub fn is_pinned(&self, address: u64) -> Result<bool> {
+        self.bind()?;
+        let mut attribute = sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+        let mut memory_type = 0u32;
+        let mut place = (&raw mut memory_type).cast();
+        // SAFETY: the driver writes one integer, which is 0 for an address that it does not know.
+        let status = unsafe { sys::cuPointerGetAttributes(1, &mut attribute, &mut place, address) };
+        Ok(status == CUresult::CUDA_SUCCESS
+            && memory_type == sys::CUmemorytype::CU_MEMORYTYPE_HOST as u32)
+    }
 }
 
 impl Allocation {
@@ -47,6 +58,9 @@ pub struct PinnedBuffer {
     start: *mut u8,
     len: usize,
 }
+
+// SAFETY: it owns its bytes, and the driver frees them from any thread that has bound their context.
+unsafe impl Send for PinnedBuffer {}
 
 impl PinnedBuffer {
     /// `len` bytes for transfers with the GPU `device`.

@@ -14,25 +14,29 @@ pub(crate) use stream::{Event, Stream};
 use crate::{Error, Properties, Result};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use cudarc::driver::{CudaContext, DriverError, result};
-use std::sync::Arc;
+use libloading::Library;
+use std::sync::{Arc, OnceLock};
 
 const OLDEST_DRIVER: (u32, u32) = (12, 0);
 const OLDEST_ARCHITECTURE: u32 = 75;
 
-/// One GPU's primary context, which the CUDA runtime and other libraries share.
+/// One GPU's context: the primary one, which the CUDA runtime and other libraries share, or a caller's.
 #[derive(Clone)]
 pub(crate) struct Context(Arc<CudaContext>);
 
 impl Context {
     pub fn open(ordinal: usize) -> Result<(Self, Properties)> {
-        let driver_version = start_driver()?;
         let count = gpu_count()?;
         if ordinal >= count {
             return Err(Error::NoGpu(format!(
                 "GPU {ordinal} was asked for, and the driver sees {count}"
             )));
         }
-        let context = CudaContext::new(ordinal).during("open the GPU")?;
+        Self::adopt(CudaContext::new(ordinal).during("open the GPU")?)
+    }
+
+    pub fn adopt(context: Arc<CudaContext>) -> Result<(Self, Properties)> {
+        let driver_version = driver_version()?;
         let read = |attribute| {
             context.attribute(attribute).during("describe the GPU").map(i32::unsigned_abs)
         };
@@ -45,7 +49,7 @@ impl Context {
             shared_bytes: read(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
                 as usize,
             l2_bytes: read(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)? as usize,
-            memory_bytes: result::mem_get_info().during("describe the GPU")?.1,
+            memory_bytes: context.mem_get_info().during("describe the GPU")?.1,
             driver_version,
         };
         if properties.architecture < OLDEST_ARCHITECTURE {
@@ -77,14 +81,22 @@ pub(crate) fn gpu_count() -> Result<usize> {
     Ok(result::device::get_count().during("count GPUs")? as usize)
 }
 
+/// The driver's library, under the first of its names that loads, as cudarc chooses it.
+fn library() -> Result<&'static Library> {
+    static LOADED: OnceLock<Option<Library>> = OnceLock::new();
+    let names: &[_] = if cfg!(windows) { &["nvcuda.dll"] } else { &["libcuda.so", "libcuda.so.1"] };
+    // SAFETY: NVIDIA's library is safe to load.
+    let load = || names.iter().find_map(|&name| unsafe { Library::new(name) }.ok());
+    LOADED.get_or_init(load).as_ref().ok_or_else(|| {
+        Error::NoGpu("the driver's library (libcuda) is missing; install the NVIDIA driver".into())
+    })
+}
+
+/// The newest CUDA version that the driver supports, as (major, minor).
+///
 /// cudarc panics on a missing library or symbol, so both are ruled out before any other call.
-fn start_driver() -> Result<(u32, u32)> {
-    // SAFETY: this only tries to load NVIDIA's driver library.
-    if !unsafe { sys::is_culib_present() } {
-        return Err(Error::NoGpu(
-            "the driver's library (libcuda) is missing; install the NVIDIA driver".into(),
-        ));
-    }
+pub fn driver_version() -> Result<(u32, u32)> {
+    library()?;
     let mut number = 0;
     // SAFETY: every driver has this function, and it writes one integer.
     unsafe { sys::cuDriverGetVersion(&mut number) }
@@ -96,13 +108,17 @@ fn start_driver() -> Result<(u32, u32)> {
             "the NVIDIA driver supports CUDA {major}.{minor}; update it to one for CUDA 12.0 or later"
         )));
     }
+    Ok((major, minor))
+}
+
+fn start_driver() -> Result<()> {
+    driver_version()?;
     result::init().map_err(|error| match error.0 {
         CUresult::CUDA_ERROR_NO_DEVICE => {
             Error::NoGpu("the driver sees none; check nvidia-smi and CUDA_VISIBLE_DEVICES".into())
         }
         _ => Error::NoGpu(format!("the driver did not start: {}", describe(error))),
-    })?;
-    Ok((major, minor))
+    })
 }
 
 fn describe(error: DriverError) -> String {

@@ -1,6 +1,7 @@
 //! Several places to run in: parts of one GPU, which CUDA calls green contexts, and GPUs that reach each
 //! other's memory.
 
+use super::stream::Origin;
 use super::{Context, During, Stream};
 use crate::{Properties, Result};
 use cudarc::driver::sys::{self, CUresult};
@@ -65,7 +66,7 @@ impl Context {
             let (green, flags) = (Green(green), sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32);
             sys::cuGreenCtxStreamCreate(&mut stream, green.0, flags, 0)
                 .during("create a stream")?;
-            Ok(Stream { context: self.clone(), handle: stream, _part: Some(green) })
+            Ok(Stream { context: self.clone(), handle: stream, origin: Origin::Part(green) })
         }
     }
 

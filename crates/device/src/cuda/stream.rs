@@ -1,18 +1,27 @@
 //! What a CUDA stream can queue: copies, launches, events and graphs.
 
-use super::{Context, During, Function};
+use super::{Context, During, Function, library};
 use crate::kernel::Shape;
 use crate::{Error, Result, SliceMut};
+use cudarc::driver::CudaStream;
 use cudarc::driver::sys::{self, CUresult};
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) struct Stream {
     pub(super) context: Context,
     pub(super) handle: sys::CUstream,
-    /// The multiprocessors that it is held to, if any.
-    pub(super) _part: Option<super::places::Green>,
+    pub(super) origin: Origin,
+}
+
+#[expect(dead_code, reason = "the fields are held for their destructors")]
+pub(super) enum Origin {
+    Own,
+    /// Our own, and held to these multiprocessors.
+    Part(super::places::Green),
+    Lent(Arc<CudaStream>),
 }
 
 // SAFETY: the driver's handles may be used from any thread that has bound their context.
@@ -34,7 +43,12 @@ impl Context {
         let (mut handle, flags) = (null_mut(), sys::CUstream_flags::CU_STREAM_NON_BLOCKING);
         // SAFETY: the driver writes one handle.
         unsafe { sys::cuStreamCreate(&mut handle, flags as u32) }.during("create a stream")?;
-        Ok(Stream { context: self.clone(), handle, _part: None })
+        Ok(Stream { context: self.clone(), handle, origin: Origin::Own })
+    }
+
+    /// `stream` is one of this context's.
+    pub fn borrow_stream(&self, stream: Arc<CudaStream>) -> Stream {
+        Stream { context: self.clone(), handle: stream.cu_stream(), origin: Origin::Lent(stream) }
     }
 
     pub fn event(&self) -> Result<Event> {
@@ -185,15 +199,20 @@ impl Event {
         unsafe { sys::cuEventRecord(self.0, stream.bound()?) }.during("record an event")
     }
 
+    pub fn wait(&self) -> Result<()> {
+        // SAFETY: the event is live.
+        unsafe { sys::cuEventSynchronize(self.0) }.during("finish the queued work")
+    }
+
     /// Waits for this event, and gives the time between the two.
     pub fn since(&self, start: &Self) -> Result<Duration> {
         type Elapsed = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
+        self.wait()?;
         let mut milliseconds = 0.0;
         // SAFETY: this is the function's signature in every driver. cudarc binds only its second
         // version, which drivers before CUDA 12.8 lack.
         unsafe {
-            sys::cuEventSynchronize(self.0).during("finish the queued work")?;
-            let elapsed = sys::culib()
+            let elapsed = library()?
                 .get::<Elapsed>(b"cuEventElapsedTime\0")
                 .map_err(|e| Error::io("find CUDA's timer", e))?;
             elapsed(&mut milliseconds, start.0, self.0).during("read a time")?;
@@ -211,7 +230,9 @@ impl Drop for Event {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        if let Ok(handle) = self.bound() {
+        if !matches!(self.origin, Origin::Lent(_))
+            && let Ok(handle) = self.bound()
+        {
             // SAFETY: the handle is ours; the driver lets queued work finish.
             unsafe { sys::cuStreamDestroy_v2(handle) };
         }

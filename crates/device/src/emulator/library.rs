@@ -30,7 +30,7 @@ pub(crate) struct Function {
     pub(super) enter: Enter,
     /// Makes the loader set up the calling thread's variables.
     touch_thread_locals: unsafe extern "C" fn() -> *mut c_void,
-    parameter_sizes: Vec<usize>,
+    pub parameter_sizes: Vec<usize>,
     _library: Arc<Library>,
 }
 

@@ -4,6 +4,7 @@
 //! damaged file is never used, and a shared library, whose loader ignores trailing bytes, can be
 //! opened where it lies.
 
+use crate::{Error, Result};
 use sha2::{Digest, Sha256};
 use std::io::Write;
 use std::path::PathBuf;
@@ -44,6 +45,23 @@ impl Fingerprint {
             directory()
                 .map(|folder| folder.join(LAYOUT_VERSION).join(format!("{hash}.{extension}"))),
         )
+    }
+}
+
+/// The cache's folder, once it has proved that it can be written.
+pub fn cache_folder() -> Result<PathBuf> {
+    let cure = "set GPUSORT_CACHE_DIR to a folder of your own";
+    let folder =
+        directory().ok_or_else(|| Error::Invalid(format!("there is no home folder; {cure}")))?;
+    let entries = folder.join(LAYOUT_VERSION);
+    let written = std::fs::create_dir_all(&entries)
+        .and_then(|()| tempfile::tempfile_in(&entries)?.write_all(&[0]));
+    match written {
+        Ok(()) => Ok(folder),
+        Err(error) => Err(Error::Io {
+            action: format!("write in {}", folder.display()),
+            message: format!("{}; {cure}", error.kind()),
+        }),
     }
 }
 

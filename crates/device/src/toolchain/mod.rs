@@ -5,7 +5,8 @@ mod nvrtc;
 mod search;
 mod shared_library;
 
-pub use cache::Fingerprint;
+pub use crate::cuda::driver_version;
+pub use cache::{Fingerprint, cache_folder};
 pub use nvrtc::Nvrtc;
 pub use search::toolkit_roots;
 pub use shared_library::Compiler;

@@ -32,8 +32,17 @@ pub struct Nccl {
     pub async_error: unsafe extern "C" fn(Handle, *mut c_int) -> c_int,
     pub destroy: unsafe extern "C" fn(Handle) -> c_int,
     pub abort: unsafe extern "C" fn(Handle) -> c_int,
+    get_version: unsafe extern "C" fn(*mut u32) -> c_int,
     error_string: unsafe extern "C" fn(c_int) -> *const c_char,
     _library: Library,
+}
+
+/// The version of the NCCL that would be used.
+pub fn nccl_version() -> Result<String> {
+    let (nccl, mut code) = (Nccl::find()?, 0);
+    // SAFETY: it writes one integer.
+    nccl.check(unsafe { (nccl.get_version)(&mut code) }, "give its version")?;
+    Ok(format!("{}.{}.{}", code / 10_000, code / 100 % 100, code % 100))
 }
 
 impl Nccl {
@@ -72,6 +81,7 @@ impl Nccl {
                 async_error: *library.get("ncclCommGetAsyncError").ok()?,
                 destroy: *library.get("ncclCommDestroy").ok()?,
                 abort: *library.get("ncclCommAbort").ok()?,
+                get_version: *library.get("ncclGetVersion").ok()?,
                 error_string: *library.get("ncclGetErrorString").ok()?,
                 _library: library,
             })

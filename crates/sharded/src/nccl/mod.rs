@@ -8,6 +8,7 @@ mod launch;
 mod library;
 
 pub use launch::Launch;
+pub use library::nccl_version;
 
 use crate::communicator::{Communicator, Post};
 use gpusort_core::{Error, Result};

@@ -1,0 +1,61 @@
+//! Fast, stable sorts on NVIDIA GPUs.
+//!
+//! ```no_run
+//! let mut keys = vec![3u32, 1, 2];
+//! gpusort::sort(&mut keys)?;
+//! assert_eq!(keys, [1, 2, 3]);
+//! # Ok::<(), gpusort::Error>(())
+//! ```
+//!
+//! [`sort`], [`sort_pairs`] and [`argsort`] put host slices in ascending order on the first GPU. A
+//! [`Sorter`] does the rest: any [`Order`], which may be descending, by segments or by a
+//! [`Comparator`], and any [`Array`], which may be a cudarc `CudaSlice` on your own stream.
+//!
+//! - Keys are integers of 8 to 64 bits, `f32` or `f64`; a comparator also takes plain structs. Values
+//!   are any plain type of 4 or 8 bytes.
+//! - Every sort is stable, takes any length, and gives the same bytes on every run.
+//! - Floats order as `total_cmp` does, unless [`Options::nan_last`] is set.
+//! - An [`Error`] names its cause, and leaves the keys and values as they were unless the GPU itself
+//!   failed while they were on it.
+//!
+//! It builds without CUDA. To run it needs a GPU of compute capability 7.5 or later, a driver for CUDA 12
+//! or later, and NVRTC, which compiles each kernel on first use into a cache on disk.
+
+mod array;
+mod once;
+mod order;
+mod queue;
+mod sorter;
+mod staging;
+
+pub use array::{Array, ArrayMut};
+pub use gpusort_core::{Error, Options, Result, Segments};
+pub use gpusort_device::cudarc;
+pub use gpusort_keys::{Bits, Key};
+pub use gpusort_merge::Comparator;
+pub use once::{argsort, sort, sort_pairs};
+pub use order::{Order, PerSegment};
+pub use sorter::Sorter;
+
+/// Plain data, as values and a comparator's keys must be.
+#[doc(no_inline)]
+pub use bytemuck::Pod;
+
+/// Buffers, streams and kernels, on a GPU or on the emulator.
+pub mod device {
+    pub use gpusort_device::{Argument, Kernel, Module, Program};
+    pub use gpusort_device::{Buffer, Slice, SliceMut, Stream};
+    pub use gpusort_device::{Device, DeviceKind, Emulation, Error, Properties};
+}
+
+/// What it takes to write a sort of your own, which `compare::main_with` then checks, times and plots.
+pub mod algorithm {
+    pub use gpusort_core::{Columns, Data, Job, Layout, Memory, Scratch, Side, Task};
+    pub use gpusort_core::{Family, GpuSort, Growth, Info, Place, Sort};
+    pub use gpusort_keys::{KeyOrder, KeyType, ValueType};
+}
+
+/// Locks a list whose items stay valid even if a holder panicked.
+fn lock<T>(list: &std::sync::Mutex<Vec<T>>) -> std::sync::MutexGuard<'_, Vec<T>> {
+    list.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,176 @@
+//! A stream, and the memory that its sorts reuse.
+
+use crate::array::room_for;
+use crate::array::sealed::Contents::{Needed, Overwritten};
+use crate::cudarc::driver::CudaStream;
+use crate::queue::Queue;
+use crate::{Array, ArrayMut, Bits, Error, Order, Pod, Result, lock};
+use gpusort_core::{Scratch, number_positions};
+use gpusort_device::{Device, Emulation, Stream};
+use std::sync::{Arc, Mutex};
+
+/// Sorts any [`Array`] into any [`Order`], on one stream.
+///
+/// Keep it for the next sort. Once it has sorted a device array of the same types and length into the
+/// same order, it neither allocates device memory nor waits, so a CUDA graph can capture it. For two
+/// threads to sort at once, give each its own.
+///
+/// ```
+/// use gpusort::{Options, Sorter};
+///
+/// # if cfg!(target_os = "linux") {
+/// let mut sorter = Sorter::new().or_else(|_| Sorter::emulated())?;
+/// let (mut prices, mut ids) = (vec![2.5f32, 9.0, 2.5], vec![10u32, 11, 12]);
+/// sorter.sort_pairs(&mut prices, &mut ids, Options::DESCENDING)?;
+/// assert_eq!(ids, [11, 10, 12]);
+/// # }
+/// # Ok::<(), gpusort::Error>(())
+/// ```
+pub struct Sorter {
+    scratch: Scratch,
+    /// For the device's copy of the keys, and of the values.
+    rooms: [Scratch; 2],
+    queue: Queue,
+}
+
+impl Sorter {
+    /// On a new stream of the first GPU.
+    pub fn new() -> Result<Self> {
+        Self::on_gpu(0)
+    }
+
+    /// On a new stream of the GPU with this number, counting from 0 among those that
+    /// `CUDA_VISIBLE_DEVICES` leaves. That GPU and its kernels then stay loaded until the process ends.
+    pub fn on_gpu(ordinal: usize) -> Result<Self> {
+        static OPEN: Mutex<Vec<Device>> = Mutex::new(Vec::new());
+        let mut open = lock(&OPEN);
+        let device = match open.iter().position(|gpu| gpu.ordinal() == Some(ordinal)) {
+            Some(index) => &open[index],
+            None => open.push_mut(Device::gpu(ordinal)?),
+        };
+        Ok(Self::from(device.stream()?))
+    }
+
+    /// On your own cudarc stream, in its context. It can then sort that context's slices where they
+    /// lie. cudarc orders the sort with their use on other streams, just as it does a kernel of yours.
+    ///
+    /// ```no_run
+    /// use gpusort::cudarc::driver::CudaContext;
+    /// use gpusort::{Options, Sorter};
+    ///
+    /// let stream = CudaContext::new(0)?.new_stream()?;
+    /// let mut keys = stream.clone_htod(&[3u64, 1, 2])?;
+    /// Sorter::on_stream(&stream)?.sort(&mut keys, Options::ASCENDING)?;
+    /// assert_eq!(stream.clone_dtoh(&keys)?, [1, 2, 3]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn on_stream(stream: &Arc<CudaStream>) -> Result<Self> {
+        Queue::lent(stream).map(Self::with_queue)
+    }
+
+    /// Runs the same kernels on the CPU, slowly, for tests where there is no GPU. It needs Linux and a
+    /// C++17 compiler.
+    pub fn emulated() -> Result<Self> {
+        Ok(Self::from(Device::emulator(Emulation::T4)?.stream()?))
+    }
+
+    fn with_queue(queue: Queue) -> Self {
+        Self { scratch: Scratch::default(), rooms: Default::default(), queue }
+    }
+
+    /// The stream that it works on.
+    pub fn stream(&self) -> &Stream {
+        &self.queue.stream
+    }
+
+    /// Sorts `keys`.
+    pub fn sort<K: Pod>(
+        &mut self,
+        keys: &mut (impl ArrayMut<K> + ?Sized),
+        order: impl Order<K>,
+    ) -> Result<()> {
+        let Self { scratch, rooms: [key_room, _], queue } = self;
+        queue.check_thread()?;
+        keys.lend(queue, key_room, Needed, |queue, keys| {
+            order.queue::<u32>(&queue.stream, keys, None, scratch)
+        })
+    }
+
+    /// Sorts `keys`, and moves each of `values`, which have 4 or 8 bytes, with its key.
+    pub fn sort_pairs<K: Pod, V: Pod>(
+        &mut self,
+        keys: &mut (impl ArrayMut<K> + ?Sized),
+        values: &mut (impl ArrayMut<V> + ?Sized),
+        order: impl Order<K>,
+    ) -> Result<()> {
+        let Self { scratch, rooms: [key_room, value_room], queue } = self;
+        queue.check_thread()?;
+        check_counts(keys.count(), values.count())?;
+        keys.lend(queue, key_room, Needed, |queue, keys| {
+            values.lend(queue, value_room, Needed, |queue, values| {
+                order.queue(&queue.stream, keys, Some(values), scratch)
+            })
+        })
+    }
+
+    /// Fills `positions` so that `keys[positions[0]]`, `keys[positions[1]]` and so on are in order. `P`
+    /// is `u32` or `u64`. Positions count from the start of the whole array, with segments too.
+    ///
+    /// ```
+    /// # if cfg!(target_os = "linux") {
+    /// # let mut sorter = gpusort::Sorter::emulated()?;
+    /// let mut positions = [0u32; 3];
+    /// sorter.argsort(&[2.5f32, -1.0, 0.5], &mut positions, gpusort::Options::ASCENDING)?;
+    /// assert_eq!(positions, [1, 2, 0]);
+    /// # }
+    /// # Ok::<(), gpusort::Error>(())
+    /// ```
+    pub fn argsort<K: Pod, P: Bits>(
+        &mut self,
+        keys: &(impl Array<K> + ?Sized),
+        positions: &mut (impl ArrayMut<P> + ?Sized),
+        order: impl Order<K>,
+    ) -> Result<()> {
+        let Self { scratch, rooms: [key_room, value_room], queue } = self;
+        queue.check_thread()?;
+        check_counts(keys.count(), positions.count())?;
+        if size_of::<P>() < size_of::<u32>() {
+            return Err(Error::Invalid(format!("positions are u32 or u64, not {}", P::TYPE)));
+        }
+        let mut copy = room_for(queue, key_room, keys.count())?;
+        keys.copy_to(queue, copy.reborrow())?;
+        positions.lend(queue, value_room, Overwritten, |queue, mut positions| {
+            number_positions(&queue.stream, positions.reborrow())?;
+            order.queue(&queue.stream, copy, Some(positions), scratch)
+        })
+    }
+
+    /// The device memory that it holds for later sorts, in bytes: about as much as the largest device
+    /// array so far, or twice the largest host array.
+    pub fn held_bytes(&self) -> usize {
+        self.rooms.iter().chain([&self.scratch]).map(Scratch::bytes).sum()
+    }
+
+    /// Frees that memory, once the GPU has finished with it. A graph that captured a sort uses it too,
+    /// so must not run after this, nor after a larger sort.
+    pub fn release(&mut self) {
+        (self.scratch, self.rooms) = Default::default();
+    }
+}
+
+/// On a stream of this crate's own.
+impl From<Stream> for Sorter {
+    fn from(stream: Stream) -> Self {
+        Self::with_queue(Queue::own(stream))
+    }
+}
+
+impl std::fmt::Debug for Sorter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Sorter").field(self.stream().device()).finish()
+    }
+}
+
+fn check_counts(keys: usize, values: usize) -> Result<()> {
+    if keys == values { Ok(()) } else { Err(Error::UnequalLengths { keys, values }) }
+}

@@ -1,0 +1,85 @@
+//! Host arrays, in each order.
+
+use crate::{keys, sorted};
+use gpusort::{Comparator, Error, Options, PerSegment, Segments, Sorter};
+use gpusort_mock_driver::on_a_gpu;
+use std::cmp::Reverse;
+
+#[test]
+fn one_call_sorts_keys_pairs_and_positions() {
+    on_a_gpu(|| {
+        for len in [0, 1, 20_011] {
+            let input: Vec<u32> = keys(len, 1).iter().map(|key| key % 999).collect();
+            let mut stable: Vec<usize> = (0..len).collect();
+            stable.sort_by_key(|&index| input[index]);
+            assert!(gpusort::argsort(&input).unwrap() == stable);
+
+            let (mut alone, mut paired) = (input.clone(), input.clone());
+            let mut values: Vec<u32> = (0..len as u32).collect();
+            gpusort::sort(&mut alone).unwrap();
+            gpusort::sort_pairs(&mut paired, &mut values).unwrap();
+            assert!(alone == sorted(&input) && paired == alone);
+            assert!(values.iter().map(|&value| value as usize).eq(stable));
+        }
+    });
+}
+
+#[test]
+fn keys_and_values_share_the_staging() {
+    on_a_gpu(|| {
+        // Long enough to be staged, and in an order that is quick to emulate.
+        let len = (1 << 20) + 3;
+        let (mut keys, mut values) = (vec![5u32; len], keys(len, 2));
+        let mut expected = values.clone();
+        expected.rotate_right(1);
+        keys[len - 1] = 4;
+        Sorter::new()
+            .unwrap()
+            .sort_pairs(&mut keys, &mut values, Options::ASCENDING.with_bits(0..1))
+            .unwrap();
+        assert!(keys[0] == 4 && keys[1..] == vec![5; len - 1] && values == expected);
+    });
+}
+
+#[test]
+fn argsort_takes_every_order() {
+    on_a_gpu(|| {
+        let (input, mut sorter) = (keys(5000, 3), Sorter::new().unwrap());
+        let (mut found, mut expected) = (vec![0u32; 5000], (0..5000).collect::<Vec<u32>>());
+        let key = |index: &u32| input[*index as usize];
+
+        sorter.argsort(&input, &mut found, &Comparator::expression("a % 10 < b % 10")).unwrap();
+        expected.sort_by_key(|index| key(index) % 10);
+        assert!(found == expected);
+
+        let segments = Segments::from_offsets(sorter.stream(), &[0, 70, 70, 5000]).unwrap();
+        sorter.argsort(&input, &mut found, PerSegment(&segments, Options::DESCENDING)).unwrap();
+        expected.sort_by_key(|index| (*index >= 70, Reverse(key(index)), *index));
+        assert!(found == expected);
+    });
+}
+
+#[test]
+fn bad_arguments_leave_the_data() {
+    on_a_gpu(|| {
+        let (mut keys, mut sorter, up) = ([3u32, 1, 2], Sorter::new().unwrap(), Options::ASCENDING);
+        let unequal = Err(Error::UnequalLengths { keys: 3, values: 2 });
+        assert_eq!(gpusort::sort_pairs(&mut keys, &mut [0u32; 2]), unequal);
+        assert_eq!(sorter.argsort(&keys, &mut [0u64; 2], up), unequal);
+
+        let (rows, below) = (Segments::rows(4, 2).unwrap(), Comparator::expression("a < b"));
+        for (result, cause) in [
+            (sorter.sort_pairs(&mut keys, &mut [0u16; 3], up), "4 or 8 bytes, not 2"),
+            (sorter.sort_pairs(&mut keys, &mut [(); 3], up), "4 or 8 bytes, not 0"),
+            (sorter.sort_pairs(&mut keys, &mut [(); 3], &below), "4 or 8 bytes, not 0"),
+            (sorter.argsort(&keys, &mut [0u8; 3], up), "u32 or u64, not u8"),
+            (sorter.sort(&mut keys, up.with_bits(0..33)), "not within the 32 bits"),
+            (sorter.sort(&mut keys, PerSegment(&rows, up)), "the segments end at 4"),
+            (Sorter::on_gpu(4096).map(drop), "GPU 4096 was asked for"),
+        ] {
+            let message = result.unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
+        }
+        assert_eq!(keys, [3, 1, 2]);
+    });
+}

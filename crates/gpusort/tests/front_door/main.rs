@@ -1,0 +1,34 @@
+//! The library as a dependent uses it: on the GPU if there is one, and otherwise on the mock driver.
+#![cfg(target_os = "linux")]
+
+mod faults;
+mod host;
+mod streams;
+
+#[path = "../../examples"]
+mod examples {
+    pub mod cudarc;
+    pub mod host;
+    pub mod orders;
+}
+
+use gpusort_keys::Distribution;
+
+fn keys(len: usize, seed: u64) -> Vec<u32> {
+    Distribution::Uniform.generate(len, seed)
+}
+
+fn sorted(keys: &[u32]) -> Vec<u32> {
+    let mut sorted = keys.to_vec();
+    sorted.sort_unstable();
+    sorted
+}
+
+#[test]
+fn the_examples_run() {
+    gpusort_mock_driver::on_a_gpu(|| {
+        examples::host::main().unwrap();
+        examples::cudarc::main().unwrap();
+        examples::orders::main().unwrap();
+    });
+}

@@ -1,0 +1,167 @@
+//! The driver's functions, as far as gpusort and its tests call them. Unused last parameters are left out.
+
+use crate::gpu::{Bytes, Gpu, Handle, Object, Result, Step};
+use crate::{nvrtc, setting};
+use gpusort_device::cudarc::driver::sys::CUdevice_attribute::{self, *};
+use gpusort_device::cudarc::driver::sys::CUresult::{self, *};
+use gpusort_device::cudarc::driver::sys::{CUlaunchConfig, CUmemorytype};
+use gpusort_device::{Kernel, Module};
+use std::cell::Cell;
+use std::ffi::{CStr, CString, c_char};
+use std::sync::{Arc, LazyLock, Mutex};
+
+const CONTEXT: Handle = 1;
+
+static GPU: LazyLock<Mutex<Gpu>> = LazyLock::new(|| Mutex::new(Gpu::new()));
+
+thread_local!(static CURRENT: Cell<Handle> = const { Cell::new(0) });
+
+fn anywhere(call: impl FnOnce(&mut Gpu) -> Result) -> Result {
+    call(&mut GPU.lock().unwrap())
+}
+
+fn unless_faulted(call: impl FnOnce(&mut Gpu) -> Result) -> Result {
+    anywhere(|gpu| gpu.fault.map_or_else(|| call(gpu), Err))
+}
+
+fn in_context(call: impl FnOnce(&mut Gpu) -> Result) -> Result {
+    if CURRENT.get() == CONTEXT { unless_faulted(call) } else { Err(CUDA_ERROR_INVALID_CONTEXT) }
+}
+
+macro_rules! exports {
+    ($when:ident, $gpu:ident; $(fn $name:ident($($parameter:tt: $type:ty),*) $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        #[allow(unused_unsafe, unused_variables)]
+        unsafe extern "C" fn $name($($parameter: $type),*) -> CUresult {
+            let outcome = $when(|$gpu| {
+                // SAFETY: the caller keeps to the driver's documentation.
+                unsafe { $body };
+                Ok(())
+            });
+            outcome.err().unwrap_or(CUDA_SUCCESS)
+        }
+    )*};
+}
+
+exports! { anywhere, gpu;
+    fn cuDriverGetVersion(version: *mut u32) { *version = setting("MOCK_DRIVER_VERSION", 13000) as u32 }
+    fn cuInit() {
+        if std::env::var_os("CUDA_VISIBLE_DEVICES").is_some_and(|list| list.is_empty()) {
+            return Err(CUDA_ERROR_NO_DEVICE);
+        }
+    }
+    fn cuGetErrorName(error: CUresult, name: *mut *const c_char) {
+        *name = CString::new(format!("{error:?}")).unwrap().into_raw()
+    }
+    fn cuGetErrorString(_: CUresult, text: *mut *const c_char) { *text = c"mock".as_ptr() }
+    fn cuDeviceGetCount(count: *mut i32) { *count = 1 }
+    fn cuDeviceGet(device: *mut i32) { *device = 0 }
+    fn cuDeviceGetName(name: *mut u8) { name.copy_from(c"mock GPU".as_ptr().cast(), 9) }
+    fn cuDeviceGetAttribute(value: *mut u32, attribute: CUdevice_attribute) {
+        let emulated = gpu.emulator.device().properties();
+        let architecture = setting("MOCK_ARCHITECTURE", 75) as u32;
+        *value = match attribute {
+            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => architecture / 10,
+            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => architecture % 10,
+            CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT => emulated.multiprocessors,
+            CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN => emulated.shared_bytes as u32,
+            CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE => 1 << 16,
+            _ => 0,
+        }
+    }
+    fn cuDeviceGetDevResource() { Err(CUDA_ERROR_NOT_SUPPORTED)? }
+    fn cuDevicePrimaryCtxRetain(context: *mut Handle) { *context = CONTEXT }
+    fn cuDevicePrimaryCtxRelease_v2() {}
+    fn cuCtxGetCurrent(context: *mut Handle) { *context = CURRENT.get() }
+    fn cuCtxSetCurrent(context: Handle) { CURRENT.set(context) }
+}
+
+exports! { unless_faulted, gpu;
+    fn cuEventSynchronize(event: Handle) {
+        if let Object::Event(Some(point)) = *gpu.object(event)? {
+            gpu.reach(point)?
+        }
+    }
+    fn cuEventElapsedTime(milliseconds: *mut f32) { *milliseconds = 1.0 }
+    fn cuEventDestroy_v2(event: Handle) { gpu.destroy(event)? }
+}
+
+exports! { in_context, gpu;
+    fn cuCtxSynchronize() { gpu.finish_all()? }
+
+    fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize) { (*free, *total) = gpu.room(false) }
+    fn cuMemAlloc_v2(address: *mut u64, bytes: usize) { *address = gpu.allocate(bytes, false)? }
+    fn cuMemHostAlloc(address: *mut u64, bytes: usize) { *address = gpu.allocate(bytes, true)? }
+    fn cuMemFree_v2(address: u64) { gpu.free(address)? }
+    fn cuMemFreeHost(address: u64) { gpu.free(address)? }
+    fn cuPointerGetAttributes(_: u32, _: usize, memory_type: *mut *mut u32, address: u64) {
+        let kinds = [CUmemorytype::CU_MEMORYTYPE_DEVICE, CUmemorytype::CU_MEMORYTYPE_HOST];
+        **memory_type = gpu.is_pinned(address).map_or(0, |pinned| kinds[usize::from(pinned)] as u32)
+    }
+
+    fn cuMemcpyAsync(to: u64, from: u64, bytes: usize, stream: Handle) { gpu.copy(stream, from, to, bytes)? }
+    fn cuMemcpyHtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: Handle) { gpu.copy(stream, from, to, bytes)? }
+    fn cuMemcpyDtoHAsync_v2(to: u64, from: u64, bytes: usize, stream: Handle) { gpu.copy(stream, from, to, bytes)? }
+    fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: Handle) { gpu.copy(stream, from, to, bytes)? }
+    fn cuMemcpyDtoH_v2(to: u64, from: u64, bytes: usize) { gpu.copy(0, from, to, bytes)? }
+    fn cuMemsetD8Async(to: u64, byte: u8, bytes: usize, stream: Handle) {
+        gpu.queue(stream, Step::Fill { to, byte, bytes })?
+    }
+
+    fn cuStreamCreate(stream: *mut Handle) { *stream = gpu.create(Object::Stream) }
+    fn cuStreamDestroy_v2(stream: Handle) { gpu.destroy(stream)? }
+    fn cuStreamSynchronize(stream: Handle) { gpu.finish(stream)? }
+    fn cuStreamQuery(stream: Handle) { gpu.finish(stream)? }
+    fn cuEventCreate(event: *mut Handle) { *event = gpu.create(Object::Event(None)) }
+    fn cuEventRecord(event: Handle, stream: Handle) {
+        *gpu.object(event)? = Object::Event(Some(gpu.end_of(stream)?))
+    }
+    fn cuStreamWaitEvent(stream: Handle, event: Handle) {
+        if let Object::Event(Some(point)) = *gpu.object(event)? {
+            gpu.queue(stream, Step::Wait(point))?
+        }
+    }
+
+    fn cuStreamBeginCapture_v2(stream: Handle) { gpu.capture = Some((stream, Vec::new())) }
+    fn cuStreamEndCapture(_: Handle, graph: *mut Handle) {
+        let (_, steps) = gpu.capture.take().ok_or(CUDA_ERROR_ILLEGAL_STATE)?;
+        *graph = gpu.create(Object::Graph(steps))
+    }
+    fn cuGraphInstantiateWithFlags(executable: *mut Handle, graph: Handle) {
+        let steps = steps_of(gpu, graph)?;
+        *executable = gpu.create(Object::Graph(steps))
+    }
+    fn cuGraphLaunch(graph: Handle, stream: Handle) {
+        steps_of(gpu, graph)?.into_iter().try_for_each(|step| gpu.queue(stream, step))?
+    }
+    fn cuGraphDestroy(graph: Handle) { gpu.destroy(graph)? }
+    fn cuGraphExecDestroy(graph: Handle) { gpu.destroy(graph)? }
+
+    fn cuModuleLoadData(module: *mut *const Module, cubin: *const c_char) {
+        let program = nvrtc::program(&CStr::from_ptr(cubin).to_string_lossy());
+        *module = Arc::into_raw(gpu.emulator.device().module(&program).or(Err(CUDA_ERROR_INVALID_IMAGE))?)
+    }
+    fn cuModuleUnload() {}
+    fn cuModuleGetFunction(function: *mut *const Kernel, module: &Module, name: *const c_char) {
+        *function = module.kernel(&CStr::from_ptr(name).to_string_lossy()).or(Err(CUDA_ERROR_NOT_FOUND))?
+    }
+    fn cuModuleGetGlobal_v2(address: *mut *const [u32; 2], _: usize, module: &Module, name: *const c_char) {
+        let name = CStr::from_ptr(name).to_string_lossy();
+        let kernel = module.kernel(name.trim_end_matches("_shape")).or(Err(CUDA_ERROR_NOT_FOUND))?;
+        *address = Box::leak(Box::new([kernel.threads() as u32, kernel.sizes().0]))
+    }
+    fn cuFuncSetAttribute() {}
+    fn cuLaunchKernelEx(config: &CUlaunchConfig, kernel: &'static Kernel, arguments: *const *const u8) {
+        let copy = |(index, &size)| Bytes(std::slice::from_raw_parts(*arguments.add(index), size).into());
+        let arguments = kernel.sizes().1.iter().enumerate().map(copy).collect();
+        let step = Step::Launch { kernel, blocks: config.gridDimX as usize, arguments };
+        gpu.queue(config.hStream as Handle, step)?
+    }
+}
+
+fn steps_of(gpu: &mut Gpu, graph: Handle) -> Result<Vec<Step>> {
+    match gpu.object(graph)? {
+        Object::Graph(steps) => Ok(steps.clone()),
+        _ => Err(CUDA_ERROR_INVALID_HANDLE),
+    }
+}
