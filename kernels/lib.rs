@@ -1,4 +1,7 @@
 //! The text of every kernel, embedded so that it can be compiled for the device at hand.
+//!
+//! It is internal to gpusort, and may change in any release.
+#![doc(hidden)]
 
 /// One file of device code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

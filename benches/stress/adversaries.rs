@@ -3,7 +3,7 @@
 use crate::Result;
 use gpusort_core::GpuSort;
 use gpusort_device::Device;
-use gpusort_foreign::{Nvcc, Peer};
+use gpusort_foreign::Peer;
 use gpusort_keys::Bits;
 use gpusort_measure::{Bench, format_size};
 use gpusort_radix::Radix;
@@ -39,8 +39,7 @@ fn adversaries<B: Bits>(gpu: &Device, cub: &Peer) -> Result<()> {
 }
 
 pub fn run(gpu: &Device) -> Result<()> {
-    let nvcc = std::env::var_os("CUB_INCLUDE").map(|path| Nvcc::with_cub(path.as_ref()));
-    let cub = Peer::all(nvcc.transpose()?.unwrap_or_default()).next().ok_or("no peer")?;
+    let cub = crate::cub::radix()?;
     println!("Time of `radix` over that of `cub-radix`, on one {}:\n", gpu.properties().name);
     println!("| keys | input | {} |", SIZES.map(format_size).join(" | "));
     println!("|---|---|{}", "---|".repeat(SIZES.len()));

@@ -4,6 +4,8 @@
 //! `CUB_INCLUDE` for another CUB's headers.
 
 mod adversaries;
+#[path = "../cub.rs"]
+mod cub;
 mod huge;
 mod repeat;
 

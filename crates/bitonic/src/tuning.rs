@@ -46,10 +46,9 @@ impl Row {
 
 fn rows(device: &Properties) -> impl Iterator<Item = &'static Row> {
     // A row with the same threshold as an earlier one is for the GPUs that lack the memory for that.
-    let mut rows: Vec<_> =
-        ROWS.iter().filter(|row| device.shared_bytes >= row.shared_kib << 10).collect();
-    rows.dedup_by_key(|row| row.above);
-    rows.into_iter()
+    let (shared_bytes, mut previous) = (device.shared_bytes, None);
+    let fitting = ROWS.iter().filter(move |row| shared_bytes >= row.shared_kib << 10);
+    fitting.filter(move |row| previous.replace(row.above) != Some(row.above))
 }
 
 pub fn tile(device: &Properties, task: &Task) -> Tile {

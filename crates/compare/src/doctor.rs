@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use gpusort_core::{Options, Sort};
 use gpusort_device::Device;
 use gpusort_device::toolchain::{Compiler, Nvrtc, cache_folder, driver_version};
+use gpusort_files::escape::printable;
 use gpusort_foreign::Nvcc;
 use gpusort_radix::Radix;
-use gpusort_report::printable;
 
 /// It goes on to the end and exits 0, since no part is needed for everything.
 pub fn run(nvcc: &Nvcc) -> Result<Outcome> {

@@ -6,10 +6,10 @@ use crate::output::{note, print, progress_bar};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use gpusort_core::Info;
+use gpusort_files::escape::printable;
 use gpusort_grade::{
     Assignment, Class, Grade, GradeDevice, Gradebook, Grader, Options, Progress, Reports,
 };
-use gpusort_report::printable;
 use std::path::PathBuf;
 
 #[derive(Args)]

@@ -1,7 +1,8 @@
 //! Printing that survives a closed pipe.
 
 use anyhow::{Context, Result};
-use gpusort_report::{File, printable};
+use gpusort_files::escape::printable;
+use gpusort_report::File;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{ErrorKind, StdoutLock, Write};
 use std::path::Path;

@@ -9,10 +9,11 @@ use crate::sharding::ShardingArgs;
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use gpusort_core::Info;
+use gpusort_files::escape::printable;
 use gpusort_foreign::{Entry, Submission};
 use gpusort_keys::{Distribution, KeyType, ValueType};
 use gpusort_measure::{Progress, SegmentLength, Sweep, SweepDevice, format_size, parse_sizes};
-use gpusort_report::{Folder, Report, printable};
+use gpusort_report::{Folder, Report};
 use gpusort_sharded::ShardedSort;
 use std::path::PathBuf;
 

@@ -1,8 +1,6 @@
 //! `sort`, `report`, `diff`, `profile` and `explain`, as on a machine with no GPU.
 
 use assert_cmd::cargo::cargo_bin_cmd;
-use gpusort_core::trace::Steps;
-use gpusort_device::{Device, Emulation};
 use std::path::Path;
 use tempfile::TempDir;
 
@@ -147,6 +145,9 @@ fn profile_counts_calls_and_never_times_the_emulator() {
 #[cfg(target_os = "linux")]
 #[test]
 fn explain_draws_what_the_kernels_did() {
+    use gpusort_core::trace::Steps;
+    use gpusort_device::{Device, Emulation};
+
     let stream = Device::emulator(Emulation::H100).unwrap().stream().unwrap();
     let sorts = compare::algorithms(Default::default());
     let steps = |name: &str| {

@@ -98,6 +98,7 @@ impl<'a> Data<'a> {
     }
 
     /// Arrays whose types are known only at run time. Each must be aligned to its elements' size.
+    #[doc(hidden)]
     pub fn from_bytes(key: KeyType, value: ValueType, mut input: Columns<'a>) -> Result<Self> {
         let count = |column: &mut SliceMut<u8>, bytes| with_bits!(bytes, B => column.reborrow().cast::<B>().map(|typed| typed.slice().len()));
         let keys = count(&mut input.keys, key.bytes())?;
@@ -129,6 +130,7 @@ impl<'a> Data<'a> {
 
     /// Like [`with_spare`](Self::with_spare), and the result must end there. The input arrays are left with
     /// unspecified contents.
+    #[doc(hidden)]
     pub fn ending_in(self, spare: Data<'a>) -> Result<Self> {
         Ok(Self { ends_in_spare: true, ..self.with_spare(spare)? })
     }
@@ -146,11 +148,13 @@ impl<'a> Data<'a> {
     }
 
     /// The input arrays.
+    #[doc(hidden)]
     pub fn columns(&self) -> &Columns<'a> {
         &self.input
     }
 
     /// Fails unless `device` can reach every array.
+    #[doc(hidden)]
     pub fn check_on(&self, device: &Device) -> Result<()> {
         self.segments.map_or(Ok(()), |segments| segments.check_on(device))?;
         let sets = [&self.input].into_iter().chain(&self.spare);

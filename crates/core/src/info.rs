@@ -59,6 +59,7 @@ pub enum Growth {
 
 impl Growth {
     /// The work for `len` keys, in arbitrary units.
+    #[doc(hidden)]
     pub fn work(self, len: usize) -> f64 {
         let n = len.max(2) as f64;
         n * match self {

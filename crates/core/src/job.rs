@@ -24,6 +24,7 @@ impl Scratch {
     }
 
     /// This many of its bytes, with unspecified contents, for work that is no [`Job`].
+    #[doc(hidden)]
     pub fn workspace(&mut self, device: &Device, bytes: usize) -> Result<SliceMut<'_, u8>> {
         self.workspace.first(device, bytes)
     }
@@ -95,6 +96,7 @@ impl<'a> Job<'a> {
     }
 
     /// Whether the result must end in the spare arrays. If the sort leaves it in the input, it is copied.
+    #[doc(hidden)]
     pub fn ends_in_spare(&self) -> bool {
         self.data.ends_in_spare
     }

@@ -11,7 +11,7 @@ pub fn number<P: Bits>(stream: &Stream, positions: SliceMut<P>) -> Result<()> {
         return Err(Error::Invalid(format!("{} cannot number {len} keys; use u64", P::TYPE)));
     }
     if device.kind() == DeviceKind::Host {
-        (0..).zip(positions.into_host()?).for_each(|(index, slot)| *slot = P::truncate(index));
+        (0..).zip(positions.into_host()?).for_each(|(index, slot)| *slot = P::from_low_bits(index));
         return Ok(());
     }
     let program = Program::built_in("common/positions.cu");

@@ -31,7 +31,7 @@ impl Segments {
 
     /// The same for offsets in the device's memory. It waits for the stream, to check them.
     pub fn from_device_offsets<P: Bits>(stream: &Stream, offsets: Slice<P>) -> Result<Self> {
-        Self::checked(stream, stream.download_new(offsets)?.into_iter().map(P::widen).collect())
+        Self::checked(stream, stream.download_new(offsets)?.into_iter().map(P::to_word).collect())
     }
 
     fn checked(stream: &Stream, offsets: Vec<u64>) -> Result<Self> {

@@ -54,16 +54,19 @@ pub trait GpuSort: Send + Sync {
     }
 
     /// The number of digit passes, for a radix sort that always makes the same number.
+    #[doc(hidden)]
     fn passes(&self, _task: &Task) -> Option<u32> {
         None
     }
 
     /// The names and times of the phases of its last run on a GPU, if it keeps them. It waits for that run.
+    #[doc(hidden)]
     fn phases(&self) -> Result<Vec<(&'static str, Duration)>> {
         Ok(Vec::new())
     }
 
     /// The device memory that it holds itself, apart from any [`Scratch`].
+    #[doc(hidden)]
     fn own_bytes(&self) -> usize {
         0
     }
@@ -75,6 +78,7 @@ pub trait GpuSort: Send + Sync {
     }
 
     /// Runs the steps of the algorithm on a few small keys, and records what each did.
+    #[doc(hidden)]
     fn trace(&self, _stream: &Stream, _keys: &[u8]) -> Result<Trace> {
         Err(Error::Unsupported(format!(
             "{} has no drawing; the radix, bitonic and odd-even sorts have",
@@ -83,6 +87,7 @@ pub trait GpuSort: Send + Sync {
     }
 
     /// The names and versions of other software that its speed depends on.
+    #[doc(hidden)]
     fn versions(&self) -> Vec<(String, String)> {
         Vec::new()
     }
@@ -105,6 +110,7 @@ pub trait Team {
 /// The ways to call a [`GpuSort`].
 pub trait Sort: GpuSort {
     /// Refuses, with the reason, a task that makes no sense or that this sort cannot do here.
+    #[doc(hidden)]
     fn accepts(&self, task: &Task) -> Result<()> {
         if !task.orders_whole_keys() {
             let (bits, key) = (task.bits(), task.key);
@@ -130,6 +136,7 @@ pub trait Sort: GpuSort {
     }
 
     /// Refuses, with the reason, unless this sort takes segments.
+    #[doc(hidden)]
     fn accepts_segments(&self) -> Result<()> {
         if self.takes_segments() {
             return Ok(());
@@ -234,12 +241,12 @@ pub trait Sort: GpuSort {
     ) -> Result<Vec<usize>> {
         let mut buffer = stream.upload_new(keys)?;
         with_bits!(if u32::try_from(keys.len()).is_ok() { 4 } else { 8 }, P => {
-            let mut sorted: Vec<P> = (0..keys.len() as u64).map(P::truncate).collect();
+            let mut sorted: Vec<P> = (0..keys.len() as u64).map(P::from_low_bits).collect();
             let mut numbers = stream.upload_new(&sorted)?;
             let data = Data::pairs(buffer.slice_mut(), numbers.slice_mut())?;
             self.sort(stream, data, options, &mut Scratch::default())?;
             stream.download(numbers.slice(), &mut sorted)?;
-            let mut positions: Vec<usize> = sorted.iter().map(|n| n.widen() as usize).collect();
+            let mut positions: Vec<usize> = sorted.iter().map(|n| n.to_word() as usize).collect();
             if !self.info().stable {
                 let bits: &[K::Bits] = bytemuck::cast_slice(keys);
                 positions.chunk_by_mut(|&a, &b| bits[a] == bits[b]).for_each(<[_]>::sort_unstable);

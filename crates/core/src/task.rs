@@ -38,6 +38,7 @@ impl Task {
     }
 
     /// The number of a GPU's 32-bit registers that one key and its value fill: 1 to 4.
+    #[doc(hidden)]
     pub fn item_registers(&self) -> usize {
         self.item_bytes().div_ceil(4)
     }

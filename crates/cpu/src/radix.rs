@@ -74,14 +74,14 @@ impl Digit {
     /// The remainder does nothing but show the compiler that this indexes a table of `DIGITS`.
     #[inline]
     fn of<T: Item>(self, item: &T) -> usize {
-        (item.code().widen() >> self.shift) as usize & ((self.values() - 1) % DIGITS)
+        (item.code().to_word() >> self.shift) as usize & ((self.values() - 1) % DIGITS)
     }
 }
 
 /// The number of low bits in which any of `items` differs from `other`.
 fn differing_bits<T: Item>(items: &[T], other: T) -> u32 {
     let differing =
-        items.iter().fold(0, |bits, item| bits | (item.code().widen() ^ other.code().widen()));
+        items.iter().fold(0, |bits, item| bits | (item.code().to_word() ^ other.code().to_word()));
     u64::BITS - differing.leading_zeros()
 }
 
@@ -172,7 +172,7 @@ fn sort_in_cache<T: Item>(items: &mut [T], other: &mut [T], bits: u32) {
     scatter(items, other, low, &mut of_low);
     scatter(other, items, high, &mut of_high);
     if low.shift > 0 {
-        let upper = |item: &T| item.code().widen() >> low.shift;
+        let upper = |item: &T| item.code().to_word() >> low.shift;
         for tied in items.chunk_by_mut(|a, b| upper(a) == upper(b)).filter(|tied| tied.len() > 1) {
             sort_in_cache(tied, &mut other[..tied.len()], low.shift);
         }

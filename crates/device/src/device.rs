@@ -132,11 +132,13 @@ impl Device {
     }
 
     /// Whether both come from one opening of a device. Its places do.
+    #[doc(hidden)]
     pub fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// Whether this device's kernels can use `other`'s memory. For two linked GPUs it turns that on.
+    #[doc(hidden)]
     pub fn reach(&self, other: &Self) -> Result<bool> {
         match self.cuda().zip(other.cuda()) {
             Some((own, other)) if own.ordinal() != other.ordinal() => own.reach(other),
@@ -145,6 +147,7 @@ impl Device {
     }
 
     /// Makes a GPU the calling thread's current one, for other CUDA libraries.
+    #[doc(hidden)]
     pub fn make_current(&self) -> Result<()> {
         self.cuda().map_or(Ok(()), cuda::Context::bind)
     }

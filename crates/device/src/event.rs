@@ -4,6 +4,7 @@ use crate::{Device, Error, Result, Stream, cuda};
 use std::time::Duration;
 
 /// A reusable mark. Off a GPU, work is done as it is queued, so there is nothing to wait for.
+#[doc(hidden)]
 pub struct Event {
     cuda: Option<cuda::Event>,
     /// Keeps the GPU open until the event above is destroyed.
@@ -12,6 +13,7 @@ pub struct Event {
 
 impl Device {
     /// An event for this device's streams to record.
+    #[doc(hidden)]
     pub fn event(&self) -> Result<Event> {
         Ok(Event {
             cuda: self.cuda().map(cuda::Context::event).transpose()?,
@@ -36,6 +38,7 @@ impl Event {
 
 impl Stream {
     /// Puts `event` after everything queued so far.
+    #[doc(hidden)]
     pub fn record(&self, event: &Event) -> Result<()> {
         self.cuda
             .as_ref()
@@ -44,6 +47,7 @@ impl Stream {
     }
 
     /// Makes later work wait, on the device, for where `event` was last recorded. It may be another GPU's.
+    #[doc(hidden)]
     pub fn wait_for(&self, event: &Event) -> Result<()> {
         self.cuda
             .as_ref()
@@ -52,6 +56,7 @@ impl Stream {
     }
 
     /// Whether everything queued so far is done.
+    #[doc(hidden)]
     pub fn is_idle(&self) -> Result<bool> {
         self.cuda.as_ref().map_or(Ok(true), cuda::Stream::is_idle)
     }

@@ -117,6 +117,7 @@ impl<'a, T: Pod> Slice<'a, T> {
     }
 
     /// Fails unless `device` can reach this memory.
+    #[doc(hidden)]
     pub fn check_on(&self, device: &Device) -> Result<()> {
         let place = |gpu: Option<usize>| gpu.map_or("the host".into(), |n| format!("GPU {n}"));
         if self.gpu == device.ordinal() {

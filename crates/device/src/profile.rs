@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 /// Which clock a [`Span`] was read from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Clock {
     /// The device ran a kernel, a copy or a fill.
     Device,
@@ -17,6 +18,7 @@ pub enum Clock {
 /// One timed piece of work.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Span {
     /// Whose time it is.
     pub clock: Clock,
@@ -61,6 +63,7 @@ impl Device {
     /// Runs `work`, and gives a span for each kernel, copy, launch, allocation and wait on this
     /// device meanwhile. On a GPU an event goes on each side of each piece of work, which adds a
     /// few microseconds to it and keeps kernels from overlapping. The emulator refuses.
+    #[doc(hidden)]
     pub fn profile<E: From<Error>>(
         &self,
         work: impl FnOnce() -> std::result::Result<(), E>,
@@ -86,6 +89,7 @@ impl Device {
 impl Stream {
     /// Has a [profile](Device::profile) list what `queue` puts on this stream under `name`. This
     /// crate's own kernels and copies need no such help.
+    #[doc(hidden)]
     pub fn named<T, E: From<Error>>(
         &self,
         name: &str,

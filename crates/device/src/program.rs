@@ -17,6 +17,7 @@ pub struct Program {
 
 impl Program {
     /// The file at `path` below `kernels/`.
+    #[doc(hidden)]
     pub fn built_in(path: &'static str) -> Self {
         Self { name: path.into(), text: None, defines: Vec::new(), defines_at: None }
     }
@@ -32,6 +33,7 @@ impl Program {
     }
 
     /// The file at `path` below `kernels/`, after a `prelude` that does not see the program's macros.
+    #[doc(hidden)]
     pub fn with_prelude(
         name: impl Into<String>,
         prelude: &str,

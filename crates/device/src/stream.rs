@@ -126,6 +126,7 @@ impl Stream {
     /// The time that the device takes over the work that `queue` puts on this stream: between two
     /// CUDA events on a GPU, by the clock on the host. The emulator refuses, since its times say
     /// nothing about a GPU's.
+    #[doc(hidden)]
     pub fn time<E: From<Error>>(
         &self,
         queue: impl FnOnce() -> std::result::Result<(), E>,

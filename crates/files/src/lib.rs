@@ -7,9 +7,13 @@
 //! assert_eq!(keys.as_slice::<i32>(), Some(&[3, -1, 2][..]));
 //! # Ok::<(), gpusort_files::Error>(())
 //! ```
+//!
+//! It is internal to gpusort, and may change in any release.
+#![doc(hidden)]
 
 mod binary;
 mod encoding;
+pub mod escape;
 mod format;
 mod keys;
 mod npy;

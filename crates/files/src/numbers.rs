@@ -147,7 +147,7 @@ pub fn parse(text: &str, key: Option<KeyType>) -> Result<Keys, Refusal> {
         let parts: Vec<_> = surveys.iter().filter_map(|survey| rest.split_off_mut(..survey.count)).collect();
         chunks.par_iter().zip(parts).find_map_first(|(chunk, part)| {
             let mut slots = tokens(chunk).zip(part);
-            slots.find_map(|(token, slot)| bits_of(token, key).map(|bits| *slot = B::truncate(bits)).err().map(|cause| (token, cause)))
+            slots.find_map(|(token, slot)| bits_of(token, key).map(|bits| *slot = B::from_low_bits(bits)).err().map(|cause| (token, cause)))
         })
     });
     let Some((token, cause)) = refused else { return Ok(keys) };

@@ -84,7 +84,7 @@ fn lines<B: Bits>(keys: &[B], key: KeyType) -> String {
     let (mut text, mut integers, mut floats) =
         (String::new(), itoa::Buffer::new(), ryu::Buffer::new());
     let unused = 64 - key.bits();
-    for bits in keys.iter().map(|bits| bits.widen()) {
+    for bits in keys.iter().map(|bits| bits.to_word()) {
         let number = match key {
             KeyType::F32 => floats.format(f32::from_bits(bits as u32)),
             KeyType::F64 => floats.format(f64::from_bits(bits)),

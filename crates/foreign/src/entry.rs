@@ -89,7 +89,6 @@ impl Entry {
     }
 
     /// Source that defines `gpusort_call(arrays, n)`, to follow `grade/entry.cuh` and a submission.
-    #[doc(hidden)]
     pub fn caller(self, function: &str) -> String {
         let array = |index: usize| format!("gpusort_u32(gpusort_arrays[{index}])");
         let arguments = match self {

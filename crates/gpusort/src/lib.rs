@@ -44,7 +44,7 @@ pub use bytemuck::Pod;
 /// Buffers, streams and kernels, on a GPU or on the emulator.
 pub mod device {
     pub use gpusort_device::{Argument, Kernel, Module, Program};
-    pub use gpusort_device::{Buffer, Slice, SliceMut, Stream};
+    pub use gpusort_device::{Buffer, Graph, Slice, SliceMut, Stream};
     pub use gpusort_device::{Device, DeviceKind, Emulation, Error, Properties};
 }
 

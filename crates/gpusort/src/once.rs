@@ -67,7 +67,7 @@ pub fn argsort<K: Key>(keys: &[K]) -> Result<Vec<usize>> {
 fn positions<K: Key, P: Bits>(keys: &[K]) -> Result<Vec<usize>> {
     let (mut narrow, mut wide) = (zeroed::<P>(keys.len())?, zeroed::<usize>(keys.len())?);
     with_sorter(|sorter| sorter.argsort(keys, &mut narrow, Options::ASCENDING))?;
-    wide.iter_mut().zip(narrow).for_each(|(wide, narrow)| *wide = narrow.widen() as usize);
+    wide.iter_mut().zip(narrow).for_each(|(wide, narrow)| *wide = narrow.to_word() as usize);
     Ok(wide)
 }
 

@@ -13,6 +13,16 @@ use gpusort_radix::Radix;
 /// | [`Options`]: ascending or descending, by whole keys or some of their bits | radix sort |
 /// | [`PerSegment`]: each segment on its own | bitonic networks and merges |
 /// | a reference to a [`Comparator`] | merge sort |
+///
+/// ```
+/// # if cfg!(target_os = "linux") {
+/// # let mut sorter = gpusort::Sorter::emulated()?;
+/// let mut keys = [3i32, -2, 1, 2];
+/// sorter.sort(&mut keys, &gpusort::Comparator::expression("abs(a) < abs(b)"))?;
+/// assert_eq!(keys, [1, -2, 2, 3]);
+/// # }
+/// # Ok::<(), gpusort::Error>(())
+/// ```
 pub trait Order<K: Pod>: sealed::Sorts<K> {}
 
 /// Sorts each segment of an array on its own, by whole keys.

@@ -4,6 +4,9 @@
 //!
 //! A program that grades starts itself again as that child. When [`is_child`] says so, it must call
 //! [`serve`] before it starts a thread.
+//!
+//! It is internal to gpusort, and may change in any release.
+#![doc(hidden)]
 #![cfg(target_os = "linux")]
 
 mod assignment;

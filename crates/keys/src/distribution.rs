@@ -57,7 +57,7 @@ impl Distribution {
         let source = Source::new(key, out.len() as u64, seed);
         out.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, out)| {
             for (index, slot) in (chunk * CHUNK..).zip(out) {
-                *slot = B::truncate(source.key(self, index as u64));
+                *slot = B::from_low_bits(source.key(self, index as u64));
             }
         });
     }

@@ -7,6 +7,7 @@ mod types;
 
 pub use distribution::Distribution;
 pub use order::{KeyOrder, Options};
+#[doc(hidden)]
 pub use random::Random;
 pub use types::{Bits, Key, KeyType, ValueType};
 

@@ -82,6 +82,7 @@ impl KeyOrder {
     }
 
     /// Whether keys are their own codes: unsigned and ascending.
+    #[doc(hidden)]
     pub fn is_identity(self) -> bool {
         (self.magnitude | self.flip | self.rotate) == 0
     }
@@ -89,13 +90,17 @@ impl KeyOrder {
     /// The code of the key with these bits.
     #[inline]
     pub fn encode<B: Bits>(self, bits: B) -> B {
-        B::truncate((self.mirror_negatives(bits).widen() ^ self.flip).wrapping_sub(self.rotate))
+        B::from_low_bits(
+            (self.mirror_negatives(bits).to_word() ^ self.flip).wrapping_sub(self.rotate),
+        )
     }
 
     /// The bits of the key with this code.
     #[inline]
     pub fn decode<B: Bits>(self, code: B) -> B {
-        self.mirror_negatives(B::truncate(code.widen().wrapping_add(self.rotate) ^ self.flip))
+        self.mirror_negatives(B::from_low_bits(
+            code.to_word().wrapping_add(self.rotate) ^ self.flip,
+        ))
     }
 
     /// The bytes of the kernels' `KeyOrder` parameter.
@@ -106,7 +111,7 @@ impl KeyOrder {
     /// Floats are stored as sign and magnitude, so their negative half runs backwards.
     #[inline]
     fn mirror_negatives<B: Bits>(self, bits: B) -> B {
-        let negative = bits.widen() >> (B::TYPE.bits() - 1);
-        B::truncate(bits.widen() ^ (negative.wrapping_neg() & self.magnitude))
+        let negative = bits.to_word() >> (B::TYPE.bits() - 1);
+        B::from_low_bits(bits.to_word() ^ (negative.wrapping_neg() & self.magnitude))
     }
 }

@@ -39,16 +39,19 @@ impl KeyType {
     }
 
     /// A word with all of the key's bits set.
+    #[doc(hidden)]
     pub const fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
 
     /// A word with only the key's top bit set.
+    #[doc(hidden)]
     pub const fn top_bit(self) -> u64 {
         1 << (self.bits() - 1)
     }
 
     /// Its name in C++.
+    #[doc(hidden)]
     pub fn cpp_name(self) -> String {
         match self {
             Self::F32 => "float".into(),
@@ -58,6 +61,7 @@ impl KeyType {
     }
 
     /// Writes the key with these bits as a number. A NaN also shows its bits.
+    #[doc(hidden)]
     pub fn display(self, bits: u64) -> String {
         let unused = 64 - self.bits();
         let text = match self {
@@ -107,9 +111,11 @@ pub trait Key: sealed::Sealed + Pod + Debug + Send + Sync {
 /// An unsigned integer that holds the bits of a key or a value.
 pub trait Bits: Key + Ord {
     /// The low bits of `word`.
-    fn truncate(word: u64) -> Self;
+    #[doc(hidden)]
+    fn from_low_bits(word: u64) -> Self;
     /// These bits, extended with zeros.
-    fn widen(self) -> u64;
+    #[doc(hidden)]
+    fn to_word(self) -> u64;
 }
 
 macro_rules! keys {
@@ -131,9 +137,9 @@ macro_rules! bits {
     ($($bits:ty)*) => {$(
         impl Bits for $bits {
             #[inline]
-            fn truncate(word: u64) -> Self { word as Self }
+            fn from_low_bits(word: u64) -> Self { word as Self }
             #[inline]
-            fn widen(self) -> u64 { self.into() }
+            fn to_word(self) -> u64 { self.into() }
         }
     )*};
 }
@@ -145,6 +151,7 @@ bits!(u8 u16 u32 u64);
 /// use gpusort_keys::{KeyType, with_bits};
 /// assert_eq!(with_bits!(KeyType::F32.bytes(), B => B::BITS), 32);
 /// ```
+#[doc(hidden)]
 #[macro_export]
 macro_rules! with_bits {
     ($bytes:expr, $B:ident => $body:expr) => {
@@ -175,6 +182,7 @@ macro_rules! with_bits {
 /// use gpusort_keys::{KeyType, with_key};
 /// assert_eq!(with_key!(KeyType::I16, K => size_of::<K>()), 2);
 /// ```
+#[doc(hidden)]
 #[macro_export]
 macro_rules! with_key {
     ($key:expr, $K:ident => $body:expr) => {

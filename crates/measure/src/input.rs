@@ -67,7 +67,7 @@ impl Input {
         if task.value != ValueType::None {
             let odd = Random::new(!seed).word(0) | 1;
             with_bits!(task.value.bytes(), V => values.view_mut::<V>().par_iter_mut().enumerate().for_each(|(index, value)| {
-                *value = V::truncate((index as u64 + 1).wrapping_mul(odd));
+                *value = V::from_low_bits((index as u64 + 1).wrapping_mul(odd));
             }));
         }
         input
@@ -94,7 +94,7 @@ impl Input {
     }
 
     pub fn set_key(&mut self, index: usize, bits: u64) {
-        with_bits!(self.task.key.bytes(), B => self.columns[0].view_mut()[index] = B::truncate(bits));
+        with_bits!(self.task.key.bytes(), B => self.columns[0].view_mut()[index] = B::from_low_bits(bits));
     }
 
     pub fn views(&self) -> [&[u8]; 2] {

@@ -1,5 +1,8 @@
 //! Timing and checking any `GpuSort`: the [`Sweep`], the [`conformance`] suite, the [`Results`]
 //! format, and the [`worker`] process that keeps a faulty sort from taking the rest down.
+//!
+//! It is internal to gpusort, and may change in any release.
+#![doc(hidden)]
 
 mod arrays;
 mod budget;
@@ -31,5 +34,5 @@ pub use profile::{Activity, Profile};
 pub use results::{Cell, Results, Spread, Status};
 pub use rig::{Bench, L2_OVERWRITES};
 pub use sizes::{format_size, parse_sizes};
-pub use store::{RESULTS_FILE, prepare_folder, spreadsheet_text, write_file};
+pub use store::{RESULTS_FILE, prepare_folder, write_file};
 pub use sweep::{Progress, Sweep, SweepDevice};

@@ -68,7 +68,7 @@ fn sort_keys<B: Bits>(input: &Input, sorted: &mut Input) {
         for_each_segment(input, keys, &|keys| keys.par_sort_unstable());
     } else {
         let mask = sorted_bits(&input.task);
-        for_each_segment(input, keys, &|keys| keys.par_sort_by_key(|code| code.widen() & mask));
+        for_each_segment(input, keys, &|keys| keys.par_sort_by_key(|code| code.to_word() & mask));
     }
     keys.par_iter_mut().for_each(|key| *key = order.decode(*key));
 }
@@ -83,7 +83,7 @@ fn sort_pairs<B: Bits, V: Bits>(input: &Input, sorted: &mut Input) {
         .collect();
     let mask = sorted_bits(&input.task);
     for_each_segment(input, &mut pairs, &|pairs| {
-        pairs.par_sort_by_key(|pair| pair.0.widen() & mask)
+        pairs.par_sort_by_key(|pair| pair.0.to_word() & mask)
     });
     let [keys, values] = &mut sorted.columns;
     keys.view_mut::<B>()
@@ -101,9 +101,9 @@ fn compare<B: Bits, V: Bits>(
 ) -> Result<(), String> {
     let (task, right_keys, right_values) =
         (expected.task, expected.columns[0].view::<B>(), expected.columns[1].view::<V>());
-    let show = |key: B| task.key.display(key.widen());
+    let show = |key: B| task.key.display(key.to_word());
     if sort.zeros_tie && task.key.is_float() {
-        let is_zero = |key: &B| key.widen() & !task.key.top_bit() == 0;
+        let is_zero = |key: &B| key.to_word() & !task.key.top_bit() == 0;
         let first = right_keys.iter().position(is_zero).unwrap_or(0);
         separate_zeros(
             task.order(),

@@ -11,7 +11,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// Writing this many times a GPU's L2 leaves none of the input in it.
-#[doc(hidden)]
 pub const L2_OVERWRITES: usize = 5;
 
 /// More than the last-level cache that one core of common CPUs can use.

@@ -2,6 +2,7 @@
 
 use crate::results::FORMAT_VERSION;
 use crate::{Error, Result, Results, Spread};
+use gpusort_files::escape::spreadsheet_text;
 use std::io::Write;
 use std::path::Path;
 
@@ -142,15 +143,5 @@ impl Results {
             ))?;
         }
         writer.into_inner().map_err(|error| error.into_error().into())
-    }
-}
-
-/// Keeps a spreadsheet from taking `text` for a formula.
-#[doc(hidden)]
-pub fn spreadsheet_text(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        format!("'{text}")
-    } else {
-        text.into()
     }
 }

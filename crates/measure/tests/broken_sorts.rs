@@ -5,8 +5,9 @@
 use gpusort_core::{Error, Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::Program;
 use gpusort_keys::{KeyType, ValueType};
-use gpusort_measure::{Check, CheckDevice, Status, Sweep, worker};
+use gpusort_measure::{Check, CheckDevice, Status, Sweep, SweepDevice, worker};
 use libtest_mimic::{Arguments, Trial};
+use std::process::ExitCode;
 
 /// A rank sort: each thread counts the keys that go before its own. `FAULT` picks a way to break it.
 const KERNEL: &str = r#"
@@ -24,6 +25,13 @@ extern "C" __global__ void rank_sort(Columns in, Columns out, u64 len, KeyOrder 
     if (FAULT == 4 && item.key == LAST_CODE && len > 100) return;
     out.store(rank, item, order);
     if (FAULT == 3 && rank == 0) in.store(len, item, order);
+    if (FAULT == 6)
+        for (volatile u64 forever = 1; forever;) {}
+#ifdef GPUSORT_EMULATOR
+    if (FAULT == 5 && me == 0) __syncthreads();
+#else
+    if (FAULT == 5) in.store(len << 40, item, order);
+#endif
 }
 EXPORT_KERNEL(rank_sort, 128, 0)
 "#;
@@ -37,11 +45,15 @@ const KERNEL_SORTS: [(&str, &str); 5] = [
     ("loses-the-largest-key", "extreme keys"),
 ];
 
+/// The next two values of `FAULT`: the name, and what a sweep on a GPU must say.
+const DEADLY_SORTS: [(&str, &str); 2] = [("faults", "CUDA_ERROR_"), ("spins", "timed out after")];
+
 struct RankSort(usize);
 
 impl GpuSort for RankSort {
     fn info(&self) -> Info {
-        Info::new(KERNEL_SORTS[self.0].0, Family::Other, Growth::Quadratic, "").with_stable(true)
+        let (name, _) = KERNEL_SORTS.iter().chain(&DEADLY_SORTS).nth(self.0).unwrap();
+        Info::new(*name, Family::Other, Growth::Quadratic, "").with_stable(true)
     }
 
     fn supports(&self, task: &Task) -> Result<()> {
@@ -140,12 +152,37 @@ fn a_sweep_goes_on_past_each_fault() {
     }
 }
 
-fn main() {
+fn a_sweep_goes_on_past_a_kernel_that_faults_or_hangs() {
+    let mut sweep = Sweep::new([5, 6, 0].map(|fault| RankSort(fault).info()).into(), vec![99]);
+    (sweep.keys, sweep.values) = (vec![KeyType::I32], vec![ValueType::U32]);
+    (sweep.budget, sweep.device) = (0.1, SweepDevice::Gpu);
+    let cells = sweep.run(|_| Ok(())).unwrap().cells;
+    for (cell, (_, words)) in cells.iter().zip(DEADLY_SORTS) {
+        assert!(
+            cell.status == Status::Failed && cell.reason.as_ref().unwrap().contains(words),
+            "{cell:?}"
+        );
+    }
+    assert_eq!(cells[2].status, Status::Ok, "{:?}", cells[2]);
+}
+
+fn main() -> ExitCode {
     if worker::is_worker() {
         let mut sorts: Vec<Box<dyn GpuSort>> = Vec::new();
-        sorts.extend((0..KERNEL_SORTS.len()).map(|fault| Box::new(RankSort(fault)) as _));
+        sorts.extend(
+            (0..KERNEL_SORTS.len() + DEADLY_SORTS.len())
+                .map(|fault| Box::new(RankSort(fault)) as _),
+        );
         sorts.extend(HOST_SORTS.map(|sort| Box::new(HostSort(sort.0)) as _));
-        return worker::serve(&sorts);
+        worker::serve(&sorts);
+        return ExitCode::SUCCESS;
+    }
+    #[cfg(target_os = "linux")]
+    let mock = gpusort_mock_driver::Mock::unless_real();
+    #[cfg(target_os = "linux")]
+    if let Some(mock) = &mock {
+        // SAFETY: there is no other thread yet.
+        unsafe { std::env::set_var("LD_LIBRARY_PATH", mock.folder()) };
     }
     let trial = |name, test: fn()| {
         Trial::test(name, move || {
@@ -157,6 +194,11 @@ fn main() {
         trial("the_suite_names_each_fault", the_suite_names_each_fault)
             .with_ignored_flag(cfg!(not(target_os = "linux"))),
         trial("a_sweep_goes_on_past_each_fault", a_sweep_goes_on_past_each_fault),
+        trial(
+            "a_sweep_goes_on_past_a_kernel_that_faults_or_hangs",
+            a_sweep_goes_on_past_a_kernel_that_faults_or_hangs,
+        )
+        .with_ignored_flag(cfg!(not(target_os = "linux"))),
     ];
-    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

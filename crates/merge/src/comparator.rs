@@ -22,7 +22,7 @@ fn macros_of(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// An order of your own over keys of type `T`, and the stable merge sort by it.
+/// An order of your own over keys of type `T`, for `gpusort::Sorter` and the sharded sort.
 ///
 /// The order is CUDA C++ that says whether `a` goes before `b`. It is compiled on first use, and an
 /// error has the compiler's message. It can use CUDA's mathematical functions and `int32_t` and its
@@ -31,19 +31,6 @@ fn macros_of(text: &str) -> impl Iterator<Item = &str> {
 /// It must be a strict weak order. If it is not, the sort still ends and stays within its arrays, but
 /// **keys may be lost** and others doubled. `a < b` is no such order once there is a NaN: write
 /// `a < b || (isnan(b) && !isnan(a))`, which puts NaNs last.
-///
-/// ```
-/// # if cfg!(target_os = "linux") {
-/// use gpusort_device::{Device, Emulation};
-/// use gpusort_merge::Comparator;
-///
-/// let stream = Device::gpu(0).or_else(|_| Device::emulator(Emulation::T4))?.stream()?;
-/// let mut keys = [3i32, -2, 1, 2];
-/// Comparator::expression("abs(a) < abs(b)").sort_slice(&stream, &mut keys)?;
-/// assert_eq!(keys, [1, -2, 2, 3]);
-/// # }
-/// # Ok::<(), gpusort_core::Error>(())
-/// ```
 #[derive(Debug, Clone)]
 pub struct Comparator<T> {
     type_name: String,
@@ -78,11 +65,13 @@ impl<T: Pod> Comparator<T> {
 
     /// Queues a sort of `keys`, in the memory of the stream's device. Once it has run for the same length
     /// with the same scratch, it neither allocates nor waits.
+    #[doc(hidden)]
     pub fn sort(&self, stream: &Stream, keys: SliceMut<T>, scratch: &mut Scratch) -> Result<()> {
         self.queue::<u32>(stream, keys, None, None, scratch)
     }
 
     /// The same, with a value of 4 or 8 bytes for each key.
+    #[doc(hidden)]
     pub fn sort_pairs<V: Pod>(
         &self,
         stream: &Stream,
@@ -101,13 +90,6 @@ impl<T: Pod> Comparator<T> {
                 "values have 4 or 8 bytes, not {bytes}; make them a field of the key"
             ))),
         }
-    }
-
-    /// Sorts a host slice on the stream's device: copies it there, sorts, and copies it back.
-    pub fn sort_slice(&self, stream: &Stream, keys: &mut [T]) -> Result<()> {
-        let (mut buffer, mut scratch) = (stream.upload_new(keys)?, Scratch::default());
-        self.sort(stream, buffer.slice_mut(), &mut scratch)?;
-        Ok(stream.download(buffer.slice(), keys)?)
     }
 
     /// Like [`sort`](Self::sort), through a `spare` array of the same length, and ending on the side `end`.

@@ -11,6 +11,18 @@ fn stream() -> Stream {
     Device::gpu(0).or_else(|_| Device::emulator(Emulation::T4)).unwrap().stream().unwrap()
 }
 
+trait SortSlice<T> {
+    fn sort_slice(&self, stream: &Stream, keys: &mut [T]) -> Result<(), Error>;
+}
+
+impl<T: Pod> SortSlice<T> for Comparator<T> {
+    fn sort_slice(&self, stream: &Stream, keys: &mut [T]) -> Result<(), Error> {
+        let mut buffer = stream.upload_new(keys)?;
+        self.sort(stream, buffer.slice_mut(), &mut Scratch::default())?;
+        Ok(stream.download(buffer.slice(), keys)?)
+    }
+}
+
 /// The last takes two passes of merging, and on a GPU more.
 fn lengths(stream: &Stream) -> [usize; 4] {
     [0, 1, 1000, if stream.device().kind() == DeviceKind::Gpu { 3_000_017 } else { 70_001 }]

@@ -17,6 +17,7 @@ mod gpu;
 mod nvrtc;
 
 use gpusort_device::Device;
+use std::path::Path;
 use std::process::Command;
 use std::sync::Mutex;
 use tempfile::TempDir;
@@ -43,7 +44,12 @@ impl Default for Mock {
 impl Mock {
     /// Has `command` load the mock.
     pub fn install<'c>(&self, command: &'c mut Command) -> &'c mut Command {
-        command.env("LD_LIBRARY_PATH", self.0.path()).env_remove("CUDA_VISIBLE_DEVICES")
+        command.env("LD_LIBRARY_PATH", self.folder()).env_remove("CUDA_VISIBLE_DEVICES")
+    }
+
+    /// What `LD_LIBRARY_PATH` must be.
+    pub fn folder(&self) -> &Path {
+        self.0.path()
     }
 
     /// None if there is a real GPU.

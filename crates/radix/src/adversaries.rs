@@ -82,7 +82,7 @@ impl Adversary {
                 Self::HiddenValue => random.fork(1).below(narrow(draw) % 20, largest),
             }
         };
-        Some((0..len).map(|index| B::truncate(key(index))).collect())
+        Some((0..len).map(|index| B::from_low_bits(key(index))).collect())
     }
 }
 

@@ -2,7 +2,8 @@
 
 use crate::group::describe;
 use crate::table::{Rows, verdict};
-use crate::units::{self, printable};
+use crate::units;
+use gpusort_files::escape::printable;
 use gpusort_measure::{Change, Diff, Shift, Spread, format_size};
 
 const SHIFTS: [(Shift, &str); 7] = [

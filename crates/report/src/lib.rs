@@ -1,4 +1,7 @@
 //! Results as tables, SVG plots, Markdown and HTML. Each is a pure function of the results.
+//!
+//! It is internal to gpusort, and may change in any release.
+#![doc(hidden)]
 
 mod diff;
 mod explain;
@@ -20,4 +23,3 @@ pub use folder::Folder;
 pub use profile::{profile_figure, profile_table};
 pub use report::{File, Report};
 pub use table::{table, verdict};
-pub use units::printable;

@@ -51,7 +51,7 @@ pub fn profile_table(profile: &Profile) -> String {
         });
         Rows::new(&[heading, "share", "total", "calls", "mean", "min", "max"], 1, rows).text()
     });
-    let heading = units::printable(&format!(
+    let heading = gpusort_files::escape::printable(&format!(
         "{}: {} runs on {}",
         title(profile),
         profile.runs,

@@ -2,8 +2,9 @@
 
 use crate::Report;
 use crate::group::{Group, describe, grouped};
-use crate::units::{self, printable};
+use crate::units;
 use comfy_table::{CellAlignment, Table, presets};
+use gpusort_files::escape::printable;
 use gpusort_measure::{Cell, Results, Status, format_size};
 
 /// One table for each kind of input, then every cell that has no time, with its reason. Plain text.

@@ -91,11 +91,6 @@ pub fn date(unix_seconds: u64) -> String {
     }
 }
 
-/// `text` on one line, without characters that steer a terminal or that XML forbids.
-pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}'), " ")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -14,6 +14,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 /// `sharded`: cuts one array into even shards, and sorts them as [`Sharded`] does. Keys only.
+#[doc(hidden)]
 pub struct ShardedSort {
     places: usize,
     engine: Engine,

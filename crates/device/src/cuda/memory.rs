@@ -53,6 +53,7 @@ impl Drop for Allocation {
 }
 
 /// Zeroed, page-locked host memory, which a GPU copies to and from at the full speed of its link.
+#[doc(hidden)]
 pub struct PinnedBuffer {
     context: Context,
     start: *mut u8,

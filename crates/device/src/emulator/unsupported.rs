@@ -2,7 +2,8 @@
 
 use crate::{Error, Result};
 
-pub(crate) enum GuardedMemory {}
+/// None is ever made.
+pub(crate) struct GuardedMemory;
 
 impl GuardedMemory {
     pub fn new(_bytes: usize) -> Result<Self> {
@@ -10,18 +11,16 @@ impl GuardedMemory {
     }
 
     pub fn start(&self) -> *mut u8 {
-        match *self {}
+        std::ptr::null_mut()
     }
 
     pub fn is_near(&self, _address: usize) -> bool {
-        match *self {}
+        false
     }
 
     pub fn set_open(&self, _open: bool) {}
 
-    pub fn poison(&mut self) {
-        match *self {}
-    }
+    pub fn poison(&mut self) {}
 }
 
 pub fn thread_local_storage(_code: usize) -> *mut [u8] {

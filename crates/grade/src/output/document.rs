@@ -1,5 +1,7 @@
 //! A page of plain parts, set as HTML or as text. Whatever it holds stays text.
 
+use gpusort_files::escape::{markup, printable_lines};
+
 pub enum Block {
     Heading(String),
     Paragraph(String),
@@ -52,7 +54,7 @@ impl Document {
             }
             Block::Table { rows, .. } => aligned(rows, false),
         });
-        printable(
+        printable_lines(
             &([self.title.clone()].into_iter().chain(blocks).collect::<Vec<_>>().join("\n\n")
                 + "\n"),
         )
@@ -61,13 +63,13 @@ impl Document {
     /// One file, with no script and nothing to fetch.
     pub fn html(&self) -> String {
         let blocks = self.blocks.iter().map(|block| match block {
-            Block::Heading(text) => format!("<h2>{}</h2>\n", escaped(text)),
-            Block::Paragraph(text) => format!("<p>{}</p>\n", escaped(text)),
-            Block::Code(text) => format!("<pre>{}</pre>\n", escaped(text)),
+            Block::Heading(text) => format!("<h2>{}</h2>\n", markup(text)),
+            Block::Paragraph(text) => format!("<p>{}</p>\n", markup(text)),
+            Block::Code(text) => format!("<pre>{}</pre>\n", markup(text)),
             Block::Table { rows, links } => table(rows, links),
         });
         let (title, style, body) =
-            (escaped(&self.title), include_str!("style.css"), blocks.collect::<String>());
+            (markup(&self.title), include_str!("style.css"), blocks.collect::<String>());
         format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -82,9 +84,9 @@ fn table(rows: &[Vec<String>], links: &[String]) -> String {
         let cells =
             cells.iter().enumerate().map(|(column, cell)| match link.filter(|_| column == 0) {
                 Some(link) => {
-                    format!("<td><a href=\"{}\">{}</a></td>", escaped(link), escaped(cell))
+                    format!("<td><a href=\"{}\">{}</a></td>", markup(link), markup(cell))
                 }
-                None => format!("<{tag}>{}</{tag}>", escaped(cell)),
+                None => format!("<{tag}>{}</{tag}>", markup(cell)),
             });
         format!("<tr>{}</tr>\n", cells.collect::<String>())
     });
@@ -108,17 +110,4 @@ pub fn aligned(rows: &[Vec<String>], numbers: bool) -> String {
         row.iter().enumerate().map(set).collect::<Vec<_>>().join("  ").trim_end().to_owned()
     });
     lines.collect::<Vec<_>>().join("\n")
-}
-
-/// Without what would steer a terminal, or that XML forbids.
-pub fn printable(text: &str) -> String {
-    text.replace(
-        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{FFFE}' | '\u{FFFF}'),
-        " ",
-    )
-}
-
-pub fn escaped(text: &str) -> String {
-    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;")];
-    entities.into_iter().fold(printable(text), |text, (mark, entity)| text.replace(mark, entity))
 }

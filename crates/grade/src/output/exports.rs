@@ -1,10 +1,9 @@
 //! Grades for other programs: `grades.csv`, JUnit XML and Gradescope's `results.json`.
 
-use super::document::printable;
 use super::number;
 use crate::Grade;
 use crate::grade::Mark;
-use gpusort_measure::spreadsheet_text;
+use gpusort_files::escape::{printable_lines, spreadsheet_text};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::json;
 
@@ -32,7 +31,7 @@ pub fn table(grades: &[Grade], stems: &[String]) -> csv::Result<String> {
             number(Some(grade.max_score())),
             number(grade.score().and(grade.speed.as_ref()).and_then(|mark| mark.score)),
             grade.times.map_or(String::new(), |[own, _]| format!("{:.4}", own * 1e3)),
-            spreadsheet_text(&printable(&grade.summary())),
+            spreadsheet_text(&printable_lines(&grade.summary())),
             grade.student.id.clone(),
             format!("feedback/{stem}.html"),
             TABLE_VERSION.into(),
@@ -44,7 +43,8 @@ pub fn table(grades: &[Grade], stems: &[String]) -> csv::Result<String> {
 
 /// A suite for each student, and a case for each test.
 pub fn junit(grades: &[Grade]) -> Result<String, quick_junit::SerializeError> {
-    let mut report = Report::new(printable(grades.first().map_or("", |grade| &grade.assignment)));
+    let mut report =
+        Report::new(printable_lines(grades.first().map_or("", |grade| &grade.assignment)));
     for grade in grades {
         let case = |mark: &Mark| {
             let mut status = match (grade.refusal.as_ref().or(mark.fault.as_ref()), mark.score) {
@@ -54,13 +54,15 @@ pub fn junit(grades: &[Grade]) -> Result<String, quick_junit::SerializeError> {
                 }
                 (Some(fault), _) => {
                     let mut failure = TestCaseStatus::non_success(NonSuccessKind::Failure);
-                    failure.set_type(fault.kind.name()).set_description(printable(&fault.printed));
+                    failure
+                        .set_type(fault.kind.name())
+                        .set_description(printable_lines(&fault.printed));
                     failure
                 }
                 (None, _) => TestCaseStatus::success(),
             };
             let reason = grade.ungraded.clone().filter(|_| mark.fault.is_none());
-            status.set_message(printable(
+            status.set_message(printable_lines(
                 &grade
                     .refusal
                     .as_ref()
@@ -68,11 +70,11 @@ pub fn junit(grades: &[Grade]) -> Result<String, quick_junit::SerializeError> {
                     .or(reason)
                     .unwrap_or_else(|| mark.result()),
             ));
-            let mut case = TestCase::new(printable(&mark.name), status);
-            case.set_classname(printable(grade.student()));
+            let mut case = TestCase::new(printable_lines(&mark.name), status);
+            case.set_classname(printable_lines(grade.student()));
             case
         };
-        let mut suite = TestSuite::new(printable(grade.student()));
+        let mut suite = TestSuite::new(printable_lines(grade.student()));
         suite.add_test_cases(grade.marks().map(case));
         report.add_test_suite(suite);
     }
@@ -84,12 +86,12 @@ pub fn gradescope(grade: &Grade) -> String {
     let mut results = json!({ "output": grade.feedback(), "output_format": "text", "stdout_visibility": "hidden" });
     let test = |mark: &Mark| {
         Some(json!({
-            "name": printable(&mark.name),
+            "name": printable_lines(&mark.name),
             "name_format": "text",
             "score": mark.score?,
             "max_score": mark.weight,
             "status": if mark.fault.is_none() && grade.refusal.is_none() && (mark.score > Some(0.0) || mark.weight == 0.0) { "passed" } else { "failed" },
-            "output": printable(&mark.result()),
+            "output": printable_lines(&mark.result()),
             "output_format": "text",
             "visibility": "visible",
         }))

@@ -1,9 +1,9 @@
 //! Filling in the instructor's own Canvas gradebook or Moodle grading worksheet. Every other cell
 //! stays as it was.
 
-use super::document::escaped;
 use super::{feedback, number};
 use crate::{Error, Grade, Result};
+use gpusort_files::escape::markup;
 use std::path::Path;
 
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";
@@ -206,7 +206,7 @@ impl Gradebook {
             .map(|column| &mut row[column])
             .filter(|comment| comment.is_empty())
         {
-            *comment = escaped(&feedback::verdict(grade));
+            *comment = markup(&feedback::verdict(grade));
         }
         Ok(())
     }

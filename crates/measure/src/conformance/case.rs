@@ -37,7 +37,7 @@ impl Case {
         if self.argsorts {
             with_bits!(self.task.value.bytes(), P => {
                 let positions = input.columns[1].view_mut::<P>();
-                (0..).zip(positions).for_each(|(index, position)| *position = P::truncate(index));
+                (0..).zip(positions).for_each(|(index, position)| *position = P::from_low_bits(index));
             });
         }
         input

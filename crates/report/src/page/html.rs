@@ -2,7 +2,7 @@
 
 use super::{Block, MARK, TITLE};
 use crate::table::Rows;
-use crate::units::printable;
+use gpusort_files::escape::markup;
 
 pub fn page(blocks: &[Block]) -> String {
     format!(
@@ -25,7 +25,7 @@ fn set(blocks: &[Block]) -> String {
         Block::Figure(figure) => {
             format!(
                 "<figure role=\"img\" aria-label=\"{}\">{}</figure>",
-                escaped(&figure.title),
+                markup(&figure.title),
                 figure.svg
             )
         }
@@ -41,7 +41,7 @@ fn table(table: &Rows) -> String {
     let row = |tag: &str, cells: &[String]| {
         let cells = cells.iter().enumerate().map(|(index, cell)| {
             let class = if index < table.word_columns { "" } else { " class=\"n\"" };
-            format!("<{tag}{class}>{}</{tag}>", escaped(cell))
+            format!("<{tag}{class}>{}</{tag}>", markup(cell))
         });
         format!("<tr>{}</tr>\n", cells.collect::<String>())
     };
@@ -56,13 +56,5 @@ fn table(table: &Rows) -> String {
 }
 
 fn element(tag: &str, text: &str) -> String {
-    format!("<{tag}>{}</{tag}>", escaped(text))
-}
-
-pub fn escaped(text: &str) -> String {
-    printable(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
+    format!("<{tag}>{}</{tag}>", markup(text))
 }

@@ -1,8 +1,8 @@
 //! Setting a page as Markdown.
 
-use super::{Block, MARK, html};
+use super::{Block, MARK};
 use crate::table::Rows;
-use crate::units::printable;
+use gpusort_files::escape::{markup, printable};
 
 pub fn page(blocks: &[Block]) -> String {
     format!("{MARK}\n\n{}\n", set(blocks))
@@ -22,7 +22,7 @@ fn set(blocks: &[Block]) -> String {
         Block::Folded(summary, inner) => {
             format!(
                 "<details><summary>{}</summary>\n\n{}\n\n</details>",
-                html::escaped(summary).replace('[', "&#91;"),
+                markup(&printable(summary)).replace('[', "&#91;"),
                 set(inner)
             )
         }

@@ -13,7 +13,7 @@ pub use heat::{HeatMap, Tile};
 pub use lines::{LineChart, Series};
 pub use style::{Style, colour};
 
-use crate::units::printable;
+use gpusort_files::escape::printable;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
