@@ -143,6 +143,8 @@ fn the_doctor_says_what_is_there_and_how_to_get_the_rest() {
         "ok trial",
     ];
     assert_says(&machine.run("", "doctor"), 0, &found);
-    let bare = machine.run("export MOCK_DRIVER_VERSION=11040 PATH= CXX=", "doctor");
-    assert_says(&bare, 0, &["missing driver", "update it", "missing C++ compiler", "install g++"]);
+    let old = machine.run("export MOCK_DRIVER_VERSION=11040", "doctor");
+    assert_says(&old, 0, &["missing driver", "update it"]);
+    let bare = machine.run("export LD_LIBRARY_PATH= PATH= CXX=", "doctor");
+    assert_says(&bare, 0, &["missing C++ compiler", "install g++"]);
 }

@@ -59,3 +59,7 @@ pub mod algorithm {
 fn lock<T>(list: &std::sync::Mutex<Vec<T>>) -> std::sync::MutexGuard<'_, Vec<T>> {
     list.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct ExamplesInTheManual;

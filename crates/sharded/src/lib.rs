@@ -3,8 +3,8 @@
 //!
 //! ```
 //! # if cfg!(target_os = "linux") {
-//! use gpusort_core::Options;
-//! use gpusort_device::{Device, Emulation};
+//! use gpusort::Options;
+//! use gpusort::device::{Device, Emulation};
 //! use gpusort_sharded::{Shard, Sharded};
 //!
 //! let places = Device::gpu(0).or_else(|_| Device::emulator(Emulation::T4))?.places(2)?;
@@ -13,7 +13,7 @@
 //! Sharded::default().sort(&mut shards, Options::default())?;
 //! assert_eq!(places[0].download_new(keys.slice())?, [1, 2, 3, 4, 5]);
 //! # }
-//! # Ok::<(), gpusort_core::Error>(())
+//! # Ok::<(), gpusort::Error>(())
 //! ```
 
 mod communicator;
@@ -34,3 +34,7 @@ pub use nccl::{Launch, Ranks};
 pub use row::ShardedSort;
 pub use shard::Shard;
 pub use sharded::{Engine, Sharded};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/sharded.md")]
+struct ExamplesInTheManual;
