@@ -23,6 +23,7 @@ impl Side {
 
 /// The bytes of an array of keys, and of the values beside it if there are any.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Columns<'a> {
     /// The keys.
     pub keys: SliceMut<'a, u8>,
@@ -30,7 +31,12 @@ pub struct Columns<'a> {
     pub values: Option<SliceMut<'a, u8>>,
 }
 
-impl Columns<'_> {
+impl<'a> Columns<'a> {
+    #[doc(hidden)]
+    pub fn new(keys: SliceMut<'a, u8>, values: Option<SliceMut<'a, u8>>) -> Self {
+        Self { keys, values }
+    }
+
     /// The bytes of the kernels' `Columns` parameter.
     pub fn addresses(&self) -> [u64; 2] {
         [

@@ -209,6 +209,7 @@ pub trait Sort: GpuSort {
 
     /// Queues a sort of `keys` that also fills `positions` with where each sorted key was, counting
     /// from 0. Equal keys keep their order, so the sort must be stable. `P` is `u32` or `u64`.
+    #[doc(hidden)]
     fn argsort<K: Key, P: Bits>(
         &self,
         stream: &Stream,
@@ -233,6 +234,7 @@ pub trait Sort: GpuSort {
 
     /// The positions of a host slice's keys in sorted order, like NumPy's stable `argsort`. Equal
     /// keys keep their order with any sort: after an unstable one, the host puts them back in it.
+    #[doc(hidden)]
     fn argsort_slice<K: Key>(
         &self,
         stream: &Stream,

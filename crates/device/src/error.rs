@@ -15,6 +15,7 @@ pub enum Error {
     TooOld(String),
     /// A compiler is not installed.
     #[error("{tool} was not found: {cure}")]
+    #[non_exhaustive]
     MissingTool {
         /// Which one.
         tool: &'static str,
@@ -23,6 +24,7 @@ pub enum Error {
     },
     /// A compiler refused the source.
     #[error("{file} did not compile:\n{log}")]
+    #[non_exhaustive]
     Compile {
         /// The source's name.
         file: String,
@@ -31,16 +33,19 @@ pub enum Error {
     },
     /// An allocation failed.
     #[error(
-        "out of {memory} memory: could not allocate {bytes} bytes; free some, or sort fewer keys at once"
+        "out of {memory} memory{}; free some, or sort fewer keys at once",
+        bytes.map(|bytes| format!(": could not allocate {bytes} bytes")).unwrap_or_default()
     )]
+    #[non_exhaustive]
     OutOfMemory {
         /// `GPU`, `pinned` or `host`.
         memory: &'static str,
-        /// The size asked for.
-        bytes: usize,
+        /// The size asked for; none if the driver needed the memory for itself.
+        bytes: Option<usize>,
     },
     /// The CUDA driver reported an error.
     #[error("CUDA failed to {action}: {message}")]
+    #[non_exhaustive]
     Driver {
         /// What was being done.
         action: &'static str,
@@ -49,6 +54,7 @@ pub enum Error {
     },
     /// The emulator caught a kernel breaking a rule of CUDA.
     #[error("kernel {kernel} faulted on the emulator: {message}")]
+    #[non_exhaustive]
     Fault {
         /// The kernel's name.
         kernel: String,
@@ -60,6 +66,7 @@ pub enum Error {
     Invalid(String),
     /// A file that a compiler needs could not be written, read or loaded.
     #[error("could not {action}: {message}")]
+    #[non_exhaustive]
     Io {
         /// What was being done.
         action: String,
@@ -69,6 +76,16 @@ pub enum Error {
 }
 
 impl Error {
+    #[doc(hidden)]
+    pub fn missing_tool(tool: &'static str, cure: &str) -> Self {
+        Self::MissingTool { tool, cure: cure.into() }
+    }
+
+    #[doc(hidden)]
+    pub fn out_of_memory(memory: &'static str, bytes: usize) -> Self {
+        Self::OutOfMemory { memory, bytes: Some(bytes) }
+    }
+
     pub(crate) fn untimed_emulator() -> Self {
         Self::Invalid("the emulator proves logic only and cannot be timed".into())
     }

@@ -23,7 +23,7 @@ mod stream;
 #[doc(hidden)]
 pub mod toolchain;
 
-pub use cuda::{Graph, PinnedBuffer};
+pub use cuda::{CallersContext, Graph, PinnedBuffer};
 pub use cudarc;
 pub use device::{Device, DeviceKind, Properties};
 pub use emulator::Emulation;

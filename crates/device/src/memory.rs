@@ -46,9 +46,7 @@ impl<T: Pod> Buffer<T> {
             }
             Backend::Host => {
                 let (mut chunks, count) = (Vec::new(), bytes.div_ceil(ALIGNMENT));
-                chunks
-                    .try_reserve_exact(count)
-                    .map_err(|_| Error::OutOfMemory { memory: "host", bytes })?;
+                chunks.try_reserve_exact(count).map_err(|_| Error::out_of_memory("host", bytes))?;
                 chunks.resize(count, HostChunk([0; ALIGNMENT]));
                 (chunks.as_mut_ptr() as u64, Allocation::Host(chunks))
             }

@@ -26,6 +26,18 @@ impl Stream {
         Ok(Self { device: Device::new(Backend::Cuda(context), properties), cuda })
     }
 
+    /// The cudarc stream that this was made from, if any.
+    #[doc(hidden)]
+    pub fn lender(&self) -> Option<&Arc<CudaStream>> {
+        self.cuda.as_ref()?.lender()
+    }
+
+    /// Fails if cudarc has met an error on this context that it could not return.
+    #[doc(hidden)]
+    pub fn check_lender(&self) -> Result<()> {
+        self.cuda.as_ref().map_or(Ok(()), cuda::Stream::check_lender)
+    }
+
     /// The device that it runs on.
     pub fn device(&self) -> &Device {
         &self.device
@@ -108,7 +120,7 @@ impl Stream {
     /// A new vector that holds a copy of `from`.
     pub fn download_new<T: Pod>(&self, from: Slice<T>) -> Result<Vec<T>> {
         let mut host = bytemuck::try_zeroed_vec(from.len())
-            .map_err(|()| Error::OutOfMemory { memory: "host", bytes: from.bytes().len() })?;
+            .map_err(|()| Error::out_of_memory("host", from.bytes().len()))?;
         self.download(from, &mut host)?;
         Ok(host)
     }

@@ -1,7 +1,6 @@
 //! Finding nvcc and the CUB headers that it will use.
 
 use gpusort_core::{Error, Result};
-use gpusort_device::Error::MissingTool;
 use gpusort_device::toolchain::{Compiler, Fingerprint, toolkit_roots};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -67,11 +66,11 @@ impl Nvcc {
     }
 
     pub(crate) fn found(&self) -> Result<&Found> {
-        let cure = "install the CUDA toolkit, and put nvcc on the PATH or set CUDA_HOME";
+        let cure = "run `pip install 'cuda-toolkit[nvcc,cudart,cccl]==13.0.*'` if the driver is for CUDA 13, or install the CUDA toolkit and put nvcc on the PATH or set CUDA_HOME";
         self.found
             .get_or_init(|| self.find())
             .as_ref()
-            .ok_or_else(|| MissingTool { tool: "nvcc", cure: cure.into() }.into())
+            .ok_or_else(|| gpusort_device::Error::missing_tool("nvcc", cure).into())
     }
 
     fn find(&self) -> Option<Found> {

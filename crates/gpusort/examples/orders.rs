@@ -15,7 +15,7 @@ pub fn main() -> gpusort::Result<()> {
 
     let mut matrix = [3u32, 1, 2, 9, 7, 8];
     let rows = Segments::rows(matrix.len(), 3)?;
-    sorter.sort(&mut matrix, PerSegment(&rows, Options::DESCENDING))?;
+    sorter.sort(&mut matrix, PerSegment::new(&rows, Options::DESCENDING))?;
     println!("each row, descending: {matrix:?}");
 
     let mut points = [Point { x: 3.0, y: 4.0 }, Point { x: -1.0, y: 1.0 }];

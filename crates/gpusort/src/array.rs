@@ -16,7 +16,7 @@ use sealed::{Contents, Read, Write};
 /// |---|---|
 /// | a slice, an array or a `Vec` | copies it to the GPU and back, and returns when it is sorted |
 /// | cudarc's `CudaSlice` and its views | queues the work, in place, after whatever last used the array |
-/// | this crate's [`Buffer`] and [`SliceMut`] | queues the work, in place |
+/// | this crate's [`Buffer`] and [`SliceMut`] | queues the work, in place. Use them on the sorter's [stream](crate::Sorter::stream) too, or wait between the two streams. |
 pub trait Array<T: Pod>: Read<T> {}
 
 /// An [`Array`] that a [`Sorter`](crate::Sorter) can write.
@@ -26,6 +26,7 @@ pub(crate) mod sealed {
     use super::*;
 
     pub trait Read<T> {
+        #[doc(hidden)]
         fn count(&self) -> usize;
 
         /// Queues a copy into device memory of the same length.
@@ -109,6 +110,7 @@ macro_rules! read_through_cudarc {
             fn copy_to(&self, queue: &mut Queue, to: SliceMut<T>) -> Result<()> {
                 let stream = queue.reaching(self.stream())?;
                 let (address, _marks_the_read) = self.device_ptr(&stream);
+                queue.stream.check_lender()?;
                 // SAFETY: it is only read, and cudarc orders that with every write and with the freeing.
                 let from = unsafe { SliceMut::from_raw(queue.stream.device(), address, self.len()) };
                 Ok(queue.stream.copy(from.slice(), to)?)
@@ -132,6 +134,7 @@ macro_rules! write_through_cudarc {
             ) -> Result<()> {
                 let (stream, len) = (queue.reaching(self.stream())?, self.len());
                 let (address, _marks_the_write) = self.device_ptr_mut(&stream);
+                queue.stream.check_lender()?;
                 // SAFETY: it is borrowed exclusively, and cudarc orders the work with every other use.
                 let array = unsafe { SliceMut::from_raw(queue.stream.device(), address, len) };
                 work(queue, array)

@@ -2,7 +2,6 @@
 
 use crate::{Bits, Key, Options, Pod, Result, Sorter, lock};
 use bytemuck::try_zeroed_vec;
-use gpusort_device::Error::OutOfMemory;
 use std::sync::Mutex;
 
 /// Threads that sort at once each take their own. Beyond this many, one is dropped after its sort.
@@ -73,5 +72,5 @@ fn positions<K: Key, P: Bits>(keys: &[K]) -> Result<Vec<usize>> {
 
 fn zeroed<T: Pod>(len: usize) -> Result<Vec<T>> {
     let bytes = len.saturating_mul(size_of::<T>());
-    Ok(try_zeroed_vec(len).map_err(|()| OutOfMemory { memory: "host", bytes })?)
+    Ok(try_zeroed_vec(len).map_err(|()| gpusort_device::Error::out_of_memory("host", bytes))?)
 }

@@ -1,8 +1,9 @@
 //! The orders that a sorter takes, and the algorithm for each.
 
+use crate::queue::Queue;
 use crate::{Comparator, Key, Options, Pod, Result, Segments};
 use gpusort_core::{Data, Scratch, Sort};
-use gpusort_device::{SliceMut, Stream};
+use gpusort_device::SliceMut;
 use gpusort_merge::Segmented;
 use gpusort_radix::Radix;
 
@@ -34,13 +35,23 @@ pub trait Order<K: Pod>: sealed::Sorts<K> {}
 /// # let mut sorter = gpusort::Sorter::emulated()?;
 /// let mut keys = [9u32, 7, 8, 2, 1];
 /// let segments = Segments::from_offsets(sorter.stream(), &[0, 3, 3, 5])?;
-/// sorter.sort(&mut keys, PerSegment(&segments, Options::ASCENDING))?;
+/// sorter.sort(&mut keys, PerSegment::new(&segments, Options::ASCENDING))?;
 /// assert_eq!(keys, [7, 8, 9, 1, 2]);
 /// # }
 /// # Ok::<(), gpusort::Error>(())
 /// ```
 #[derive(Debug, Clone, Copy)]
-pub struct PerSegment<'a>(pub &'a Segments, pub Options);
+pub struct PerSegment<'a> {
+    segments: &'a Segments,
+    options: Options,
+}
+
+impl<'a> PerSegment<'a> {
+    /// Each of `segments` in the order `options`.
+    pub fn new(segments: &'a Segments, options: Options) -> Self {
+        Self { segments, options }
+    }
+}
 
 pub(crate) mod sealed {
     use super::*;
@@ -48,7 +59,7 @@ pub(crate) mod sealed {
     pub trait Sorts<K> {
         fn queue<V: Pod>(
             &self,
-            stream: &Stream,
+            on: &Queue,
             keys: SliceMut<K>,
             values: Option<SliceMut<V>>,
             scratch: &mut Scratch,
@@ -71,12 +82,12 @@ impl<K: Key> Order<K> for Options {}
 impl<K: Key> sealed::Sorts<K> for Options {
     fn queue<V: Pod>(
         &self,
-        stream: &Stream,
+        on: &Queue,
         keys: SliceMut<K>,
         values: Option<SliceMut<V>>,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        Radix.sort(stream, data(keys, values)?, *self, scratch).map(drop)
+        Radix.sort(&on.stream, data(keys, values)?, *self, scratch).map(drop)
     }
 }
 
@@ -85,13 +96,18 @@ impl<K: Key> Order<K> for PerSegment<'_> {}
 impl<K: Key> sealed::Sorts<K> for PerSegment<'_> {
     fn queue<V: Pod>(
         &self,
-        stream: &Stream,
+        on: &Queue,
         keys: SliceMut<K>,
         values: Option<SliceMut<V>>,
         scratch: &mut Scratch,
     ) -> Result<()> {
         Segmented
-            .sort(stream, data(keys, values)?.with_segments(self.0)?, self.1, scratch)
+            .sort(
+                &on.stream,
+                data(keys, values)?.with_segments(self.segments)?,
+                self.options,
+                scratch,
+            )
             .map(drop)
     }
 }
@@ -101,14 +117,14 @@ impl<K: Pod> Order<K> for &Comparator<K> {}
 impl<K: Pod> sealed::Sorts<K> for &Comparator<K> {
     fn queue<V: Pod>(
         &self,
-        stream: &Stream,
+        on: &Queue,
         keys: SliceMut<K>,
         values: Option<SliceMut<V>>,
         scratch: &mut Scratch,
     ) -> Result<()> {
         match values {
-            Some(values) => self.sort_pairs(stream, keys, values, scratch),
-            None => self.sort(stream, keys, scratch),
+            Some(values) => self.sort_pairs(&on.stream, keys, values, scratch),
+            None => self.sort(&on.stream, keys, scratch),
         }
     }
 }

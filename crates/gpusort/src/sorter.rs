@@ -6,14 +6,15 @@ use crate::cudarc::driver::CudaStream;
 use crate::queue::Queue;
 use crate::{Array, ArrayMut, Bits, Error, Order, Pod, Result, lock};
 use gpusort_core::{Scratch, number_positions};
-use gpusort_device::{Device, Emulation, Stream};
+use gpusort_device::{CallersContext, Device, Emulation, Stream};
 use std::sync::{Arc, Mutex};
 
 /// Sorts any [`Array`] into any [`Order`], on one stream.
 ///
 /// Keep it for the next sort. Once it has sorted a device array of the same types and length into the
-/// same order, it neither allocates device memory nor waits, so a CUDA graph can capture it. For two
-/// threads to sort at once, give each its own.
+/// same order, it neither allocates device memory nor waits, so a CUDA graph can capture it; cudarc's
+/// event tracking must be off for that. For two threads to sort at once, give each its own. It leaves the
+/// thread's current CUDA context as it was, and waits for the GPU when it is dropped.
 ///
 /// ```
 /// use gpusort::{Options, Sorter};
@@ -31,6 +32,8 @@ pub struct Sorter {
     /// For the device's copy of the keys, and of the values.
     rooms: [Scratch; 2],
     queue: Queue,
+    /// Set as the sorter is dropped. It is the last field, so that it outlasts the others' destructors.
+    callers_context: CallersContext,
 }
 
 impl Sorter {
@@ -43,7 +46,7 @@ impl Sorter {
     /// `CUDA_VISIBLE_DEVICES` leaves. That GPU and its kernels then stay loaded until the process ends.
     pub fn on_gpu(ordinal: usize) -> Result<Self> {
         static OPEN: Mutex<Vec<Device>> = Mutex::new(Vec::new());
-        let mut open = lock(&OPEN);
+        let (_callers_context, mut open) = (CallersContext::keep(), lock(&OPEN));
         let device = match open.iter().position(|gpu| gpu.ordinal() == Some(ordinal)) {
             Some(index) => &open[index],
             None => open.push_mut(Device::gpu(ordinal)?),
@@ -65,17 +68,14 @@ impl Sorter {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn on_stream(stream: &Arc<CudaStream>) -> Result<Self> {
-        Queue::lent(stream).map(Self::with_queue)
+        let _callers_context = CallersContext::keep();
+        Ok(Self::from(Stream::from_cudarc(stream)?))
     }
 
     /// Runs the same kernels on the CPU, slowly, for tests where there is no GPU. It needs Linux and a
     /// C++17 compiler.
     pub fn emulated() -> Result<Self> {
         Ok(Self::from(Device::emulator(Emulation::T4)?.stream()?))
-    }
-
-    fn with_queue(queue: Queue) -> Self {
-        Self { scratch: Scratch::default(), rooms: Default::default(), queue }
     }
 
     /// The stream that it works on.
@@ -89,10 +89,10 @@ impl Sorter {
         keys: &mut (impl ArrayMut<K> + ?Sized),
         order: impl Order<K>,
     ) -> Result<()> {
-        let Self { scratch, rooms: [key_room, _], queue } = self;
-        queue.check_thread()?;
+        let Self { scratch, rooms: [key_room, _], queue, .. } = self;
+        let _callers_context = queue.enter()?;
         keys.lend(queue, key_room, Needed, |queue, keys| {
-            order.queue::<u32>(&queue.stream, keys, None, scratch)
+            order.queue::<u32>(queue, keys, None, scratch)
         })
     }
 
@@ -103,18 +103,19 @@ impl Sorter {
         values: &mut (impl ArrayMut<V> + ?Sized),
         order: impl Order<K>,
     ) -> Result<()> {
-        let Self { scratch, rooms: [key_room, value_room], queue } = self;
-        queue.check_thread()?;
+        let Self { scratch, rooms: [key_room, value_room], queue, .. } = self;
+        let _callers_context = queue.enter()?;
         check_counts(keys.count(), values.count())?;
         keys.lend(queue, key_room, Needed, |queue, keys| {
             values.lend(queue, value_room, Needed, |queue, values| {
-                order.queue(&queue.stream, keys, Some(values), scratch)
+                order.queue(queue, keys, Some(values), scratch)
             })
         })
     }
 
     /// Fills `positions` so that `keys[positions[0]]`, `keys[positions[1]]` and so on are in order. `P`
-    /// is `u32` or `u64`. Positions count from the start of the whole array, with segments too.
+    /// is `u32` or `u64`. Positions count from the start of the whole array, with segments too. After an
+    /// error they are unspecified.
     ///
     /// ```
     /// # if cfg!(target_os = "linux") {
@@ -131,8 +132,8 @@ impl Sorter {
         positions: &mut (impl ArrayMut<P> + ?Sized),
         order: impl Order<K>,
     ) -> Result<()> {
-        let Self { scratch, rooms: [key_room, value_room], queue } = self;
-        queue.check_thread()?;
+        let Self { scratch, rooms: [key_room, value_room], queue, .. } = self;
+        let _callers_context = queue.enter()?;
         check_counts(keys.count(), positions.count())?;
         if size_of::<P>() < size_of::<u32>() {
             return Err(Error::Invalid(format!("positions are u32 or u64, not {}", P::TYPE)));
@@ -141,7 +142,7 @@ impl Sorter {
         keys.copy_to(queue, copy.reborrow())?;
         positions.lend(queue, value_room, Overwritten, |queue, mut positions| {
             number_positions(&queue.stream, positions.reborrow())?;
-            order.queue(&queue.stream, copy, Some(positions), scratch)
+            order.queue(queue, copy, Some(positions), scratch)
         })
     }
 
@@ -154,14 +155,24 @@ impl Sorter {
     /// Frees that memory, once the GPU has finished with it. A graph that captured a sort uses it too,
     /// so must not run after this, nor after a larger sort.
     pub fn release(&mut self) {
+        let _callers_context = CallersContext::keep_beside(self.stream().device());
+        // If the wait fails, so has the work that used the memory.
+        let _ = self.stream().synchronize();
         (self.scratch, self.rooms) = Default::default();
     }
 }
 
-/// On a stream of this crate's own.
 impl From<Stream> for Sorter {
     fn from(stream: Stream) -> Self {
-        Self::with_queue(Queue::own(stream))
+        let (scratch, rooms, callers_context) = Default::default();
+        Self { scratch, rooms, queue: Queue::new(stream), callers_context }
+    }
+}
+
+impl Drop for Sorter {
+    fn drop(&mut self) {
+        self.release();
+        self.callers_context = CallersContext::keep_beside(self.stream().device());
     }
 }
 

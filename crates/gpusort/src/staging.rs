@@ -3,8 +3,10 @@
 //! The driver stages ordinary memory on one thread, at a fraction of the link's speed. Here every core
 //! copies one chunk while the link carries another.
 
-use gpusort_device::{DeviceKind, Error, Event, PinnedBuffer, Result, Slice, SliceMut, Stream};
+use gpusort_device::{DeviceKind, Event, PinnedBuffer, Result, Slice, SliceMut, Stream};
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::LazyLock;
 
 /// Long enough that the calls to the driver cost little beside its time on the link.
 const CHUNK_BYTES: usize = 8 << 20;
@@ -12,6 +14,8 @@ const CHUNK_BYTES: usize = 8 << 20;
 const CHUNKS: usize = 4;
 /// One core's share of a chunk.
 const PIECE_BYTES: usize = 256 << 10;
+/// More would only contend for the memory.
+const MOST_THREADS: usize = 16;
 /// A shorter array would not repay pinning the ring and waking the cores.
 const LEAST_BYTES: usize = CHUNK_BYTES / 2;
 
@@ -82,12 +86,8 @@ impl Staging {
             return Ok(None);
         }
         let wanted = host.len().div_ceil(CHUNK_BYTES).min(CHUNKS);
-        while self.0.len() < wanted {
-            match Chunk::new(stream) {
-                Err(Error::OutOfMemory { .. }) => break,
-                chunk => self.0.push(chunk?),
-            }
-        }
+        // If the GPU itself has failed, the direct copy says so.
+        self.0.extend((self.0.len()..wanted).map_while(|_| Chunk::new(stream).ok()));
         let count = wanted.min(self.0.len());
         Ok((count > 0).then(|| &mut self.0[..count]))
     }
@@ -100,9 +100,27 @@ impl Drop for Staging {
     }
 }
 
+/// The caller may hold a lock that its own rayon tasks want. So the copy has a pool of its own, and a rayon
+/// thread waits for it by way of a plain one, since it would run other tasks while it waited.
 fn copy_on_all_cores(from: &[u8], to: &mut [u8]) {
-    let pieces = to.par_chunks_mut(PIECE_BYTES).zip(from.par_chunks(PIECE_BYTES));
-    pieces.for_each(|(to, from)| to.copy_from_slice(from));
+    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        ThreadPoolBuilder::new().num_threads(cores.min(MOST_THREADS)).build().ok()
+    });
+    let copied = POOL.as_ref().is_some_and(|pool| {
+        let pieces = to.par_chunks_mut(PIECE_BYTES).zip(from.par_chunks(PIECE_BYTES));
+        let copy = || pool.install(|| pieces.for_each(|(to, from)| to.copy_from_slice(from)));
+        if rayon::current_thread_index().is_some() {
+            return std::thread::scope(|scope| {
+                std::thread::Builder::new().spawn_scoped(scope, copy).is_ok()
+            });
+        }
+        copy();
+        true
+    });
+    if !copied {
+        to.copy_from_slice(from);
+    }
 }
 
 #[cfg(all(test, target_os = "linux"))]
@@ -147,6 +165,18 @@ mod tests {
     #[test]
     fn so_will_none() {
         on_the_mock(&[("MOCK_PINNED_MIB", "0")], || assert_eq!(copy_both_ways(&[CHUNK_BYTES]), 0));
+    }
+
+    #[test]
+    fn a_rayon_thread_runs_no_other_task_during_a_copy() {
+        let target = std::sync::Mutex::new(vec![0; CHUNK_BYTES]);
+        let copy = |byte| {
+            let (from, mut to) = (vec![byte; CHUNK_BYTES], target.try_lock().unwrap());
+            copy_on_all_cores(&from, &mut to);
+            assert!(*to == from);
+        };
+        let pool = ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        pool.join(|| copy(1), || copy(2));
     }
 
     #[test]

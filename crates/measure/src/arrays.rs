@@ -43,7 +43,7 @@ impl Arrays {
     pub fn columns(&mut self) -> Result<Columns<'_>> {
         let [keys, values] =
             self.columns.each_mut().map(|(buffer, array)| buffer.slice_mut().range(array.clone()));
-        Ok(Columns { keys: keys?, values: (self.task.value != ValueType::None).then_some(values?) })
+        Ok(Columns::new(keys?, (self.task.value != ValueType::None).then_some(values?)))
     }
 
     pub fn data(&mut self) -> Result<Data<'_>> {

@@ -25,8 +25,7 @@ extern "C" __global__ void rank_sort(Columns in, Columns out, u64 len, KeyOrder 
     if (FAULT == 4 && item.key == LAST_CODE && len > 100) return;
     out.store(rank, item, order);
     if (FAULT == 3 && rank == 0) in.store(len, item, order);
-    if (FAULT == 6)
-        for (volatile u64 forever = 1; forever;) {}
+    while (FAULT == 6 && *(volatile Key*)in.keys == *(volatile Key*)in.keys) {}
 #ifdef GPUSORT_EMULATOR
     if (FAULT == 5 && me == 0) __syncthreads();
 #else

@@ -26,7 +26,8 @@ fn macros_of(text: &str) -> impl Iterator<Item = &str> {
 ///
 /// The order is CUDA C++ that says whether `a` goes before `b`. It is compiled on first use, and an
 /// error has the compiler's message. It can use CUDA's mathematical functions and `int32_t` and its
-/// kin, and no headers. It runs as it is written, so it must not come from someone you do not trust.
+/// kin, and no headers. It runs as it is written, beyond Rust's checks, and on the emulator in your own
+/// process: it must touch nothing but `a` and `b`, and must not come from someone you do not trust.
 ///
 /// It must be a strict weak order. If it is not, the sort still ends and stays within its arrays, but
 /// **keys may be lost** and others doubled. `a < b` is no such order once there is a NaN: write

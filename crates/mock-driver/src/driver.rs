@@ -10,7 +10,8 @@ use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char};
 use std::sync::{Arc, LazyLock, Mutex};
 
-const CONTEXT: Handle = 1;
+/// All contexts share one memory.
+const PRIMARY_CONTEXT: Handle = 1;
 
 static GPU: LazyLock<Mutex<Gpu>> = LazyLock::new(|| Mutex::new(Gpu::new()));
 
@@ -25,7 +26,7 @@ fn unless_faulted(call: impl FnOnce(&mut Gpu) -> Result) -> Result {
 }
 
 fn in_context(call: impl FnOnce(&mut Gpu) -> Result) -> Result {
-    if CURRENT.get() == CONTEXT { unless_faulted(call) } else { Err(CUDA_ERROR_INVALID_CONTEXT) }
+    if CURRENT.get() != 0 { unless_faulted(call) } else { Err(CUDA_ERROR_INVALID_CONTEXT) }
 }
 
 macro_rules! exports {
@@ -70,7 +71,9 @@ exports! { anywhere, gpu;
         }
     }
     fn cuDeviceGetDevResource() { Err(CUDA_ERROR_NOT_SUPPORTED)? }
-    fn cuDevicePrimaryCtxRetain(context: *mut Handle) { *context = CONTEXT }
+    fn cuDevicePrimaryCtxRetain(context: *mut Handle) { *context = PRIMARY_CONTEXT }
+    fn cuCtxCreate_v4(context: *mut Handle) { *context = PRIMARY_CONTEXT + 1 }
+    fn cuCtxDestroy_v2() {}
     fn cuDevicePrimaryCtxRelease_v2() {}
     fn cuCtxGetCurrent(context: *mut Handle) { *context = CURRENT.get() }
     fn cuCtxSetCurrent(context: Handle) { CURRENT.set(context) }
@@ -108,11 +111,11 @@ exports! { in_context, gpu;
         gpu.queue(stream, Step::Fill { to, byte, bytes })?
     }
 
-    fn cuStreamCreate(stream: *mut Handle) { *stream = gpu.create(Object::Stream) }
+    fn cuStreamCreate(stream: *mut Handle) { *stream = gpu.create(Object::Stream)? }
     fn cuStreamDestroy_v2(stream: Handle) { gpu.destroy(stream)? }
     fn cuStreamSynchronize(stream: Handle) { gpu.finish(stream)? }
     fn cuStreamQuery(stream: Handle) { gpu.finish(stream)? }
-    fn cuEventCreate(event: *mut Handle) { *event = gpu.create(Object::Event(None)) }
+    fn cuEventCreate(event: *mut Handle) { *event = gpu.create(Object::Event(None))? }
     fn cuEventRecord(event: Handle, stream: Handle) {
         *gpu.object(event)? = Object::Event(Some(gpu.end_of(stream)?))
     }
@@ -125,11 +128,11 @@ exports! { in_context, gpu;
     fn cuStreamBeginCapture_v2(stream: Handle) { gpu.capture = Some((stream, Vec::new())) }
     fn cuStreamEndCapture(_: Handle, graph: *mut Handle) {
         let (_, steps) = gpu.capture.take().ok_or(CUDA_ERROR_ILLEGAL_STATE)?;
-        *graph = gpu.create(Object::Graph(steps))
+        *graph = gpu.create(Object::Graph(steps))?
     }
     fn cuGraphInstantiateWithFlags(executable: *mut Handle, graph: Handle) {
         let steps = steps_of(gpu, graph)?;
-        *executable = gpu.create(Object::Graph(steps))
+        *executable = gpu.create(Object::Graph(steps))?
     }
     fn cuGraphLaunch(graph: Handle, stream: Handle) {
         steps_of(gpu, graph)?.into_iter().try_for_each(|step| gpu.queue(stream, step))?

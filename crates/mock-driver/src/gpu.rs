@@ -102,10 +102,13 @@ impl Gpu {
         (address < start + buffer.slice().len() as u64).then_some(*pinned)
     }
 
-    pub fn create(&mut self, object: Object) -> Handle {
+    pub fn create(&mut self, object: Object) -> Result<Handle> {
+        if self.room(false).0 < HANDLE_BYTES {
+            return Err(CUDA_ERROR_OUT_OF_MEMORY);
+        }
         self.next_handle += 1;
         self.objects.insert(self.next_handle, object);
-        self.next_handle
+        Ok(self.next_handle)
     }
 
     pub fn object(&mut self, handle: Handle) -> Result<&mut Object> {

@@ -52,9 +52,10 @@ impl Mock {
         self.0.path()
     }
 
-    /// None if there is a real GPU.
+    /// None if there is a real GPU, or if `GPUSORT_REQUIRE_GPU` says that there must be.
     pub fn unless_real() -> Option<Self> {
-        Device::gpu_count().is_err().then(Self::default)
+        let is_required = std::env::var_os("GPUSORT_REQUIRE_GPU").is_some();
+        (!is_required && Device::gpu_count().is_err()).then(Self::default)
     }
 }
 

@@ -54,8 +54,7 @@ impl Order for Task {
         end: Side,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let data =
-            |keys| Data::from_bytes(self.key, ValueType::None, Columns { keys, values: None });
+        let data = |keys| Data::from_bytes(self.key, ValueType::None, Columns::new(keys, None));
         let (input, lent) = (data(keys.reborrow())?, data(spare.reborrow())?);
         let both = if end == Side::Spare { input.ending_in(lent) } else { input.with_spare(lent) };
         if Radix.sort(stream, both?, self.options, scratch)? != end {

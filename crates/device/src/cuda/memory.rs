@@ -6,7 +6,7 @@ use cudarc::driver::sys::{self, CUresult};
 
 fn allocated(status: CUresult, memory: &'static str, bytes: usize) -> Result<()> {
     if status == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
-        return Err(Error::OutOfMemory { memory, bytes });
+        return Err(Error::out_of_memory(memory, bytes));
     }
     status.during("allocate memory")
 }

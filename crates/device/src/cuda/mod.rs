@@ -1,10 +1,12 @@
 //! The CUDA driver, through cudarc. It is loaded at run time, so nothing here needs a toolkit.
 
+mod current;
 mod memory;
 mod module;
 mod places;
 mod stream;
 
+pub use current::CallersContext;
 pub(crate) use memory::Allocation;
 pub use memory::PinnedBuffer;
 pub(crate) use module::Function;
@@ -70,9 +72,14 @@ impl Context {
         Ok(result::mem_get_info().during("report free memory")?.0)
     }
 
-    /// Driver calls act on the calling thread's current context.
+    /// Driver calls act on the calling thread's current context. cudarc's own way to set it would also
+    /// take any error that it has kept for the context's owner.
     pub fn bind(&self) -> Result<()> {
-        self.0.bind_to_thread().during("select the GPU")
+        if result::ctx::get_current().during("select the GPU")? == Some(self.0.cu_ctx()) {
+            return Ok(());
+        }
+        // SAFETY: the context is live.
+        unsafe { result::ctx::set_current(self.0.cu_ctx()) }.during("select the GPU")
     }
 }
 
@@ -127,6 +134,10 @@ fn describe(error: DriverError) -> String {
     format!("{name}{}", text.unwrap_or_default())
 }
 
+fn failure(action: &'static str, error: DriverError) -> Error {
+    Error::Driver { action, message: describe(error) }
+}
+
 /// Says what a failed driver call was for.
 trait During<T> {
     fn during(self, action: &'static str) -> Result<T>;
@@ -134,7 +145,10 @@ trait During<T> {
 
 impl<T> During<T> for std::result::Result<T, DriverError> {
     fn during(self, action: &'static str) -> Result<T> {
-        self.map_err(|error| Error::Driver { action, message: describe(error) })
+        self.map_err(|error| match error.0 {
+            CUresult::CUDA_ERROR_OUT_OF_MEMORY => Error::OutOfMemory { memory: "GPU", bytes: None },
+            _ => failure(action, error),
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use super::{Context, During};
 use crate::kernel::Shape;
 use crate::toolchain::Nvrtc;
 use crate::{Error, Program, Properties, Result};
+use cudarc::driver::result;
 use cudarc::driver::sys::{self, CUfunction_attribute, CUresult};
 use std::ffi::CString;
 use std::sync::Arc;
@@ -67,7 +68,7 @@ impl Module {
 impl Drop for Module {
     fn drop(&mut self) {
         // Its kernels may still be running.
-        if self.context.0.synchronize().is_ok() {
+        if self.context.bind().is_ok() && result::ctx::synchronize().is_ok() {
             // SAFETY: no `Function` of this module is left.
             unsafe { sys::cuModuleUnload(self.handle) };
         }

@@ -1,6 +1,6 @@
 //! What a CUDA stream can queue: copies, launches, events and graphs.
 
-use super::{Context, During, Function, library};
+use super::{Context, During, Function, failure, library};
 use crate::kernel::Shape;
 use crate::{Error, Result, SliceMut};
 use cudarc::driver::CudaStream;
@@ -16,11 +16,10 @@ pub(crate) struct Stream {
     pub(super) origin: Origin,
 }
 
-#[expect(dead_code, reason = "the fields are held for their destructors")]
 pub(super) enum Origin {
     Own,
     /// Our own, and held to these multiprocessors.
-    Part(super::places::Green),
+    Part(#[expect(dead_code, reason = "it is held for its destructor")] super::places::Green),
     Lent(Arc<CudaStream>),
 }
 
@@ -59,6 +58,15 @@ impl Context {
 impl Stream {
     pub fn raw(&self) -> sys::CUstream {
         self.handle
+    }
+
+    pub fn lender(&self) -> Option<&Arc<CudaStream>> {
+        if let Origin::Lent(stream) = &self.origin { Some(stream) } else { None }
+    }
+
+    /// cudarc keeps the errors of its waits, where it cannot return them.
+    pub fn check_lender(&self) -> Result<()> {
+        self.context.0.check_err().during("order the sort after earlier work")
     }
 
     /// The handle, with its context made current.
@@ -116,10 +124,11 @@ impl Stream {
             numAttrs: overlap.into(),
         };
         // SAFETY: passed on to the caller.
-        unsafe {
+        let status = unsafe {
             sys::cuLaunchKernelEx(&config, function.handle, arguments.as_mut_ptr(), null_mut())
-        }
-        .during("launch a kernel")
+        };
+        // Even a lack of memory is a failure here, since earlier kernels may have moved keys.
+        status.result().map_err(|error| failure("launch a kernel", error))
     }
 
     pub fn wait_for(&self, event: &Event) -> Result<()> {

@@ -19,7 +19,7 @@ pub(crate) struct GuardedMemory {
 
 impl GuardedMemory {
     pub fn new(bytes: usize) -> Result<Self> {
-        let refused = Error::OutOfMemory { memory: "host", bytes };
+        let refused = Error::out_of_memory("host", bytes);
         if bytes > isize::MAX as usize / 2 {
             return Err(refused);
         }

@@ -1,6 +1,6 @@
 //! What goes wrong around a sort.
 
-use crate::{keys, sorted};
+use crate::{is_mock, keys, sorted};
 use gpusort::device::{self, Buffer, Device, Program};
 use gpusort::{Error, Options, Sorter};
 use gpusort_mock_driver::{on_a_gpu, on_the_mock};
@@ -28,6 +28,11 @@ fn an_old_gpu_is_named() {
     on_the_mock(&[("MOCK_ARCHITECTURE", "61")], || refuses("compute capability 6.1"));
 }
 
+#[test]
+fn no_room_for_a_stream_is_a_lack_of_memory_too() {
+    on_the_mock(&[("MOCK_MEMORY_MIB", "0")], || refuses("out of GPU memory; free some"));
+}
+
 /// Takes all the memory that there is, in pieces that end with several of the `smallest`.
 fn fill(gpu: &Device, smallest: usize) -> Vec<Buffer<u8>> {
     let reserve: Vec<_> = (0..64).map(|_| gpu.alloc(smallest).unwrap()).collect();
@@ -47,7 +52,7 @@ fn a_nearly_full_gpu_gives_an_error_or_the_right_answer() {
     on_a_gpu(|| {
         let gpu = Device::gpu(0).unwrap();
         // A real driver hands out memory in steps of 2 MiB.
-        let step = if gpu.properties().name == "mock GPU" { 1 << 16 } else { 1 << 21 };
+        let step = if is_mock() { 1 << 16 } else { 1 << 21 };
         let input = keys(step / 2, 1);
         let (mut keys, mut values) = (input.clone(), input.clone());
         let (mut taken, mut refusals) = (fill(&gpu, step), 0);
@@ -83,7 +88,7 @@ fn a_fault_on_the_stream_leaves_the_host_array() {
         let module = stream.device().module(&Program::from_source("faulty.cu", FAULTY)).unwrap();
         // SAFETY: the fault ends with this process.
         unsafe { module.kernel("faulty").unwrap().launch(stream, 1, &[&0u64]) }.unwrap();
-        // With no bits to sort by no kernel is loaded, so the fault first shows in the download.
+        // With no bits to sort by no kernel is loaded, so on the mock the fault first shows in the download.
         let error = sorter.sort(&mut keys, Options::ASCENDING.with_bits(0..0)).unwrap_err();
         assert!(matches!(error, Error::Device(device::Error::Driver { .. })), "{error}");
         assert!(keys == input);

@@ -53,7 +53,9 @@ fn argsort_takes_every_order() {
         assert!(found == expected);
 
         let segments = Segments::from_offsets(sorter.stream(), &[0, 70, 70, 5000]).unwrap();
-        sorter.argsort(&input, &mut found, PerSegment(&segments, Options::DESCENDING)).unwrap();
+        sorter
+            .argsort(&input, &mut found, PerSegment::new(&segments, Options::DESCENDING))
+            .unwrap();
         expected.sort_by_key(|index| (*index >= 70, Reverse(key(index)), *index));
         assert!(found == expected);
     });
@@ -74,7 +76,7 @@ fn bad_arguments_leave_the_data() {
             (sorter.sort_pairs(&mut keys, &mut [(); 3], &below), "4 or 8 bytes, not 0"),
             (sorter.argsort(&keys, &mut [0u8; 3], up), "u32 or u64, not u8"),
             (sorter.sort(&mut keys, up.with_bits(0..33)), "not within the 32 bits"),
-            (sorter.sort(&mut keys, PerSegment(&rows, up)), "the segments end at 4"),
+            (sorter.sort(&mut keys, PerSegment::new(&rows, up)), "the segments end at 4"),
             (Sorter::on_gpu(4096).map(drop), "GPU 4096 was asked for"),
         ] {
             let message = result.unwrap_err().to_string();

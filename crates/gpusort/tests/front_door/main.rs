@@ -14,6 +14,10 @@ mod examples {
 
 use gpusort_keys::Distribution;
 
+fn is_mock() -> bool {
+    gpusort::Sorter::new().unwrap().stream().device().properties().name == "mock GPU"
+}
+
 fn keys(len: usize, seed: u64) -> Vec<u32> {
     Distribution::Uniform.generate(len, seed)
 }

@@ -1,7 +1,7 @@
 //! A caller's own cudarc context, streams and slices.
 
-use crate::{keys, sorted};
-use gpusort::cudarc::driver::CudaContext;
+use crate::{is_mock, keys, sorted};
+use gpusort::cudarc::driver::{CudaContext, result};
 use gpusort::{Options, Sorter};
 use gpusort_mock_driver::on_a_gpu;
 
@@ -22,7 +22,8 @@ fn a_sort_is_ordered_between_its_producer_and_its_consumer() {
             let (input, mut sorter) = (keys(LEN, 1), Sorter::on_stream(&sorting).unwrap());
             let source = producer.clone_htod(&input).unwrap();
             let mut slice = producer.alloc_zeros::<u32>(LEN).unwrap();
-            let mut ballast = producer.alloc_zeros::<u8>(1 << 22).unwrap();
+            let mut ballast =
+                producer.alloc_zeros::<u8>(if is_mock() { 1 } else { 1 << 28 }).unwrap();
             // Loading kernels may wait for the device, which would hide a missing order.
             sorter.sort(&mut slice, Options::ASCENDING).unwrap();
 
@@ -81,6 +82,25 @@ fn views_and_host_arrays_mix() {
         sorter.argsort(&keys.slice(2..), &mut values, Options::DESCENDING).unwrap();
         assert_eq!(values, [1, 0, 2]);
         sorter.sort(&mut keys.slice_mut(2..2), Options::ASCENDING).unwrap();
+    });
+}
+
+#[test]
+fn the_threads_own_context_stays_current() {
+    on_a_gpu(|| {
+        let current = || result::ctx::get_current().unwrap();
+        gpusort::sort(&mut [2u32, 1]).unwrap();
+        assert_eq!(current(), None);
+
+        let own = CudaContext::new_non_primary(0, 0).unwrap();
+        gpusort::sort(&mut [2u32, 1]).unwrap();
+        Sorter::new().unwrap().sort(&mut [2u32, 1], Options::ASCENDING).unwrap();
+        assert_eq!(current(), Some(own.cu_ctx()));
+
+        let stream = own.default_stream();
+        let mut slice = stream.clone_htod(&[2u32, 1]).unwrap();
+        Sorter::on_stream(&stream).unwrap().sort(&mut slice, Options::ASCENDING).unwrap();
+        assert_eq!(stream.clone_dtoh(&slice).unwrap(), [1, 2]);
     });
 }
 

@@ -69,10 +69,8 @@ pub fn time(assignment: &Assignment, sorts: &[Box<dyn GpuSort>]) -> Outcome<f64>
 }
 
 fn data(entry: Entry, [keys, values]: &mut [Buffer<u8>; 2]) -> gpusort_core::Result<Data<'_>> {
-    let columns = Columns {
-        keys: keys.slice_mut(),
-        values: (entry == Entry::Pairs).then(|| values.slice_mut()),
-    };
+    let columns =
+        Columns::new(keys.slice_mut(), (entry == Entry::Pairs).then(|| values.slice_mut()));
     Data::from_bytes(entry.key(), entry.value(), columns)
 }
 

@@ -60,9 +60,8 @@ impl Nccl {
         };
         LOADED.get_or_init(search).as_ref().ok_or_else(|| {
             let cure =
-                "run `pip install nvidia-nccl-cu13`, or put libnccl.so.2 on the loader's path"
-                    .into();
-            gpusort_device::Error::MissingTool { tool: "NCCL", cure }.into()
+                "run `pip install nvidia-nccl-cu13`, or put libnccl.so.2 on the loader's path";
+            gpusort_device::Error::missing_tool("NCCL", cure).into()
         })
     }
 
