@@ -30,6 +30,10 @@ pub fn run(nvcc: &Nvcc) -> Result<Outcome> {
     say("cache", "compiling each kernel only once", cache)?;
     if let (Some(Ok(gpu)), Ok(_)) = (gpus.first(), nvrtc) {
         say("trial", "GPU sorts", trial(gpu))?;
+    } else {
+        print(
+            "\nThe CPU's sorts need none of these. With a C++ compiler, `check`, `explain` and `grade` work too.\n",
+        )?;
     }
     Ok(Outcome::Right)
 }

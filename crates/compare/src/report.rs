@@ -38,6 +38,12 @@ pub fn run(arguments: &ReportArgs) -> Result<Outcome> {
         _ => Report::overlay(arguments.files.iter().map(|path| label(path)).zip(&sweeps)),
     };
     Folder::open(&arguments.out)?.draw(&report)?;
+    if Results::load(&arguments.out).is_ok_and(|own| !sweeps.contains(&own)) {
+        let out = arguments.out.display();
+        note(&format!(
+            "warning: the results in {out} are of another sweep; `compare report {out} --out {out}` draws those again"
+        ));
+    }
     note(&format!("The report is in {}; open index.html there", arguments.out.display()));
     Ok(Outcome::Right)
 }

@@ -205,6 +205,11 @@ pub fn run(
     let findings = Report::new(&results).findings();
     findings.iter().try_for_each(|finding| print(&format!("\n{}", printable(finding))))?;
     print(if findings.is_empty() { "" } else { "\n" })?;
-    note(&format!("Results and plots are in {}; open index.html there", arguments.out.display()));
+    let out = arguments.out.display();
+    note(&if results.cells.iter().any(|cell| cell.time().is_some()) {
+        format!("Results and plots are in {out}; open index.html there")
+    } else {
+        format!("Nothing was timed, so there are no plots; the results in {out} say why")
+    });
     Ok(if results.has_faults() { Outcome::Faulty } else { Outcome::Right })
 }

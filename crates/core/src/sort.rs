@@ -127,7 +127,7 @@ pub trait Sort: GpuSort {
             }
             if !self.takes_bit_ranges() {
                 return Err(Error::Unsupported(format!(
-                    "{} orders whole keys only; use `radix` for a range of bits",
+                    "{} orders whole keys only; a range of bits needs a radix sort, and no segments",
                     self.info().name
                 )));
             }

@@ -80,7 +80,7 @@ impl Module {
     pub fn kernel(&self, name: &str) -> Result<&Kernel> {
         let kernel = self.kernels.iter().find(|kernel| kernel.name == name);
         kernel.ok_or_else(|| {
-            Error::Invalid(format!("the program has no EXPORT_KERNEL line for {name:?}"))
+            Error::Invalid(format!("the program has no kernel {name:?} that is extern \"C\" and has an EXPORT_KERNEL line"))
         })
     }
 }

@@ -125,6 +125,11 @@ fn compile_errors_and_wrong_arguments_are_named() {
         module.kernel("scan_tiles").unwrap().launch(&device.stream().unwrap(), 1, &[&0u32])
     };
     assert!(launched.unwrap_err().to_string().contains("[8, 8, 8] bytes, and the arguments [4]"));
+
+    let mangled =
+        "#include \"common/base.cuh\"\n__global__ void plain() {}\nEXPORT_KERNEL(plain, 32, 0)";
+    let module = device.module(&Program::from_source("mangled.cu", mangled)).unwrap();
+    assert!(module.kernel("plain").is_err_and(|error| error.to_string().contains("extern \"C\"")));
 }
 
 #[test]

@@ -12,7 +12,7 @@
 //! [`Comparator`], and any [`Array`], which may be a cudarc `CudaSlice` on your own stream.
 //!
 //! - Keys are integers of 8 to 64 bits, `f32` or `f64`; a comparator also takes plain structs. Values
-//!   are any plain type of 4 or 8 bytes.
+//!   are any plain type of 4 or 8 bytes. A type is plain if it is [`bytemuck::Pod`].
 //! - Every sort is stable, takes any length, and gives the same bytes on every run.
 //! - Floats order as `total_cmp` does, unless [`Options::nan_last`] is set.
 //! - An [`Error`] names its cause, and leaves the keys and values as they were unless the GPU itself
@@ -37,9 +37,7 @@ pub use once::{argsort, sort, sort_pairs};
 pub use order::{Order, PerSegment};
 pub use sorter::Sorter;
 
-/// Plain data, as values and a comparator's keys must be.
-#[doc(no_inline)]
-pub use bytemuck::Pod;
+use bytemuck::Pod;
 
 /// Buffers, streams and kernels, on a GPU or on the emulator.
 pub mod device {

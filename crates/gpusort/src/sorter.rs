@@ -105,7 +105,9 @@ impl Sorter {
     ) -> Result<()> {
         let Self { scratch, rooms: [key_room, value_room], queue, .. } = self;
         let _callers_context = queue.enter()?;
-        check_counts(keys.count(), values.count())?;
+        if keys.count() != values.count() {
+            return Err(Error::UnequalLengths { keys: keys.count(), values: values.count() });
+        }
         keys.lend(queue, key_room, Needed, |queue, keys| {
             values.lend(queue, value_room, Needed, |queue, values| {
                 order.queue(queue, keys, Some(values), scratch)
@@ -134,11 +136,16 @@ impl Sorter {
     ) -> Result<()> {
         let Self { scratch, rooms: [key_room, value_room], queue, .. } = self;
         let _callers_context = queue.enter()?;
-        check_counts(keys.count(), positions.count())?;
+        let (len, places) = (keys.count(), positions.count());
+        if len != places {
+            return Err(Error::Invalid(format!(
+                "there are {len} keys and room for {places} positions; the two must be equal"
+            )));
+        }
         if size_of::<P>() < size_of::<u32>() {
             return Err(Error::Invalid(format!("positions are u32 or u64, not {}", P::TYPE)));
         }
-        let mut copy = room_for(queue, key_room, keys.count())?;
+        let mut copy = room_for(queue, key_room, len)?;
         keys.copy_to(queue, copy.reborrow())?;
         positions.lend(queue, value_room, Overwritten, |queue, mut positions| {
             number_positions(&queue.stream, positions.reborrow())?;
@@ -180,8 +187,4 @@ impl std::fmt::Debug for Sorter {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_tuple("Sorter").field(self.stream().device()).finish()
     }
-}
-
-fn check_counts(keys: usize, values: usize) -> Result<()> {
-    if keys == values { Ok(()) } else { Err(Error::UnequalLengths { keys, values }) }
 }

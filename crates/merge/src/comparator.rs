@@ -24,7 +24,7 @@ fn macros_of(text: &str) -> impl Iterator<Item = &str> {
 
 /// An order of your own over keys of type `T`, for `gpusort::Sorter` and the sharded sort.
 ///
-/// The order is CUDA C++ that says whether `a` goes before `b`. It is compiled on first use, and an
+/// The order is CUDA C++ that gives a `bool`: whether `a` goes before `b`. It is compiled on first use, and an
 /// error has the compiler's message. It can use CUDA's mathematical functions and `int32_t` and its
 /// kin, and no headers. It runs as it is written, beyond Rust's checks, and on the emulator in your own
 /// process: it must touch nothing but `a` and `b`, and must not come from someone you do not trust.
@@ -177,10 +177,15 @@ namespace own {{
 using OwnKey = {type_name};
 static_assert(sizeof(OwnKey) == {bytes}, "the Rust type has {bytes} bytes, and the C++ type does not");
 static_assert(alignof(OwnKey) <= {alignment}, "the C++ type needs more than the Rust type's alignment of {alignment}");
-__device__ __forceinline__ bool own_order([[maybe_unused]] const OwnKey& a, [[maybe_unused]] const OwnKey& b) {{ return
+__device__ __forceinline__ auto own_order([[maybe_unused]] const OwnKey& a, [[maybe_unused]] const OwnKey& b) {{ return
 #line 1 "expression"
 {expression}
 ; }}
+const OwnKey& own_key();
+char own_is_bool(bool);
+template <class Other> long long own_is_bool(Other);
+#line 1 "expression"
+static_assert(sizeof(own_is_bool(own_order(own_key(), own_key()))) == 1, "the order must give a bool, true if a goes before b: write a < b, and not a - b");
 }}
 {forget}#define OWN_KEY own::OwnKey
 __device__ __forceinline__ bool goes_before(const OWN_KEY& a, const OWN_KEY& b) {{ return own::own_order(a, b); }}"#

@@ -103,6 +103,7 @@ fn mistakes_are_named_and_leave_the_keys() {
     let (stream, mut keys) = (stream(), [3u32, 1, 2]);
     let mut message =
         |order: Comparator<u32>| order.sort_slice(&stream, &mut keys).unwrap_err().to_string();
+    assert!(message(Comparator::expression("a - b")).contains("must give a bool"));
     let unknown = message(Comparator::expression("a < limit"));
     assert!(unknown.contains("expression") && unknown.contains("limit"), "{unknown}");
     let unequal = message(Comparator::of_struct("Two", "struct Two { int x, y; };", "a.x < b.x"));
@@ -126,7 +127,7 @@ fn an_inconsistent_order_ends_within_bounds() {
     const MARGIN: usize = 10_000;
     let stream = stream();
     let len = lengths(&stream)[3];
-    for expression in ["true", "(a * 2654435761u ^ b) >> 13 & 1", "int(a - b) < 0"] {
+    for expression in ["true", "bool((a * 2654435761u ^ b) >> 13 & 1)", "int(a - b) < 0"] {
         let before = Distribution::Bits.generate::<u32>(len + 2 * MARGIN, 4);
         let mut buffer = stream.upload_new(&before).unwrap();
         let keys = buffer.slice_mut().range(MARGIN..MARGIN + len).unwrap();

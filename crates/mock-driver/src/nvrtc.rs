@@ -6,12 +6,13 @@ use std::ffi::{CStr, c_char, c_int};
 /// No real NVRTC has this minor version, so the two never share an entry of the cache.
 const MINOR: u32 = 999;
 
-/// A line of `-D` options, then the source.
+/// A line of `-D` options, one with the name, and then the source.
 pub fn program(cubin: &str) -> Program {
-    let (options, text) = cubin.split_once('\n').unwrap();
+    let (options, rest) = cubin.split_once('\n').unwrap();
+    let (name, text) = rest.split_once('\n').unwrap();
     let defines =
         options.split(' ').filter_map(|option| option.strip_prefix("-D")?.split_once('='));
-    defines.fold(Program::from_source("mock", text), |program, (name, value)| {
+    defines.fold(Program::from_source(name, text), |program, (name, value)| {
         program.define(name.to_owned().leak(), value.parse::<i64>().unwrap())
     })
 }
@@ -32,8 +33,9 @@ exports! {
     fn nvrtcVersion(major: *mut u32, minor: *mut u32) {
         (*major, *minor) = (crate::setting("MOCK_DRIVER_VERSION", 13000) as u32 / 1000, MINOR)
     }
-    fn nvrtcCreateProgram(handle: *mut *mut String, text: *const c_char) {
-        *handle = Box::into_raw(Box::new(CStr::from_ptr(text).to_string_lossy().into_owned()))
+    fn nvrtcCreateProgram(handle: *mut *mut String, text: *const c_char, name: *const c_char) {
+        let [name, text] = [name, text].map(|string| CStr::from_ptr(string).to_string_lossy());
+        *handle = Box::into_raw(Box::new(format!("{name}\n{text}")))
     }
     fn nvrtcCompileProgram(handle: &mut String, count: c_int, options: *const *const c_char) {
         let option = |index| CStr::from_ptr(*options.add(index)).to_string_lossy();

@@ -71,6 +71,16 @@ fn the_table_derives_its_columns_from_the_times() {
 }
 
 #[test]
+fn one_size_is_drawn_as_bars() {
+    let mut quick = cell("quick", 1000, 0.0);
+    quick["samples_ms"] = json!([1.0, 2.0, 4.0]);
+    let results = results(vec![quick, cell("cpu-std", 1000, 8.0)]);
+    let shown = texts(&file(&Report::new(&results), "speedup-u32-uniform.svg"));
+    let bars = ["quick", "4.00× (2.67× to 5.33×)", "cpu-std", "1.00×"];
+    assert!(shown.windows(4).any(|texts| texts == bars), "{shown:?}");
+}
+
+#[test]
 fn a_wrong_cell_is_loud_and_never_plotted() {
     let mut wrong = cell("cheat", 1000, 0.001);
     (wrong["status"], wrong["reason"]) = (json!("wrong"), json!("out of order"));
@@ -103,8 +113,8 @@ fn names_stay_text() {
 
 #[test]
 fn every_range_gets_labels_on_both_axes() {
-    let ranges: [&[f64]; 6] =
-        [&[1.0], &[0.7], &[1.0, 1.0], &[1.01, 1.02], &[0.011, 0.29], &[1e-6, 1e7]];
+    let ranges: [&[f64]; 5] =
+        [&[0.7, 0.7], &[1.0, 1.0], &[1.01, 1.02], &[0.011, 0.29], &[1e-6, 1e7]];
     for times in ranges {
         let results =
             results(times.iter().zip(16..).map(|(&ms, bits)| cell("a", 1 << bits, ms)).collect());
@@ -186,7 +196,10 @@ fn an_overlay_takes_each_speed_up_within_its_own_sweep() {
     let report = Report::overlay([("a".into(), &old), ("a".into(), &new)]);
     let labels = texts(&file(&report, "speedup-u32-uniform.svg"));
     assert!(labels.contains(&"radix (a 1)".into()) && labels.contains(&"radix (a 2)".into()));
-    assert!(labels.contains(&"3×".into()) && !labels.contains(&"4×".into()), "{labels:?}");
+    assert!(
+        labels.windows(4).any(|bars| bars == ["radix (a 2)", "3.00×", "radix (a 1)", "2.00×"]),
+        "{labels:?}"
+    );
 }
 
 #[test]

@@ -236,7 +236,7 @@ fn the_pool_is_one_copy_and_is_reused() {
 #[test]
 fn an_inconsistent_order_ends_within_bounds() {
     let (places, keys) = (device().places(3).unwrap(), Uniform.generate::<u32>(30_000, 6));
-    let order = Comparator::expression("(a * 2654435761u ^ b) >> 13 & 1");
+    let order = Comparator::expression("bool((a * 2654435761u ^ b) >> 13 & 1)");
     let run = |engine| {
         let call: Call<u32> = &|sharded, shards| sharded.sort_by(shards, &order);
         sort(

@@ -36,13 +36,14 @@ pub(crate) struct Function {
 
 impl Library {
     pub(super) fn build(compiler: &Compiler, program: &Program) -> Result<Self> {
-        let text = format!("#include \"emulator/cuda.h\"\n#line 1\n{}", program.text()?);
+        let (name, text) = (program.name(), program.text()?);
+        let text = format!("#include \"emulator/cuda.h\"\n#line 1 {name:?}\n{text}");
         // Users' compilers differ in what they warn of, so warnings stop the build only on request.
         let strict = std::env::var_os("GPUSORT_DENY_WARNINGS").is_some();
         let options = OPTIONS.into_iter().chain(strict.then_some("-Werror")).map(String::from);
         let options: Vec<String> = options.chain(program.options()).collect();
         // SAFETY: device code has no dynamic initialisers.
-        unsafe { compiler.load(program.name(), &text, &options) }.map(Self)
+        unsafe { compiler.load(name, &text, &options) }.map(Self)
     }
 
     /// The kernel `name`, unless the preprocessor left it out.
@@ -50,6 +51,8 @@ impl Library {
         // SAFETY: the header defines these symbols with these types, and the sizes end
         // with a 0.
         unsafe {
+            // A GPU finds a kernel by its plain name, which it has only if it is `extern "C"`.
+            self.0.get::<*const c_void>(name).ok()?;
             let shape = **self.0.get::<*const Shape>(format!("{name}_shape")).ok()?;
             let enter = *self.0.get::<Enter>(format!("{name}_enter")).ok()?;
             let size_of = self

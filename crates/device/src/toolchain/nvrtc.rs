@@ -50,7 +50,8 @@ impl Nvrtc {
         let mut majors = MAJORS.into_iter().filter(|&major| major <= newest);
         let found =
             majors.find_map(|major| folders.iter().find_map(|folder| Self::open(folder, major)));
-        let package = if newest >= 13 { "nvidia-cuda-nvrtc" } else { "nvidia-cuda-nvrtc-cu12" };
+        let package =
+            if newest >= 13 { "'nvidia-cuda-nvrtc==13.*'" } else { "nvidia-cuda-nvrtc-cu12" };
         let nvrtc = found.ok_or_else(|| Error::MissingTool {
             tool: "NVRTC",
             cure: format!(

@@ -67,13 +67,13 @@ fn bad_arguments_leave_the_data() {
         let (mut keys, mut sorter, up) = ([3u32, 1, 2], Sorter::new().unwrap(), Options::ASCENDING);
         let unequal = Err(Error::UnequalLengths { keys: 3, values: 2 });
         assert_eq!(gpusort::sort_pairs(&mut keys, &mut [0u32; 2]), unequal);
-        assert_eq!(sorter.argsort(&keys, &mut [0u64; 2], up), unequal);
 
         let (rows, below) = (Segments::rows(4, 2).unwrap(), Comparator::expression("a < b"));
         for (result, cause) in [
             (sorter.sort_pairs(&mut keys, &mut [0u16; 3], up), "4 or 8 bytes, not 2"),
             (sorter.sort_pairs(&mut keys, &mut [(); 3], up), "4 or 8 bytes, not 0"),
             (sorter.sort_pairs(&mut keys, &mut [(); 3], &below), "4 or 8 bytes, not 0"),
+            (sorter.argsort(&keys, &mut [0u64; 2], up), "room for 2 positions"),
             (sorter.argsort(&keys, &mut [0u8; 3], up), "u32 or u64, not u8"),
             (sorter.sort(&mut keys, up.with_bits(0..33)), "not within the 32 bits"),
             (sorter.sort(&mut keys, PerSegment::new(&rows, up)), "the segments end at 4"),

@@ -2,7 +2,10 @@
 # Gradescope runs this once, to build the autograder's image. The emulator needs a C++ compiler.
 set -euo pipefail
 apt-get update
-apt-get install -y g++
+apt-get install -y g++ python3-venv
+# nvcc needs no GPU to say that a submission does not compile. Without it, a misspelt CUDA name is left ungraded.
+python3 -m venv /autograder/nvcc
+/autograder/nvcc/bin/pip install 'cuda-toolkit[nvcc,cudart,cccl]==13.0.*'
 chmod +x /autograder/source/compare
 # This fails at once if the image's C library is older than the one that compare was built with.
 /autograder/source/compare --version

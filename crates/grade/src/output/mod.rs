@@ -13,6 +13,8 @@ use crate::{Error, Grade, Result, write_file};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+const TABLE: &str = "grades.csv";
+
 /// The folder that grades go in.
 pub struct Reports {
     folder: PathBuf,
@@ -26,7 +28,7 @@ impl Reports {
         Ok(Self { folder: folder.into() })
     }
 
-    /// Writes every file, and gives warnings of the students that `gradebook` has no place for.
+    /// Writes every file, and gives warnings: of earlier grades, and of the students that `gradebook` has no place for.
     /// `warnings` are the grader's, for the class page.
     pub fn write(
         &self,
@@ -42,12 +44,35 @@ impl Reports {
         }
         write("class.html", class_page::document(grades, &stems, warnings).html())?;
         write("junit.xml", exports::junit(grades).map_err(Error::machine)?)?;
-        write("grades.csv", exports::table(grades, &stems).map_err(Error::machine)?)?;
+        let table = exports::table(grades, &stems).map_err(Error::machine)?;
+        let set_aside = self.set_aside_earlier(&table)?;
+        write(TABLE, table)?;
         let (filled, missed) =
             gradebook.map(|gradebook| gradebook.fill(grades)).transpose()?.unzip();
         filled.map(|text| write("gradebook-filled.csv", text)).transpose()?;
         Journal::new(&self.folder).discard();
-        Ok(missed.unwrap_or_default())
+        Ok(set_aside.into_iter().chain(missed.unwrap_or_default()).collect())
+    }
+
+    /// Keeps a class's table under another name if the `new` one lacks some of its students, and says so.
+    fn set_aside_earlier(&self, new: &str) -> Result<Option<String>> {
+        let students = |table: &[u8]| -> HashSet<Vec<u8>> {
+            let rows = csv::Reader::from_reader(table).into_byte_records().flatten();
+            rows.filter_map(|row| row.get(0).map(Into::into)).collect()
+        };
+        let old = std::fs::read(self.folder.join(TABLE)).unwrap_or_default();
+        let earlier = students(&old);
+        if earlier.len() < 2 || earlier.is_subset(&students(new.as_bytes())) {
+            return Ok(None);
+        }
+        let mut names =
+            (1..).map(|number| self.folder.join(format!("grades-earlier-{number}.csv")));
+        let path = names.find(|path| !path.exists()).unwrap_or_default();
+        write_file(&path, old)?;
+        Ok(Some(format!(
+            "the earlier {TABLE} had other students, and is kept as {}",
+            path.display()
+        )))
     }
 }
 
@@ -77,4 +102,29 @@ fn file_stems(grades: &[Grade]) -> Vec<String> {
 /// A score as every file has it: with no more decimals than it needs, and empty for none.
 fn number(score: Option<f64>) -> String {
     score.map_or(String::new(), |score| ((score * 100.0).round() / 100.0).to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_that_would_lose_students_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let reports = Reports::open(folder.path()).unwrap();
+        let is_kept = |old: &str, new: &str| {
+            std::fs::write(folder.path().join(TABLE), old).unwrap();
+            reports.set_aside_earlier(new).unwrap().is_some()
+        };
+        let class = "student,score\nann,1\nbo,2\n";
+        assert!(!is_kept(class, "student,score\nbo,3\ncy,1\nann,4\n"));
+        assert!(!is_kept("student,score\ncy,1\n", class));
+        assert!(
+            is_kept(class, "student,score\nann,5\n") && is_kept(class, "student,score\ncy,5\n")
+        );
+        assert_eq!(
+            std::fs::read_to_string(folder.path().join("grades-earlier-2.csv")).unwrap(),
+            class
+        );
+    }
 }
