@@ -3,7 +3,7 @@
 //!
 //! `cargo bench -p gpusort-benches --bench library`. Set `CUB_INCLUDE` for another CUB's headers.
 
-mod cub;
+mod shared;
 
 use gpusort::algorithm::{Data, Scratch, Sort};
 use gpusort::device::Device;
@@ -11,23 +11,15 @@ use gpusort::{Options, Sorter};
 use gpusort_keys::Distribution;
 use gpusort_measure::format_size;
 use rayon::prelude::*;
+use shared::{cub_radix, median_ms};
 use std::time::{Duration, Instant};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const SIZES: [usize; 5] = [1 << 18, 1 << 20, 1 << 22, 1 << 24, 1 << 26];
-const SAMPLES: usize = 11;
 const MANY_SORTS: usize = 100_000;
 /// This program starts itself again with this argument, to sort once.
 const ONE_SORT: &str = "--one-sort";
-
-/// After a warm-up.
-fn median(mut sample: impl FnMut() -> Result<Duration>) -> Result<f64> {
-    sample()?;
-    let mut times = (0..SAMPLES).map(|_| sample()).collect::<Result<Vec<_>>>()?;
-    times.sort();
-    Ok(times[SAMPLES / 2].as_secs_f64() * 1e3)
-}
 
 /// Keys in ordinary memory, and their right order.
 struct Case {
@@ -55,7 +47,7 @@ impl Case {
 
 /// CUB's memory is allocated beforehand, as the `Sorter`'s is. `gpusort::sort` pays for its own.
 fn end_to_end(gpu: &Device) -> Result<()> {
-    let (cub, stream, mut sorter) = (cub::radix()?, gpu.stream()?, Sorter::new()?);
+    let (cub, stream, mut sorter) = (cub_radix()?, gpu.stream()?, Sorter::new()?);
     println!(
         "| u32 keys | copy, CUB, copy | `Sorter::sort` | `gpusort::sort` |\n|---|---:|---:|---:|"
     );
@@ -70,9 +62,9 @@ fn end_to_end(gpu: &Device) -> Result<()> {
             let result = if side == gpusort::algorithm::Side::Input { &buffer } else { &spare };
             Ok(stream.download(result.slice(), keys)?)
         };
-        let plain = median(|| case.time(&mut plainly))?;
-        let kept = median(|| case.time(|keys| sorter.sort(keys, Options::ASCENDING)))?;
-        let once = median(|| case.time(gpusort::sort))?;
+        let plain = median_ms(|| case.time(&mut plainly))?;
+        let kept = median_ms(|| case.time(|keys| sorter.sort(keys, Options::ASCENDING)))?;
+        let once = median_ms(|| case.time(gpusort::sort))?;
         let beside = |ms: f64| format!("{ms:.2} ms, {:.2}×", plain / ms);
         println!("| {} | {plain:.2} ms | {} | {} |", format_size(len), beside(kept), beside(once));
     }
@@ -81,7 +73,7 @@ fn end_to_end(gpu: &Device) -> Result<()> {
 
 /// The clock runs from before the child exists until it has printed, which leaves out its exit.
 fn first_sort() -> Result<()> {
-    let ms = median(|| {
+    let ms = median_ms(|| {
         let mut command = std::process::Command::new(std::env::current_exe()?);
         let start = Instant::now();
         let mut child = command.arg(ONE_SORT).stdout(std::process::Stdio::piped()).spawn()?;

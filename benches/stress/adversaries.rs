@@ -1,6 +1,7 @@
 //! Timing `radix` beside CUB on inputs built against each of its choices.
 
 use crate::Result;
+use crate::shared::{cub_radix, median_ms};
 use gpusort_core::GpuSort;
 use gpusort_device::Device;
 use gpusort_foreign::Peer;
@@ -10,16 +11,13 @@ use gpusort_radix::Radix;
 use gpusort_radix::adversaries::Adversary;
 
 const SIZES: [usize; 5] = [1 << 16, 1 << 20, 1 << 22, 1 << 24, 1 << 26];
-const SAMPLES: usize = 11;
 
-fn median_seconds(bench: &mut Bench, sort: &dyn GpuSort) -> Result<f64> {
-    bench.time(sort)?;
-    let mut times = (0..SAMPLES).map(|_| Ok(bench.time(sort)?)).collect::<Result<Vec<_>>>()?;
+fn checked_ms(bench: &mut Bench, sort: &dyn GpuSort) -> Result<f64> {
+    let ms = median_ms(|| Ok(bench.time(sort)?))?;
     if let Some(fault) = bench.fault(sort)? {
         return Err(format!("{} is wrong: {fault}", sort.info().name).into());
     }
-    times.sort();
-    Ok(times[SAMPLES / 2].as_secs_f64())
+    Ok(ms)
 }
 
 fn adversaries<B: Bits>(gpu: &Device, cub: &Peer) -> Result<()> {
@@ -28,10 +26,7 @@ fn adversaries<B: Bits>(gpu: &Device, cub: &Peer) -> Result<()> {
         for len in SIZES {
             let keys = adversary.keys::<B>(gpu.properties(), len).ok_or("too few keys")?;
             let mut bench = Bench::of_keys(gpu, &keys)?;
-            print!(
-                " {:.2} |",
-                median_seconds(&mut bench, &Radix)? / median_seconds(&mut bench, cub)?
-            );
+            print!(" {:.2} |", checked_ms(&mut bench, &Radix)? / checked_ms(&mut bench, cub)?);
         }
         println!();
     }
@@ -39,7 +34,7 @@ fn adversaries<B: Bits>(gpu: &Device, cub: &Peer) -> Result<()> {
 }
 
 pub fn run(gpu: &Device) -> Result<()> {
-    let cub = crate::cub::radix()?;
+    let cub = cub_radix()?;
     println!("Time of `radix` over that of `cub-radix`, on one {}:\n", gpu.properties().name);
     println!("| keys | input | {} |", SIZES.map(format_size).join(" | "));
     println!("|---|---|{}", "---|".repeat(SIZES.len()));

@@ -4,10 +4,10 @@
 //! `CUB_INCLUDE` for another CUB's headers.
 
 mod adversaries;
-#[path = "../cub.rs"]
-mod cub;
 mod huge;
 mod repeat;
+#[path = "../shared.rs"]
+mod shared;
 
 use gpusort_device::Device;
 

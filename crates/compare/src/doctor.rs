@@ -8,6 +8,7 @@ use gpusort_device::Device;
 use gpusort_device::toolchain::{Compiler, Nvrtc, cache_folder, driver_version};
 use gpusort_files::escape::printable;
 use gpusort_foreign::Nvcc;
+use gpusort_measure::Gpu;
 use gpusort_radix::Radix;
 
 /// It goes on to the end and exits 0, since no part is needed for everything.
@@ -50,13 +51,9 @@ fn say(part: &str, purpose: &str, found: Result<String, impl ToString>) -> Resul
 }
 
 fn describe(gpu: &Device) -> String {
-    let own = gpu.properties();
-    let (major, minor, gib) = (
-        own.architecture / 10,
-        own.architecture % 10,
-        own.memory_bytes as f64 / f64::from(1 << 30),
-    );
-    format!("{}, compute capability {major}.{minor}, {gib:.1} GiB", own.name)
+    let Gpu { name, compute_capability, memory_bytes, .. } = Gpu::of(gpu);
+    let gib = memory_bytes as f64 / f64::from(1 << 30);
+    format!("{name}, compute capability {compute_capability}, {gib:.1} GiB")
 }
 
 /// Shows that the driver takes what this NVRTC makes for this GPU.

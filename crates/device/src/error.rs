@@ -81,8 +81,7 @@ impl Error {
         Self::MissingTool { tool, cure: cure.into() }
     }
 
-    #[doc(hidden)]
-    pub fn out_of_memory(memory: &'static str, bytes: usize) -> Self {
+    pub(crate) fn out_of_memory(memory: &'static str, bytes: usize) -> Self {
         Self::OutOfMemory { memory, bytes: Some(bytes) }
     }
 

@@ -5,32 +5,25 @@ use std::time::Duration;
 
 /// A reusable mark. Off a GPU, work is done as it is queued, so there is nothing to wait for.
 #[doc(hidden)]
-pub struct Event {
-    cuda: Option<cuda::Event>,
-    /// Keeps the GPU open until the event above is destroyed.
-    _device: Device,
-}
+pub struct Event(Option<cuda::Event>);
 
 impl Device {
     /// An event for this device's streams to record.
     #[doc(hidden)]
     pub fn event(&self) -> Result<Event> {
-        Ok(Event {
-            cuda: self.cuda().map(cuda::Context::event).transpose()?,
-            _device: self.clone(),
-        })
+        self.cuda().map(cuda::Context::event).transpose().map(Event)
     }
 }
 
 impl Event {
     /// Waits for the work that came before this event was last recorded, if it ever was.
     pub fn wait(&self) -> Result<()> {
-        self.cuda.as_ref().map_or(Ok(()), cuda::Event::wait)
+        self.0.as_ref().map_or(Ok(()), cuda::Event::wait)
     }
 
     /// Waits for this event, and gives a GPU's time from an `earlier` one to it.
     pub fn since(&self, earlier: &Self) -> Result<Duration> {
-        let both = self.cuda.as_ref().zip(earlier.cuda.as_ref());
+        let both = self.0.as_ref().zip(earlier.0.as_ref());
         let (later, earlier) = both.ok_or_else(|| Error::needs_gpu("time events"))?;
         later.since(earlier)
     }
@@ -42,7 +35,7 @@ impl Stream {
     pub fn record(&self, event: &Event) -> Result<()> {
         self.cuda
             .as_ref()
-            .zip(event.cuda.as_ref())
+            .zip(event.0.as_ref())
             .map_or(Ok(()), |(stream, event)| event.record(stream))
     }
 
@@ -51,7 +44,7 @@ impl Stream {
     pub fn wait_for(&self, event: &Event) -> Result<()> {
         self.cuda
             .as_ref()
-            .zip(event.cuda.as_ref())
+            .zip(event.0.as_ref())
             .map_or(Ok(()), |(stream, event)| stream.wait_for(event))
     }
 

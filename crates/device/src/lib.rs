@@ -32,12 +32,15 @@ pub use emulator::runtime as emulated_runtime;
 pub use error::{Error, Result};
 pub use event::Event;
 pub use kernel::{Argument, Kernel, Module};
+#[doc(hidden)]
+pub use memory::zeroed_vec;
 pub use memory::{Buffer, Slice, SliceMut};
 pub use profile::{Clock, Span};
 pub use program::Program;
 pub use stream::Stream;
 
 /// Locks a mutex whose contents stay valid even if a holder panicked.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+#[doc(hidden)]
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

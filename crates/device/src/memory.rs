@@ -21,6 +21,12 @@ enum Allocation {
     Host(Vec<HostChunk>),
 }
 
+/// A vector of `len` zeros, or an error where `vec!` would abort.
+pub fn zeroed_vec<T: Pod>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len)
+        .map_err(|()| Error::out_of_memory("host", len.saturating_mul(size_of::<T>())))
+}
+
 /// An array in a device's memory.
 pub struct Buffer<T> {
     _allocation: Allocation,

@@ -119,8 +119,7 @@ impl Stream {
 
     /// A new vector that holds a copy of `from`.
     pub fn download_new<T: Pod>(&self, from: Slice<T>) -> Result<Vec<T>> {
-        let mut host = bytemuck::try_zeroed_vec(from.len())
-            .map_err(|()| Error::out_of_memory("host", from.bytes().len()))?;
+        let mut host = crate::zeroed_vec(from.len())?;
         self.download(from, &mut host)?;
         Ok(host)
     }

@@ -53,11 +53,6 @@ pub mod algorithm {
     pub use gpusort_keys::{KeyOrder, KeyType, ValueType};
 }
 
-/// Locks a list whose items stay valid even if a holder panicked.
-fn lock<T>(list: &std::sync::Mutex<Vec<T>>) -> std::sync::MutexGuard<'_, Vec<T>> {
-    list.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
-
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct ExamplesInTheManual;

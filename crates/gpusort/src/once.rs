@@ -1,7 +1,7 @@
 //! Sorting a host slice in one call, with a sorter that an earlier call left.
 
-use crate::{Bits, Key, Options, Pod, Result, Sorter, lock};
-use bytemuck::try_zeroed_vec;
+use crate::{Bits, Key, Options, Pod, Result, Sorter};
+use gpusort_device::{lock, zeroed_vec};
 use std::sync::Mutex;
 
 /// Threads that sort at once each take their own. Beyond this many, one is dropped after its sort.
@@ -64,13 +64,8 @@ pub fn argsort<K: Key>(keys: &[K]) -> Result<Vec<usize>> {
 }
 
 fn positions<K: Key, P: Bits>(keys: &[K]) -> Result<Vec<usize>> {
-    let (mut narrow, mut wide) = (zeroed::<P>(keys.len())?, zeroed::<usize>(keys.len())?);
+    let (mut narrow, mut wide) = (zeroed_vec::<P>(keys.len())?, zeroed_vec::<usize>(keys.len())?);
     with_sorter(|sorter| sorter.argsort(keys, &mut narrow, Options::ASCENDING))?;
     wide.iter_mut().zip(narrow).for_each(|(wide, narrow)| *wide = narrow.to_word() as usize);
     Ok(wide)
-}
-
-fn zeroed<T: Pod>(len: usize) -> Result<Vec<T>> {
-    let bytes = len.saturating_mul(size_of::<T>());
-    Ok(try_zeroed_vec(len).map_err(|()| gpusort_device::Error::out_of_memory("host", bytes))?)
 }

@@ -4,9 +4,9 @@ use crate::array::room_for;
 use crate::array::sealed::Contents::{Needed, Overwritten};
 use crate::cudarc::driver::CudaStream;
 use crate::queue::Queue;
-use crate::{Array, ArrayMut, Bits, Error, Order, Pod, Result, lock};
+use crate::{Array, ArrayMut, Bits, Error, Order, Pod, Result};
 use gpusort_core::{Scratch, number_positions};
-use gpusort_device::{CallersContext, Device, Emulation, Stream};
+use gpusort_device::{CallersContext, Device, Emulation, Stream, lock};
 use std::sync::{Arc, Mutex};
 
 /// Sorts any [`Array`] into any [`Order`], on one stream.

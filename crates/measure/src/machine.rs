@@ -56,7 +56,8 @@ impl Machine {
 }
 
 impl Gpu {
-    pub(crate) fn of(device: &Device) -> Self {
+    /// The description of `device`.
+    pub fn of(device: &Device) -> Self {
         let properties = device.properties();
         Self {
             name: properties.name.clone(),

@@ -31,7 +31,11 @@ unsafe impl Sync for Stream {}
 /// Recorded GPU work; see [`Stream::capture`](crate::Stream::capture).
 pub struct Graph(Context, sys::CUgraphExec);
 
-pub(crate) struct Event(sys::CUevent);
+pub(crate) struct Event {
+    handle: sys::CUevent,
+    /// Keeps the GPU open until the event is destroyed.
+    _context: Context,
+}
 
 // SAFETY: as for a stream.
 unsafe impl Send for Event {}
@@ -51,7 +55,11 @@ impl Context {
     }
 
     pub fn event(&self) -> Result<Event> {
-        self.bind().and_then(|()| Event::new())
+        self.bind()?;
+        let (mut handle, flags) = (null_mut(), sys::CUevent_flags::CU_EVENT_DEFAULT);
+        // SAFETY: the driver writes one handle.
+        unsafe { sys::cuEventCreate(&mut handle, flags as u32) }.during("create an event")?;
+        Ok(Event { handle, _context: self.clone() })
     }
 }
 
@@ -133,7 +141,8 @@ impl Stream {
 
     pub fn wait_for(&self, event: &Event) -> Result<()> {
         // SAFETY: the event and the stream are live.
-        unsafe { sys::cuStreamWaitEvent(self.bound()?, event.0, 0) }.during("wait for an event")
+        unsafe { sys::cuStreamWaitEvent(self.bound()?, event.handle, 0) }
+            .during("wait for an event")
     }
 
     pub fn is_idle(&self) -> Result<bool> {
@@ -154,8 +163,7 @@ impl Stream {
         &self,
         queue: impl FnOnce() -> std::result::Result<(), E>,
     ) -> std::result::Result<Duration, E> {
-        self.context.bind()?;
-        let (start, end) = (Event::new()?, Event::new()?);
+        let (start, end) = (self.context.event()?, self.context.event()?);
         start.record(self)?;
         queue()?;
         end.record(self)?;
@@ -196,21 +204,14 @@ impl Stream {
 }
 
 impl Event {
-    fn new() -> Result<Self> {
-        let (mut handle, flags) = (null_mut(), sys::CUevent_flags::CU_EVENT_DEFAULT);
-        // SAFETY: the driver writes one handle.
-        unsafe { sys::cuEventCreate(&mut handle, flags as u32) }.during("create an event")?;
-        Ok(Self(handle))
-    }
-
     pub fn record(&self, stream: &Stream) -> Result<()> {
         // SAFETY: the event and the stream are live.
-        unsafe { sys::cuEventRecord(self.0, stream.bound()?) }.during("record an event")
+        unsafe { sys::cuEventRecord(self.handle, stream.bound()?) }.during("record an event")
     }
 
     pub fn wait(&self) -> Result<()> {
         // SAFETY: the event is live.
-        unsafe { sys::cuEventSynchronize(self.0) }.during("finish the queued work")
+        unsafe { sys::cuEventSynchronize(self.handle) }.during("finish the queued work")
     }
 
     /// Waits for this event, and gives the time between the two.
@@ -224,7 +225,7 @@ impl Event {
             let elapsed = library()?
                 .get::<Elapsed>(b"cuEventElapsedTime\0")
                 .map_err(|e| Error::io("find CUDA's timer", e))?;
-            elapsed(&mut milliseconds, start.0, self.0).during("read a time")?;
+            elapsed(&mut milliseconds, start.handle, self.handle).during("read a time")?;
         }
         Ok(Duration::from_secs_f64(f64::from(milliseconds.max(0.0)) / 1e3))
     }
@@ -233,7 +234,7 @@ impl Event {
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: the handle is ours.
-        unsafe { sys::cuEventDestroy_v2(self.0) };
+        unsafe { sys::cuEventDestroy_v2(self.handle) };
     }
 }
 
