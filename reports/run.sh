@@ -1,0 +1,182 @@
+#!/usr/bin/env bash
+# Makes the run that reports/h100 holds, in target/run or $WORK. Give it the parts to do, in order:
+#
+#   build       gathers the programs, and CUB's headers from $CUB_INCLUDE. It needs cargo, and no GPU.
+#   check       the conformance suite and the stress tests
+#   sanitize    compute-sanitizer's tools on the quick suite
+#   serial      memcheck on the sorts that are slowest under it
+#   sweeps      every sweep but the two of the next part
+#   every       the sweeps over every distribution up to 2^28 keys
+#   benches     the library, the adversaries, the CPU crates and a profile
+#   grading     a class of 100, and a smaller one by the presets
+#   publish     replaces the files in reports/h100
+#
+# The middle parts take about 25 minutes on an H100 with 16 cores, with the kernels and peers in the cache. They
+# need nvcc, compute-sanitizer, NCCL and mpirun. From `sweeps` on, nothing else should use the machine.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=${WORK:-$root/target/run}
+mkdir -p "$work"/{bin,reports/logs}
+cd "$work"
+export PATH="$PWD/bin:$PATH"
+
+# Runs a command, and adds it, its output, its exit status and its time to the log named first.
+logged() {
+    local log=reports/logs/$1.txt start=$SECONDS status=0 output
+    output=$("${@:2}" 2>&1) || status=$?
+    printf '$ %s\n%s\n[exit %d after %d s]\n\n' "${*:2}" "$output" $status $((SECONDS - start)) | tee -a "$log"
+    return $status
+}
+
+fresh() {
+    for log; do : >"reports/logs/$log.txt"; done
+}
+
+start() {
+    "$@" &
+    started+=($!)
+}
+
+wait_for_started() {
+    local status=0
+    for job in "${started[@]}"; do wait "$job" || status=$?; done
+    return $status
+}
+
+sweep() {
+    compare --cub-include cccl --device gpu "${@:2}" --out "reports/$1" >/dev/null
+}
+
+part_build() {
+    cp -rT "${CUB_INCLUDE:?name the folder that has cub/, thrust/ and cuda/}" cccl
+    (cd "$root" && cargo build --locked --release --message-format=json -p compare -p gpusort-benches \
+        --bin compare --bench library --bench stress --bench cpu_crates) |
+        sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' |
+        while read -r program; do strip "$program" -o "bin/$(basename "$program" | cut -d- -f1)"; done
+    { echo "Built from commit $(git -C "$root" describe --always --dirty)."; sha256sum bin/*; } >reports/logs/programs.txt
+}
+
+part_check() {
+    fresh check
+    logged check compare doctor --cub-include cccl
+    # One check has four workers, so several run side by side.
+    for algos in "radix,radix-onesweep,$digits" \
+        merge,segmented,quick,sharded,offload-insertion,offload-selection,offload-heap \
+        bitonic,bitonic-naive,odd-even,odd-even-naive,odd-even-merge,copy \
+        "cub-radix,cub-merge,cub-segmented,thrust,$on_the_cpu"; do
+        start logged check compare check --cub-include cccl --device gpu --algos "$algos"
+    done
+    wait_for_started
+    logged check stress repeat
+    logged check stress huge
+}
+
+# The quick suite for the algorithms named third, under the tool named second, into the log named first.
+under() {
+    logged "$1" compute-sanitizer --tool "$2" --target-processes all --error-exitcode 1 \
+        compare check --device gpu --quick --algos "$3"
+}
+
+part_sanitize() {
+    fresh memcheck racecheck synccheck
+    # racecheck is slow, and sees only shared memory, which the naive and offload sorts do not use.
+    for algo in ${with_shared_memory//,/ }; do start under racecheck racecheck "$algo"; done
+    start under memcheck memcheck "$with_shared_memory,bitonic-naive"
+    start under synccheck synccheck "$with_shared_memory"
+    wait_for_started
+}
+
+part_serial() {
+    fresh memcheck-serial
+    for algo in odd-even-naive offload-heap offload-insertion offload-selection; do
+        under memcheck-serial memcheck $algo
+    done
+}
+
+# Checking a large sort allocates much. This keeps glibc from returning that memory after each cell.
+keep_memory() {
+    export GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=60000000000:glibc.malloc.hugetlb=1
+}
+
+part_sweeps() {
+    fresh default
+    logged default compare --cub-include cccl --sizes 2^16..2^24 --out reports/default
+    sweep again --sizes 2^16..2^24
+    logged default compare diff reports/default reports/again
+    sweep digits --algos "$digits,cub-radix" --sizes 2^22+611
+    sweep bitonic --algos bitonic,bitonic-naive,cpu-bitonic,cpu-quick --sizes 2^16,2^20,2^24 --budget 4
+    sweep odd-even --algos odd-even,odd-even-naive --sizes 1k,5k,15k,50k,500k --budget 3.5
+    sweep offload --algos offload-insertion,offload-selection,offload-heap,cpu-insertion,cpu-selection,cpu-heap \
+        --sizes 2^8,2^10,2^12 --budget 1
+    for ranks in 2 4; do
+        mpirun --oversubscribe -n $ranks -x NCCL_SOCKET_IFNAME=lo -x NCCL_IB_DISABLE=1 \
+            sh -c 'NCCL_HOSTID=rank$OMPI_COMM_WORLD_RANK exec "$@"' rank \
+            compare --algos sharded --types f32 --sizes 2^20,2^24 --budget 1.5 --out reports/nccl-$ranks >/dev/null
+    done
+
+    keep_memory
+    sweep u32 --algos radix,radix-onesweep,cub-radix,thrust,cub-merge,copy --sizes 2^8..2^28
+    sweep u64 --algos radix,cub-radix,thrust,copy --types u64 --sizes 2^16..2^28
+    sweep f32 --algos radix,cub-radix --types f32 --dists uniform,normal,lognormal --sizes 2^16..2^28
+    sweep narrow --algos radix,cub-radix --types u8,u16 --sizes 2^16..2^24
+    sweep other-types --algos radix,cub-radix --types i32,i64,f64 --dists all --sizes 2^16,2^20,2^24
+    # Both sides of the lengths at which `radix` changes its path or its tiles.
+    sweep between --algos radix,cub-radix \
+        --sizes 12k..100M,16385,131073,524289,1048577,3500000,3500001,4500000,4500001,9800000,9800001,33554433
+    sweep merge --algos merge,cub-merge --types u32,u64 --sizes 2^12,2^16,2^20,1100k,2^24,2^28 --budget 1
+    sweep segmented --sizes 2^26 --segment-length 32,256,2048,32768,zipf --budget 1
+    sweep quick --algos quick,merge,cub-merge --sizes 2^24 --dists all
+    sweep networks --algos bitonic,bitonic-naive,odd-even-merge,cub-radix --sizes 2^10..2^20,2^24
+    sweep sharded --algos sharded,cub-radix,copy --places 2 --types f32 --dists uniform,lognormal \
+        --sizes 2^22,2^24,2^26,2^28 --budget 0.6
+    sweep sharded-8 --algos sharded,radix --places 8 --engine distributed --types f32 --sizes 2^22,2^28 --budget 0.6
+}
+
+part_every() {
+    keep_memory
+    local every=(--algos radix,cub-radix --dists all --sizes 2^16,2^20,2^24,2^28)
+    sweep every-u32 "${every[@]}" --types u32 --values none,u32 --budget 0.3
+    sweep every-f32-u64 "${every[@]}" --types f32,u64 --budget 0.6
+}
+
+part_benches() {
+    fresh library adversaries cpu-crates profile
+    export CUB_INCLUDE=cccl
+    logged library library
+    logged adversaries stress adversaries
+    logged cpu-crates cpu_crates
+    logged cpu-crates env RAYON_NUM_THREADS=2 cpu_crates
+    logged profile compare profile --algo radix --size 2^28 --out reports/profile
+}
+
+# Copies the files after the first two arguments into the folder named first, so many times each.
+enrol() {
+    rm -rf "$1" "reports/$1" && mkdir "$1"
+    for file in "${@:3}"; do
+        for copy in $(seq "$2"); do cp "$file" "$1/$(basename "$file" .cu)-$copy.cu"; done
+    done
+}
+
+part_grading() {
+    fresh grading
+    cp "$root"/examples/{assignment.toml,course.h} .
+    enrol class 5 "$root"/examples/class/*.cu
+    logged grading compare grade class --assignment assignment.toml --device gpu --out reports/class
+    enrol presets 2 "$root"/examples/presets/*.cu "$root"/examples/class/{bitonic,merge,radix}.cu
+    logged grading compare grade presets --device gpu --out reports/presets
+}
+
+# Only some of each sweep's files are kept: those that are there already.
+part_publish() {
+    compare report reports/odd-even "$root/reports/epyc/bubble" --out overlay
+    cp overlay/{*.svg,report.md} reports/odd-even
+    git -C "$root/reports/h100" ls-files | while read -r file; do cp "reports/$file" "$root/reports/h100/$file"; done
+}
+
+digits=radix-1bit,radix-2bit,radix-3bit,radix-4bit,radix-5bit,radix-6bit,radix-7bit,radix-8bit
+on_the_cpu=cpu-std,cpu-rayon,cpu-radix,cpu-quick,cpu-bitonic,cpu-odd-even,cpu-merge,cpu-heap,cpu-insertion,cpu-selection,cpu-bubble
+with_shared_memory=radix,radix-onesweep,radix-1bit,radix-4bit,radix-8bit,bitonic,odd-even,odd-even-merge,merge,segmented,quick,sharded
+
+if (($# == 0)); then sed -n '2,/^set/s/^# \?//p' "$root/reports/run.sh"; exit 2; fi
+for part; do declare -F "part_$part" >/dev/null || { echo "there is no part named $part" >&2; exit 2; }; done
+for part; do ("part_$part"); done
