@@ -12,7 +12,9 @@ use gpusort_core::Info;
 use gpusort_files::escape::printable;
 use gpusort_foreign::{Entry, Submission};
 use gpusort_keys::{Distribution, KeyType, ValueType};
-use gpusort_measure::{Progress, SegmentLength, Sweep, SweepDevice, format_size, parse_sizes};
+use gpusort_measure::{
+    Progress, Results, SegmentLength, Status, Sweep, SweepDevice, format_size, parse_sizes,
+};
 use gpusort_report::{Folder, Report};
 use gpusort_sharded::ShardedSort;
 use std::path::PathBuf;
@@ -155,6 +157,10 @@ fn follow(sweep: &Sweep, rank: usize) -> Result<Outcome> {
     Ok(Outcome::Right)
 }
 
+fn has_times(results: &Results) -> bool {
+    results.cells.iter().any(|cell| cell.time().is_some())
+}
+
 pub fn run(
     arguments: &SweepArgs,
     known: &[Info],
@@ -168,6 +174,10 @@ pub fn run(
         return follow(&sweep, rank);
     }
     let mut folder = Folder::open(&arguments.out)?;
+    let holds_times = Results::load(&arguments.out).is_ok_and(|earlier| has_times(&earlier));
+    let keeps_earlier = |results: &Results| {
+        holds_times && results.cells.iter().all(|cell| cell.status == Status::Skipped)
+    };
 
     let bar = progress_bar("{bar:30} {pos}/{len} {elapsed:>3} {wide_msg}")?;
     let results = sweep.run(|progress| {
@@ -189,7 +199,9 @@ pub fn run(
                 ));
             }
             Progress::Measured(results) => {
-                folder.update(results)?;
+                if !keeps_earlier(results) {
+                    folder.update(results)?;
+                }
                 if let Some(cell) = results.cells.last().filter(|cell| cell.status.is_fault()) {
                     bar.suspend(|| note(&gpusort_report::verdict(cell)));
                 }
@@ -206,7 +218,11 @@ pub fn run(
     findings.iter().try_for_each(|finding| print(&format!("\n{}", printable(finding))))?;
     print(if findings.is_empty() { "" } else { "\n" })?;
     let out = arguments.out.display();
-    note(&if results.cells.iter().any(|cell| cell.time().is_some()) {
+    // It is an error, so that no script takes the earlier times for new ones.
+    if keeps_earlier(&results) {
+        bail!("every cell was skipped, so the earlier results in {out} are kept");
+    }
+    note(&if has_times(&results) {
         format!("Results and plots are in {out}; open index.html there")
     } else {
         format!("Nothing was timed, so there are no plots; the results in {out} say why")

@@ -4,6 +4,7 @@
 use assert_cmd::cargo::cargo_bin;
 use gpusort_measure::{Results, Status};
 use gpusort_mock_driver::Mock;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use tempfile::TempDir;
@@ -127,6 +128,21 @@ fn hidden_gpus_are_named_and_the_cpu_takes_over() {
     assert!(cells.iter().map(|cell| cell.status).eq([Status::Skipped, Status::Ok]));
     assert_eq!(machine.run(setup, "sort keys.txt").stdout, b"1\n2\n3\n");
     assert_says(&machine.run(setup, SORT), 2, &["CUDA_VISIBLE_DEVICES"]);
+}
+
+#[test]
+fn a_sweep_that_runs_nothing_keeps_earlier_times() {
+    let (machine, setup) = (Machine::new(), "export CUDA_VISIBLE_DEVICES=");
+    let sweep = |algos| machine.run(setup, &format!("--algos {algos} --sizes 8,9 --out out"));
+    let saved = || files(&machine.path("out")).into_iter().map(|file| std::fs::read(file).unwrap());
+    // The first finds no results, and the second none with a time.
+    (0..2).for_each(|_| assert_says(&sweep("radix"), 0, &["Nothing was timed"]));
+    assert_says(&sweep("cpu-std"), 0, &[]);
+    let earlier: BTreeSet<_> = saved().collect();
+    assert_says(&sweep("radix"), 2, &["every cell was skipped", "earlier results in out are kept"]);
+    assert!(earlier == saved().collect());
+    assert_says(&sweep("radix,cpu-heap"), 0, &[]);
+    assert_eq!(Results::load(&machine.path("out")).unwrap().cells.len(), 4);
 }
 
 #[test]
