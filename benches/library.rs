@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-const SIZES: [usize; 5] = [1 << 18, 1 << 20, 1 << 22, 1 << 24, 1 << 26];
+const SIZES: [usize; 6] = [1 << 18, 1 << 20, 1 << 21, 1 << 22, 1 << 24, 1 << 26];
 const MANY_SORTS: usize = 100_000;
 /// This program starts itself again with this argument, to sort once.
 const ONE_SORT: &str = "--one-sort";

@@ -16,8 +16,8 @@ const CHUNKS: usize = 4;
 const PIECE_BYTES: usize = 256 << 10;
 /// More would only contend for the memory.
 const MOST_THREADS: usize = 16;
-/// A shorter array would not repay pinning the ring and waking the cores.
-const LEAST_BYTES: usize = CHUNK_BYTES / 2;
+/// A shorter array would not repay waking the cores: at half of this, staging is slower on some hosts.
+const LEAST_BYTES: usize = 8 << 20;
 
 struct Chunk {
     bytes: PinnedBuffer,
@@ -183,8 +183,10 @@ mod tests {
     fn pinned_memory_is_not_staged() {
         on_a_gpu(|| {
             let stream = Device::gpu(0).unwrap().stream().unwrap();
-            let pinned = PinnedBuffer::new(stream.device(), CHUNK_BYTES).unwrap();
-            assert!(Staging::default().ring_for(&stream, &pinned[1..]).unwrap().is_none());
+            let pinned = PinnedBuffer::new(stream.device(), LEAST_BYTES + 1).unwrap();
+            let is_staged = |host| Staging::default().ring_for(&stream, host).unwrap().is_some();
+            let ordinary = pinned.to_vec();
+            assert!(!is_staged(&pinned[1..]) && is_staged(&ordinary[1..]));
         });
     }
 }

@@ -1,6 +1,6 @@
 //! What goes wrong around a sort.
 
-use crate::{is_mock, keys, sorted};
+use crate::{STAGED_LEN, is_mock, keys, sorted};
 use gpusort::device::{self, Buffer, Device, Program};
 use gpusort::{Error, Options, Sorter};
 use gpusort_mock_driver::{on_a_gpu, on_the_mock};
@@ -83,7 +83,7 @@ fn a_fault_on_the_stream_leaves_the_host_array() {
         }
         EXPORT_KERNEL(faulty, 64, 0)"#;
     on_a_gpu(|| {
-        let (input, mut sorter) = (keys(1 << 20, 1), Sorter::new().unwrap());
+        let (input, mut sorter) = (keys(STAGED_LEN, 1), Sorter::new().unwrap());
         let (mut keys, stream) = (input.clone(), sorter.stream());
         let module = stream.device().module(&Program::from_source("faulty.cu", FAULTY)).unwrap();
         // SAFETY: the fault ends with this process.

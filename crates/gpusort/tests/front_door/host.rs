@@ -1,6 +1,6 @@
 //! Host arrays, in each order.
 
-use crate::{keys, sorted};
+use crate::{STAGED_LEN, keys, sorted};
 use gpusort::{Comparator, Error, Options, PerSegment, Segments, Sorter};
 use gpusort_mock_driver::on_a_gpu;
 use std::cmp::Reverse;
@@ -28,7 +28,7 @@ fn one_call_sorts_keys_pairs_and_positions() {
 fn keys_and_values_share_the_staging() {
     on_a_gpu(|| {
         // Long enough to be staged, and in an order that is quick to emulate.
-        let len = (1 << 20) + 3;
+        let len = STAGED_LEN + 3;
         let (mut keys, mut values) = (vec![5u32; len], keys(len, 2));
         let mut expected = values.clone();
         expected.rotate_right(1);

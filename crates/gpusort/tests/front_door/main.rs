@@ -14,6 +14,9 @@ mod examples {
 
 use gpusort_keys::Distribution;
 
+/// The fewest `u32` keys that go through the pinned chunks.
+const STAGED_LEN: usize = 1 << 21;
+
 fn is_mock() -> bool {
     gpusort::Sorter::new().unwrap().stream().device().properties().name == "mock GPU"
 }
