@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the run that reports/h100 holds, in target/run or $WORK. Give it the parts to do, in order:
+# Checks and measures one build, in target/run or $WORK. Give it the parts to do, in order:
 #
 #   build       gathers the programs, and CUB's headers from $CUB_INCLUDE. It needs cargo, and no GPU.
 #   check       the conformance suite and the stress tests
@@ -9,10 +9,12 @@
 #   every       the sweeps over every distribution up to 2^28 keys
 #   benches     the library, the adversaries, the CPU crates and a profile
 #   grading     a class of 100, and a smaller one by the presets
-#   publish     replaces the files in reports/h100
+#   cpu         bubble sort, and the tools' own times, on a machine with no GPU
+#   publish     copies what is done so far into reports/h100 and reports/cpu, and lists what is not
 #
-# The middle parts take about 25 minutes on an H100 with 16 cores, with the kernels and peers in the cache. They
-# need nvcc, compute-sanitizer, NCCL and mpirun. From `sweeps` on, nothing else should use the machine.
+# `check` to `grading` take about 25 minutes on an H100 with 16 cores, with the kernels and peers in the cache,
+# and need nvcc, compute-sanitizer, NCCL and mpirun. `cpu` takes about as long, and needs GNU time. From `sweeps`
+# on, nothing else should use the machine.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=${WORK:-$root/target/run}
@@ -58,7 +60,6 @@ part_build() {
 
 part_check() {
     fresh check
-    logged check compare doctor --cub-include cccl
     # One check has four workers, so several run side by side.
     for algos in "radix,radix-onesweep,$digits" \
         merge,segmented,quick,sharded,offload-insertion,offload-selection,offload-heap \
@@ -166,11 +167,43 @@ part_grading() {
     logged grading compare grade presets --device gpu --out reports/presets
 }
 
-# Only some of each sweep's files are kept: those that are there already.
+timed() {
+    logged tools time -f '%e s, %M kB' compare "$@"
+}
+
+part_cpu() {
+    mkdir -p cpu/reports/logs && cp reports/logs/programs.txt cpu/reports/logs && cd cpu
+    fresh tools
+    timed --sizes 2^16..2^24 --out reports/no-gpu
+    shuf -r -i 0-4294967295 -n 100000000 >100M.txt
+    head -n 10000000 100M.txt >10M.txt
+    awk '{ printf "%.17g\n", $1 / 4294967291 }' 10M.txt >10M-floats.txt
+    for keys in 10M 100M 10M-floats; do timed sort $keys.txt --output sorted.txt; done
+    rm 10M.txt 100M.txt 10M-floats.txt sorted.txt
+    compare --algos cpu-std,copy --types u8,u16,u32,u64,i8,i16,i32,i64,f32,f64 --dists all --sizes 2^4..2^11 \
+        --budget 0.01 --out reports/many >/dev/null
+    timed report reports/many --out reports/redrawn
+    cp "$root"/examples/{assignment.toml,course.h,class/radix.cu,class/endless.cu} .
+    timed grade radix.cu --out reports/one
+    timed grade endless.cu --assignment assignment.toml --out reports/one
+    compare --algos cpu-bubble --sizes 1k,5k,15k,50k,500k --budget 900 --out reports/bubble >/dev/null
+}
+
+# Copies the logs of the folder named first into the stored one named second. Of a sweep's files, only those
+# that git has already are kept.
+keep() {
+    local stored=$root/reports/$2
+    if ls "$1/logs" 2>/dev/null | grep -qvx programs.txt; then mkdir -p "$stored" && cp -r "$1/logs" "$stored"; fi
+    git -C "$root/reports" ls-files "$2" | while read -r file; do
+        if [[ -f $1/${file#*/} ]]; then cp "$1/${file#*/}" "$root/reports/$file"; else echo "not in this run: $file"; fi
+    done
+}
+
 part_publish() {
-    compare report reports/odd-even "$root/reports/epyc/bubble" --out overlay
-    cp overlay/{*.svg,report.md} reports/odd-even
-    git -C "$root/reports/h100" ls-files | while read -r file; do cp "reports/$file" "$root/reports/h100/$file"; done
+    keep reports h100
+    keep cpu/reports cpu
+    compare report "$root"/reports/{h100/odd-even,cpu/bubble} --out overlay
+    cp overlay/{*.svg,report.md} "$root/reports/h100/odd-even"
 }
 
 digits=radix-1bit,radix-2bit,radix-3bit,radix-4bit,radix-5bit,radix-6bit,radix-7bit,radix-8bit
