@@ -5,15 +5,17 @@
 #   check       the conformance suite and the stress tests
 #   sanitize    compute-sanitizer's tools on the quick suite
 #   serial      memcheck on the sorts that are slowest under it
-#   sweeps      every sweep but the two of the next part
+#   guide       the README's command, and the experiments of docs/algorithms.md
+#   sweeps      the tuned sorts beside their peers
 #   every       the sweeps over every distribution up to 2^28 keys
+#   ranks       the sharded sort as NCCL ranks. Open MPI does not start as root unless it is told to.
 #   benches     the library, the adversaries, the CPU crates and a profile
 #   grading     a class of 100, and a smaller one by the presets
 #   cpu         bubble sort, and the tools' own times, on a machine with no GPU
 #   publish     copies what is done so far into reports/h100 and reports/cpu, and lists what is not
 #
-# `check` to `grading` take about 25 minutes on an H100 with 16 cores, with the kernels and peers in the cache,
-# and need nvcc, compute-sanitizer, NCCL and mpirun. `cpu` takes about as long, and needs GNU time. From `sweeps`
+# `check` to `grading` take about 30 minutes on an H100 with 16 cores, with the kernels and peers in the cache,
+# and need nvcc, compute-sanitizer, NCCL and mpirun. `cpu` takes about 20, and needs GNU time. From `guide`
 # on, nothing else should use the machine.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -99,7 +101,7 @@ keep_memory() {
     export GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=60000000000:glibc.malloc.hugetlb=1
 }
 
-part_sweeps() {
+part_guide() {
     fresh default
     logged default compare --cub-include cccl --sizes 2^16..2^24 --out reports/default
     sweep again --sizes 2^16..2^24
@@ -109,12 +111,17 @@ part_sweeps() {
     sweep odd-even --algos odd-even,odd-even-naive --sizes 1k,5k,15k,50k,500k --budget 3.5
     sweep offload --algos offload-insertion,offload-selection,offload-heap,cpu-insertion,cpu-selection,cpu-heap \
         --sizes 2^8,2^10,2^12 --budget 1
+}
+
+part_ranks() {
     for ranks in 2 4; do
         mpirun --oversubscribe -n $ranks -x NCCL_SOCKET_IFNAME=lo -x NCCL_IB_DISABLE=1 \
             sh -c 'NCCL_HOSTID=rank$OMPI_COMM_WORLD_RANK exec "$@"' rank \
             compare --algos sharded --types f32 --sizes 2^20,2^24 --budget 1.5 --out reports/nccl-$ranks >/dev/null
     done
+}
 
+part_sweeps() {
     keep_memory
     sweep u32 --algos radix,radix-onesweep,cub-radix,thrust,cub-merge,copy --sizes 2^8..2^28
     sweep u64 --algos radix,cub-radix,thrust,copy --types u64 --sizes 2^16..2^28
