@@ -53,6 +53,42 @@ fn moments_and_ranges() {
 }
 
 #[test]
+fn the_applied_patterns_are_as_described() {
+    fn share<K: Key>(distribution: D, test: impl Fn(K) -> bool) -> f64 {
+        distribution.generate(N, 1).into_iter().filter(|&key| test(key)).count() as f64 / N as f64
+    }
+    for half in [
+        share(D::Marker, |key: u32| key == 0),
+        share(D::Marker, |key: i64| key == -1),
+        share(D::Marker, f32::is_nan),
+        share(D::Marker, f64::is_nan),
+        share(D::Prices, |cents: u32| cents < 2000),
+        // An eighth of the vertices have half of the edges' ends.
+        share(D::Edges, |edge: u64| (edge >> 32) < (N / 16 / 8) as u64),
+        share(D::Edges, |edge: u64| (edge as u32) < (N / 16 / 8) as u32),
+        share(D::Splats, |key: u64| f32::from_bits(key as u32) < 5.0),
+    ] {
+        assert!((half - 0.5).abs() < 0.03, "{half}");
+    }
+    assert_eq!(share(D::Prices, |price: f64| (price * 100.0).round() / 100.0 == price), 1.0);
+    assert_eq!(share(D::Splats, |key: u64| key >> 32 < 8160), 1.0);
+    assert_eq!(share(D::Morton, |code: u32| code < 1 << 30), 1.0);
+    assert!((0.4..0.5).contains(&share(D::Probabilities, |p: f32| !(0.01..0.99).contains(&p))));
+
+    // Keys spread evenly over the same range would fill over 11,000 of these cells.
+    let cells = |d, shift: u32| {
+        codes::<u64>(d).iter().map(|code| code >> shift).collect::<BTreeSet<_>>().len()
+    };
+    assert!((1000..5000).contains(&cells(D::Bursts, 36)));
+    assert!((200..5000).contains(&cells(D::Morton, 48)));
+
+    let mut ids = D::Vocabulary.generate::<u32>(N, 1);
+    ids.sort_unstable();
+    let commonest = ids.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).unwrap();
+    assert!((N / 25..N / 16).contains(&commonest.len()) && commonest[0] > 1 << 20);
+}
+
+#[test]
 fn seeds_select_the_keys() {
     assert_ne!(D::Uniform.generate::<u32>(8, 1), D::Uniform.generate::<u32>(8, 2));
     // SplitMix64's published first output from state 0 seeds the stream of `Random::new(0)`.

@@ -1,5 +1,7 @@
 //! The input patterns. Each key is a pure function of type, length, seed and position.
 
+mod applied;
+
 use crate::{Bits, Key, KeyType, Random, named_enum};
 use rayon::prelude::*;
 
@@ -38,6 +40,22 @@ named_enum!(
     And4 = "and4",
     /// The AND of five random words.
     And5 = "and5",
+    /// The Morton codes of points in a cube, which lie in 200 clusters of many sizes.
+    Morton = "morton",
+    /// A screen tile in the high half and a float's depth in the low half, as in Gaussian splatting.
+    Splats = "splats",
+    /// The two ends of an edge of a power-law graph, one in each half.
+    Edges = "edges",
+    /// A million ids that are scattered like `uniform`, drawn by Zipf's law.
+    Vocabulary = "vocabulary",
+    /// Lognormal prices around 20.00, rounded to cents. Integers count the cents.
+    Prices = "prices",
+    /// `uniform`, but half of the keys are 0 if unsigned, -1 if signed, or a NaN.
+    Marker = "marker",
+    /// Unordered timestamps over two weeks, in 4,096 bursts of many lengths and sizes.
+    Bursts = "bursts",
+    /// Probabilities that pile up near 0 and 1. Integers are scaled to their largest.
+    Probabilities = "probabilities",
 });
 
 const FEW_VALUES: u64 = 20;
@@ -127,6 +145,15 @@ impl Source {
             D::And3 => and_of(3),
             D::And4 => and_of(4),
             D::And5 => and_of(5),
+            D::Morton => self.morton(random),
+            D::Splats => self.splat(index),
+            D::Edges => self.edge(random),
+            D::Vocabulary => self.vocabulary_id(random),
+            D::Prices => self.price(random),
+            D::Marker if random.below(1, 2) == 0 => self.marker(),
+            D::Marker => self.spread(random.word(0)),
+            D::Bursts => self.timestamp(random),
+            D::Probabilities => self.probability(random),
         }
     }
 
