@@ -7,6 +7,9 @@ use gpusort_measure::format_size;
 /// Two medians closer than this are called level.
 const LEVEL: f64 = 1.03;
 
+/// A sort may only have to read these, so a mean over several distributions leaves them out.
+const ALREADY_IN_ORDER: [&str; 2] = ["sorted", "equal"];
+
 /// The most kinds of key that the overall findings go through.
 const MOST_KINDS: usize = 12;
 
@@ -69,7 +72,16 @@ fn of_types(groups: &[&Group]) -> Option<String> {
     let (most, inputs) =
         (wins.iter().rev().max_by_key(|list| list.len())?, wins.iter().flatten().count());
     let kind = if let [only] = groups { only.title() } else { describe_types(groups[0].cells[0]) };
-    let rest = against_baseline(groups).map(|sentence| format!("; {sentence}")).unwrap_or_default();
+    let (in_order, others): (Vec<&Group>, Vec<&Group>) =
+        groups.iter().partition(|group| ALREADY_IN_ORDER.contains(&&*group.cells[0].distribution));
+    let rest = if in_order.is_empty() || others.is_empty() {
+        against_baseline(groups).map(|sentence| format!("; {sentence}"))
+    } else {
+        let left_out: Vec<String> = in_order.iter().map(|group| pattern(group.cells[0])).collect();
+        let left_out = left_out.join(" and ");
+        against_baseline(&others).map(|sentence| format!("; without {left_out} keys, {sentence}"))
+    };
+    let rest = rest.unwrap_or_default();
     let kind = groups[0].labelled(&kind);
     Some(format!("On {kind}, {} is fastest on {} of {inputs} inputs{rest}.", most[0], most.len()))
 }

@@ -71,6 +71,20 @@ fn the_table_derives_its_columns_from_the_times() {
 }
 
 #[test]
+fn a_mean_leaves_out_keys_that_are_already_in_order() {
+    let cells = [("uniform", 0.5), ("sorted", 0.01), ("zipf", 0.125), ("equal", 0.01)]
+        .into_iter()
+        .flat_map(|(name, ms)| [("radix", name, ms), ("cub-radix", name, 1.0)])
+        .map(|(algorithm, distribution, ms)| {
+            let mut cell = cell(algorithm, 1000, ms);
+            cell["distribution"] = json!(distribution);
+            cell
+        });
+    let page = file(&Report::new(&results(cells.collect())), "index.html");
+    assert!(page.contains("without sorted and equal keys, radix has 4.00× the speed"), "{page}");
+}
+
+#[test]
 fn one_size_is_drawn_as_bars() {
     let mut quick = cell("quick", 1000, 0.0);
     quick["samples_ms"] = json!([1.0, 2.0, 4.0]);
