@@ -9,7 +9,7 @@ use gpusort::algorithm::{Data, Scratch, Sort};
 use gpusort::device::Device;
 use gpusort::{Options, Sorter};
 use gpusort_keys::Distribution;
-use gpusort_measure::format_size;
+use gpusort_measure::{Bench, format_size};
 use rayon::prelude::*;
 use shared::{cub_radix, median_ms};
 use std::time::{Duration, Instant};
@@ -54,6 +54,8 @@ fn end_to_end(gpu: &Device) -> Result<()> {
     for len in SIZES {
         let (mut case, mut scratch) = (Case::new(len), Scratch::default());
         let (mut buffer, mut spare) = (gpu.alloc(len)?, gpu.alloc(len)?);
+        let form = Bench::of_keys(gpu, &case.input)?.fastest_form(&cub)?;
+        let cub = form.as_deref().unwrap_or(&cub);
         let mut plainly = |keys: &mut [u32]| {
             stream.upload(keys, buffer.slice_mut())?;
             let data =

@@ -70,15 +70,17 @@ fn main() {
                         None => Bench::new(device, task, Distribution::Uniform, 1),
                     };
                     let mut bench = made.unwrap_or_else(|error| panic!("{error}"));
-                    time(&mut bench, &**sort, 1);
-                    bench
+                    let form = bench.fastest_form(&**sort).unwrap_or_else(|e| panic!("{e}"));
+                    time(&mut bench, form.as_deref().unwrap_or(&**sort), 1);
+                    (bench, form)
                 });
                 group.throughput(Throughput::Elements(len as u64));
                 let input = format_size(len)
                     + &segments.map(|length| format!(" in {length}")).unwrap_or_default();
                 group.bench_function(BenchmarkId::new(&info.name, input), |bencher| {
-                    let bench = &mut *bench;
-                    bencher.iter_custom(|runs| time(bench, &**sort, runs));
+                    let (bench, form) = &mut *bench;
+                    let sort = form.as_deref().unwrap_or(&**sort);
+                    bencher.iter_custom(|runs| time(bench, sort, runs));
                 });
             }
         }

@@ -13,6 +13,8 @@ use gpusort_radix::adversaries::Adversary;
 const SIZES: [usize; 5] = [1 << 16, 1 << 20, 1 << 22, 1 << 24, 1 << 26];
 
 fn checked_ms(bench: &mut Bench, sort: &dyn GpuSort) -> Result<f64> {
+    let form = bench.fastest_form(sort)?;
+    let sort = form.as_deref().unwrap_or(sort);
     let ms = median_ms(|| Ok(bench.time(sort)?))?;
     if let Some(fault) = bench.fault(sort)? {
         return Err(format!("{} is wrong: {fault}", sort.info().name).into());

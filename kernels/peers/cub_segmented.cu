@@ -1,8 +1,18 @@
-// CUB's stable segmented sort. It gets a spare array, and leaves the result in either.
+// CUB's two stable segmented sorts, of which PEER_GROUPS_SEGMENTS picks one. Each gets a spare
+// array, and leaves the result in either.
 #include "peers/peer.cuh"
+#include <cub/device/device_segmented_radix_sort.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
+
+#if PEER_GROUPS_SEGMENTS
+#define SORT(what) cub::DeviceSegmentedSort::StableSort##what
+#define BITS_AND_STREAM call.stream
+#else
+#define SORT(what) cub::DeviceSegmentedRadixSort::Sort##what
+#define BITS_AND_STREAM 0, 8 * sizeof(Key), call.stream
+#endif
 
 struct Offset {
     const uint64_t* offsets;
@@ -15,22 +25,21 @@ struct Offset {
 };
 
 static cudaError_t run(Call& call, PEER_COUNT len) {
-    using Sort = cub::DeviceSegmentedSort;
     const auto starts = thrust::make_transform_iterator(
         thrust::counting_iterator<PEER_COUNT>(0), Offset{call.offsets, call.row_len, call.len});
     cub::DoubleBuffer<Key> keys(call.keys[0], call.keys[1]);
     const auto sort = [&](auto&... arrays) {
 #if PEER_VALUE_BYTES && PEER_DESCENDING
-        return Sort::StableSortPairsDescending(
+        return SORT(PairsDescending)(
 #elif PEER_VALUE_BYTES
-        return Sort::StableSortPairs(
+        return SORT(Pairs)(
 #elif PEER_DESCENDING
-        return Sort::StableSortKeysDescending(
+        return SORT(KeysDescending)(
 #else
-        return Sort::StableSortKeys(
+        return SORT(Keys)(
 #endif
             call.scratch, call.scratch_bytes, arrays..., len, call.segments, starts, starts + 1,
-            call.stream);
+            BITS_AND_STREAM);
     };
 
 #if PEER_VALUE_BYTES

@@ -24,7 +24,7 @@ struct Call {
     int result_in_spare;
 };
 
-// PEER_COUNT is `int`, as in CUB's own examples, unless the length needs 64 bits.
+// PEER_COUNT is `int32_t` or `int64_t`. CUB tunes its kernels by it, so a sweep tries both.
 static cudaError_t run(Call& call, PEER_COUNT len);
 
 // Returns null, or what went wrong.

@@ -54,7 +54,7 @@ fn nvrtc_compiles_every_kernel_for_sm_75_and_sm_90() {
 #[ignore = "needs nvcc"]
 fn nvcc_builds_every_peer() {
     let tasks = [
-        (75, Task::new(1, K::U32, V::None, Options::default())),
+        (75, Task::new(1, K::F32, V::None, Options::default())),
         (90, Task::new(1 << 32, K::I64, V::U32, Options::default().with_descending(true))),
     ];
     let peers: Vec<Peer> = Peer::all(Nvcc::default()).collect();

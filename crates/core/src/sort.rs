@@ -86,6 +86,13 @@ pub trait GpuSort: Send + Sync {
         )))
     }
 
+    /// The documented ways to call another library's sort, each with a name, if there are several. The
+    /// first is the one that `run` uses. A sweep reports the fastest that sorts its input correctly.
+    #[doc(hidden)]
+    fn forms(&self, _task: &Task) -> Vec<(&'static str, Box<dyn GpuSort>)> {
+        Vec::new()
+    }
+
     /// The names and versions of other software that its speed depends on.
     #[doc(hidden)]
     fn versions(&self) -> Vec<(String, String)> {

@@ -33,7 +33,7 @@ struct Variant {
     key: KeyType,
     value_bytes: usize,
     descending: bool,
-    long: bool,
+    form: Form,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,11 +44,27 @@ enum Kind {
     Thrust,
 }
 
+/// One documented way to call a sort.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Form {
+    name: &'static str,
+    /// The type of the length picks CUB's tuning, and neither type is always the faster.
+    has_64_bit_length: bool,
+    /// `DeviceSegmentedSort` in place of `DeviceSegmentedRadixSort`. It waits for the device in
+    /// mid-sort, and compares the keys of short segments with `<`, which does not order NaNs.
+    groups_segments: bool,
+}
+
+type Builds = HashMap<Variant, Arc<OnceLock<Result<Invoke>>>>;
+
 /// One of NVIDIA's sorts. All are stable.
+#[derive(Clone)]
 pub struct Peer {
     kind: Kind,
+    /// Which of the task's forms it runs.
+    form: usize,
     nvcc: Arc<Nvcc>,
-    built: Mutex<HashMap<Variant, Arc<OnceLock<Result<Invoke>>>>>,
+    built: Arc<Mutex<Builds>>,
 }
 
 impl Peer {
@@ -56,23 +72,48 @@ impl Peer {
     pub fn all(nvcc: Nvcc) -> impl Iterator<Item = Self> {
         let nvcc = Arc::new(nvcc);
         [Kind::CubRadix, Kind::CubMerge, Kind::CubSegmented, Kind::Thrust]
-            .map(|kind| Self { kind, nvcc: nvcc.clone(), built: Mutex::default() })
+            .map(|kind| Self { kind, form: 0, nvcc: nvcc.clone(), built: Arc::default() })
             .into_iter()
     }
 
-    /// Builds the sort for compute capability `architecture / 10`, which needs no GPU.
+    /// Builds every form of the sort for compute capability `architecture / 10`, which needs no GPU.
     pub fn compile(&self, architecture: u32, task: &Task) -> Result<()> {
-        self.entry(architecture, task).map(drop)
+        (0..self.forms_for(task).len())
+            .try_for_each(|form| Self { form, ..self.clone() }.entry(architecture, task).map(drop))
+    }
+
+    /// The first form is right on every input.
+    fn forms_for(&self, task: &Task) -> Vec<Form> {
+        let is_long = task.len > i32::MAX as usize;
+        let form = |name, has_64_bit_length, groups_segments| Form {
+            name,
+            has_64_bit_length,
+            groups_segments,
+        };
+        let (narrow, wide) =
+            (form("32-bit length", false, false), form("64-bit length", true, false));
+        match self.kind {
+            Kind::CubSegmented => vec![
+                form("DeviceSegmentedRadixSort", is_long, false),
+                form("DeviceSegmentedSort", is_long, true),
+            ],
+            Kind::CubRadix | Kind::CubMerge if !is_long => vec![narrow, wide],
+            _ => vec![wide],
+        }
+    }
+
+    fn form_for(&self, task: &Task) -> Form {
+        let forms = self.forms_for(task);
+        forms[self.form.min(forms.len() - 1)]
     }
 
     fn entry(&self, architecture: u32, task: &Task) -> Result<Invoke> {
-        let (descending, long) = (task.options.descending, task.len > i32::MAX as usize);
         let variant = Variant {
             architecture,
             key: task.key,
             value_bytes: task.value.bytes(),
-            descending,
-            long,
+            descending: task.options.descending,
+            form: self.form_for(task),
         };
         let slot = self
             .built
@@ -97,7 +138,8 @@ impl Peer {
             format!("-DPEER_KEY={}", variant.key.cpp_name()),
             format!("-DPEER_VALUE_BYTES={}", variant.value_bytes),
             format!("-DPEER_DESCENDING={}", u8::from(variant.descending)),
-            format!("-DPEER_COUNT={}", if variant.long { "int64_t" } else { "int32_t" }),
+            format!("-DPEER_COUNT=int{}_t", if variant.form.has_64_bit_length { 64 } else { 32 }),
+            format!("-DPEER_GROUPS_SEGMENTS={}", u8::from(variant.form.groups_segments)),
         ]);
         let text = gpusort_kernels::find(path).map_or("", |file| file.text);
         // SAFETY: the library only registers its kernels when loaded, and `peer.cuh` gives the entry
@@ -129,7 +171,7 @@ impl GpuSort for Peer {
             Kind::CubRadix => ("cub-radix", Growth::Linear, "CUB's DeviceRadixSort"),
             Kind::CubMerge => ("cub-merge", Growth::Linearithmic, "CUB's DeviceMergeSort"),
             Kind::CubSegmented => {
-                ("cub-segmented", Growth::Linearithmic, "CUB's DeviceSegmentedSort")
+                ("cub-segmented", Growth::Linearithmic, "the faster of CUB's two segmented sorts")
             }
             Kind::Thrust => ("thrust", Growth::Linear, "Thrust's stable_sort"),
         };
@@ -187,10 +229,6 @@ impl GpuSort for Peer {
                 self.info().name
             )));
         }
-        if self.kind == Kind::CubSegmented && task.key.is_float() {
-            let reason = "cub-segmented compares the floats of short segments with `<`, which does not order NaNs; use integer keys";
-            return Err(Error::Unsupported(reason.into()));
-        }
         self.nvcc.found().map(drop)
     }
 
@@ -198,14 +236,21 @@ impl GpuSort for Peer {
         self.kind == Kind::CubSegmented
     }
 
-    /// CUB's segmented sort reads back how many segments are of each size.
+    /// `DeviceSegmentedSort` reads back how many segments are of each size.
     fn waits_for_device(&self) -> bool {
-        self.kind == Kind::CubSegmented
+        self.kind == Kind::CubSegmented && self.form > 0
     }
 
     fn prepare(&self, device: &Device, task: &Task) -> Result<()> {
         self.ordinal(device)?;
-        self.compile(device.properties().architecture, task)
+        self.entry(device.properties().architecture, task).map(drop)
+    }
+
+    fn forms(&self, task: &Task) -> Vec<(&'static str, Box<dyn GpuSort>)> {
+        let forms = self.forms_for(task);
+        let choices = if forms.len() > 1 { &forms[..] } else { &[] };
+        let peer = |form| Box::new(Self { form, ..self.clone() }) as _;
+        choices.iter().enumerate().map(|(index, form)| (form.name, peer(index))).collect()
     }
 
     fn versions(&self) -> Vec<(String, String)> {

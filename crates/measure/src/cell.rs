@@ -5,7 +5,7 @@ use crate::cut::Cut;
 use crate::input::Input;
 use crate::reference::Reference;
 use crate::rig::{Loaded, Rig};
-use crate::{Cell, Spread, Status};
+use crate::{Cell, Spread, Status, forms};
 use gpusort_core::{GpuSort, Result, Scratch, Sort, Task};
 use gpusort_device::{Device, DeviceKind};
 use gpusort_keys::Distribution;
@@ -120,8 +120,7 @@ impl Cells {
             Entry::Occupied(loaded) => loaded.into_mut(),
             Entry::Vacant(place) => place.insert(rig.load(current.reference.clone())?),
         };
-        loaded.scratch = Scratch::default();
-        let cell = run.sample(rig, loaded)?;
+        let cell = run.sample_fastest_form(rig, loaded)?;
         if let Some(time) = cell.time() {
             history.record(problem.task.len, time.median / 1e3);
         }
@@ -148,11 +147,11 @@ impl Run<'_> {
         );
     }
 
-    /// Compiles, then runs once to allocate the scratch. Gives that run's seconds.
-    fn warm_up(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<f64> {
+    /// Compiles, then runs once to allocate the scratch. Gives that run's time.
+    fn warm_up(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<Duration> {
         (self.announce)("compiling", crate::worker::COMPILE_SECONDS);
         self.sort.prepare(rig.device(), &loaded.task())?;
-        self.time(rig, loaded).map(|time| time.as_secs_f64())
+        self.time(rig, loaded)
     }
 
     fn time(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<Duration> {
@@ -165,7 +164,23 @@ impl Run<'_> {
         (self.announce)("making the input", housekeeping_seconds(&problem.task));
         let mut loaded = rig.load(problem.reference(self.own_keys))?;
         let cold = self.warm_up(rig, &mut loaded)?;
-        Ok(cold.min(self.time(rig, &mut loaded)?.as_secs_f64()))
+        Ok(cold.min(self.time(rig, &mut loaded)?).as_secs_f64())
+    }
+
+    /// A form that is wrong on this input is passed over, unless it is the default.
+    fn sample_fastest_form(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<Cell> {
+        let ranked = forms::fastest_first(self.sort, &loaded.task(), self.budget, |sort, cold| {
+            let run = Run { sort, blank: self.blank.clone(), ..*self };
+            if cold { run.warm_up(rig, loaded) } else { run.time(rig, loaded) }
+        })?;
+        for form in ranked {
+            let run = Run { sort: &*form.sort, blank: self.blank.clone(), ..*self };
+            let cell = run.sample(rig, loaded)?;
+            if cell.status == Status::Ok || form.is_default {
+                return Ok(Cell { form: Some(form.name.into()), ..cell });
+            }
+        }
+        self.sample(rig, loaded)
     }
 
     /// Checks the first run, which has fresh scratch, and the last timed one, which has used scratch.
@@ -176,6 +191,7 @@ impl Run<'_> {
             rig.fault(loaded, self.sort)
                 .map(|fault| fault.map(|fault| self.blank.clone().ended(Status::Wrong, fault)))
         };
+        loaded.scratch = Scratch::default();
         self.warm_up(rig, loaded)?;
         if let Some(wrong) = check(rig, loaded)? {
             return Ok(wrong);

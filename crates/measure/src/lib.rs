@@ -13,6 +13,7 @@ mod cut;
 mod diff;
 mod error;
 mod floor;
+mod forms;
 mod input;
 mod machine;
 mod profile;

@@ -124,6 +124,9 @@ pub struct Cell {
     /// The scratch that the sort took, beyond the spare arrays that every row is lent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scratch_bytes: Option<usize>,
+    /// For a peer that can be called in several ways, the one that was timed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form: Option<String>,
 }
 
 impl Cell {
@@ -143,6 +146,7 @@ impl Cell {
             phases_ms: Vec::new(),
             passes: None,
             scratch_bytes: None,
+            form: None,
         }
     }
 

@@ -1,9 +1,9 @@
 //! The one method of timing, used for every row of a sweep and by the Criterion benches.
 
-use crate::SegmentLength;
 use crate::arrays::Arrays;
 use crate::input::Input;
 use crate::reference::Reference;
+use crate::{SegmentLength, forms};
 use gpusort_core::{GpuSort, Options, Result, Scratch, Segments, Side, Sort, Task};
 use gpusort_device::{Buffer, Device, DeviceKind, PinnedBuffer, Stream};
 use gpusort_keys::{Distribution, Key, ValueType};
@@ -180,6 +180,14 @@ impl Bench {
     /// One sample. The first for each sort also pays for compiling and allocating.
     pub fn time(&mut self, sort: &dyn GpuSort) -> Result<Duration> {
         self.rig.time(&mut self.loaded, sort)
+    }
+
+    /// The fastest of the [forms](GpuSort::forms) of `sort` on this input, if it has several.
+    pub fn fastest_form(&mut self, sort: &dyn GpuSort) -> Result<Option<Box<dyn GpuSort>>> {
+        const BUDGET_SECONDS: f64 = 2.0;
+        let task = self.loaded.task();
+        let ranked = forms::fastest_first(sort, &task, BUDGET_SECONDS, |form, _| self.time(form))?;
+        Ok(ranked.into_iter().next().map(|form| form.sort))
     }
 
     /// What is wrong with the result of the last sample, which `sort` made, if anything.

@@ -118,6 +118,33 @@ impl GpuSort for HostSort {
     }
 }
 
+/// A sort with three forms, of which this is the one that takes so many milliseconds. The quickest is wrong.
+struct Forms(u64);
+
+impl GpuSort for Forms {
+    fn info(&self) -> Info {
+        Info::new("has-forms", Family::Cpu, Growth::Linear, "")
+    }
+
+    fn run(&self, job: &mut Job) -> Result<Side> {
+        std::thread::sleep(std::time::Duration::from_millis(self.0));
+        HostSort(if self.0 == 0 { "zeroes-the-input" } else { "prints" }).run(job)
+    }
+
+    fn forms(&self, _: &Task) -> Vec<(&'static str, Box<dyn GpuSort>)> {
+        [("slow", 150), ("wrong", 0), ("quick", 2)]
+            .map(|(name, ms)| (name, Box::new(Self(ms)) as _))
+            .into()
+    }
+}
+
+fn a_sweep_reports_the_fastest_form_that_is_right() {
+    let mut sweep = Sweep::new(vec![Forms(150).info()], vec![1000]);
+    sweep.budget = 0.5;
+    let cell = sweep.run(|_| Ok(())).unwrap().cells.remove(0);
+    assert_eq!((cell.status, cell.form.as_deref()), (Status::Ok, Some("quick")));
+}
+
 fn the_suite_names_each_fault() {
     let mut check =
         Check::new((0..KERNEL_SORTS.len()).map(|fault| RankSort(fault).info()).collect());
@@ -173,6 +200,7 @@ fn main() -> ExitCode {
                 .map(|fault| Box::new(RankSort(fault)) as _),
         );
         sorts.extend(HOST_SORTS.map(|sort| Box::new(HostSort(sort.0)) as _));
+        sorts.push(Box::new(Forms(150)));
         worker::serve(&sorts);
         return ExitCode::SUCCESS;
     }
@@ -192,6 +220,10 @@ fn main() -> ExitCode {
     let trials = vec![
         trial("the_suite_names_each_fault", the_suite_names_each_fault)
             .with_ignored_flag(cfg!(not(target_os = "linux"))),
+        trial(
+            "a_sweep_reports_the_fastest_form_that_is_right",
+            a_sweep_reports_the_fastest_form_that_is_right,
+        ),
         trial("a_sweep_goes_on_past_each_fault", a_sweep_goes_on_past_each_fault),
         trial(
             "a_sweep_goes_on_past_a_kernel_that_faults_or_hangs",
