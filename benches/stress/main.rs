@@ -8,14 +8,33 @@ mod huge;
 mod repeat;
 #[path = "../shared.rs"]
 mod shared;
+mod smaller_gpus;
 
+use gpusort_core::GpuSort;
 use gpusort_device::Device;
+use gpusort_measure::Bench;
+use shared::median_ms;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 type Part = fn(&Device) -> Result<()>;
 
-const PARTS: [(&str, Part); 3] =
-    [("adversaries", adversaries::run), ("repeat", repeat::run), ("huge", huge::run)];
+const PARTS: [(&str, Part); 4] = [
+    ("adversaries", adversaries::run),
+    ("smaller-gpus", smaller_gpus::run),
+    ("repeat", repeat::run),
+    ("huge", huge::run),
+];
+
+/// The time of the sort's fastest form, whose result is checked.
+fn checked_ms(bench: &mut Bench, sort: &dyn GpuSort) -> Result<f64> {
+    let form = bench.fastest_form(sort)?;
+    let sort = form.as_deref().unwrap_or(sort);
+    let ms = median_ms(|| Ok(bench.time(sort)?))?;
+    if let Some(fault) = bench.fault(sort)? {
+        return Err(format!("{} is wrong: {fault}", sort.info().name).into());
+    }
+    Ok(ms)
+}
 
 fn main() -> Result<()> {
     let Ok(gpu) = Device::gpu(0).inspect_err(|error| eprintln!("stress is skipped: {error}"))

@@ -4,31 +4,34 @@ use crate::Result;
 use gpusort_core::{Data, Options, Scratch, Sort};
 use gpusort_device::Device;
 use gpusort_keys::Distribution;
+use gpusort_radix::adversaries::Adversary;
 use gpusort_radix::{Onesweep, Radix};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 const REPEATS: usize = 10_000;
 
-/// Repeats a path of buckets and then the fallback, whose blocks wait for each other.
+/// Repeats the sample sort with one level and with two, and then its fallback, whose blocks wait for
+/// each other.
 fn repeat(gpu: &Device) -> Result<()> {
     let (stream, mut scratch) = (gpu.stream()?, Scratch::default());
-    for distribution in [Distribution::Normal, Distribution::And3] {
-        let mut expected = distribution.generate::<u32>(300_007, 1);
+    let misleading = Adversary::HiddenHeavyKey.keys(gpu.properties(), 300_007).ok_or("no keys")?;
+    for (name, mut expected, repeats) in [
+        ("and3", Distribution::And3.generate::<u32>(300_007, 1), REPEATS),
+        ("edges", Distribution::Edges.generate(3_000_017, 1), REPEATS / 10),
+        ("misleading", misleading, REPEATS),
+    ] {
         let (input, mut work) = (stream.upload_new(&expected)?, stream.upload_new(&expected)?);
         let mut output = expected.clone();
         expected.sort_unstable();
-        for run in 0..REPEATS {
+        for run in 0..repeats {
             stream.copy(input.slice(), work.slice_mut())?;
             Radix.sort(&stream, Data::keys(work.slice_mut()), Options::default(), &mut scratch)?;
             stream.download(work.slice(), &mut output)?;
             if output != expected {
-                return Err(format!("run {run} on {distribution} keys is wrong").into());
+                return Err(format!("run {run} on {name} keys is wrong").into());
             }
         }
-        println!(
-            "{REPEATS} sorts of {} {distribution} keys gave the same, right output.",
-            output.len()
-        );
+        println!("{repeats} sorts of {} {name} keys gave the same, right output.", output.len());
     }
     Ok(())
 }

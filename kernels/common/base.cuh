@@ -46,6 +46,13 @@ DEVICE void for_each_item(u32 first, u32 len, bool full, Step step) {
     }
 }
 
+// The element `offset` bytes into an array. A loop that keeps offsets in bytes saves a
+// multiplication at each access.
+template <class T>
+DEVICE T& at_byte(T* array, u32 offset) {
+    return *(T*)((const char*)array + offset);
+}
+
 template <bool CONDITION, class Then, class Else>
 struct Choose {
     using Type = Then;

@@ -67,6 +67,24 @@ DEVICE u32 lanes_with_digit(u32 digit) {
 #endif
 }
 
+// Leaves the smaller of two numbers in `low`, and the larger in `high`. For 64 bits the compiler
+// would take a minimum and a maximum, and so compare them twice.
+template <class Word>
+DEVICE void put_in_order(Word& low, Word& high) {
+    const Word a = low, b = high;
+#ifndef GPUSORT_EMULATOR
+    if constexpr (sizeof(Word) == 8)
+        asm("{ .reg .pred swaps;\n"
+            "  setp.lt.u64 swaps, %3, %2;\n"
+            "  selp.b64 %0, %3, %2, swaps;\n"
+            "  selp.b64 %1, %2, %3, swaps; }"
+            : "=&l"(low), "=&l"(high)
+            : "l"(a), "l"(b));
+    else
+#endif
+        low = smaller(a, b), high = larger(a, b);
+}
+
 // Asks for the cache line at `address` to be fetched into the L2, and does not wait for it.
 DEVICE void prefetch([[maybe_unused]] const void* address) {
 #ifndef GPUSORT_EMULATOR
@@ -89,9 +107,24 @@ DEVICE void start_copy(T* shared, const T* global) {
         *shared = *global;
 }
 
+// The same for a small struct. Every thread of the block calls it, and each copies one word.
+template <class T>
+DEVICE void start_copy_in_block(T* shared, const T* global) {
+    if (threadIdx.x < sizeof(T) / 4)
+        start_copy(reinterpret_cast<u32*>(shared) + threadIdx.x,
+                   reinterpret_cast<const u32*>(global) + threadIdx.x);
+}
+
 DEVICE void finish_copies() {
 #if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// Lets a kernel that was launched with `launch_chained` after this one start, and wait.
+DEVICE void release_next_kernel() {
+#if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -101,6 +134,6 @@ DEVICE void finish_copies() {
 DEVICE void await_previous_kernel() {
 #if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    asm volatile("griddepcontrol.launch_dependents;");
 #endif
+    release_next_kernel();
 }

@@ -190,6 +190,7 @@ T atomicCAS(T* address, emulator::Same<T> expected, emulator::Same<T> value) {
 }
 
 inline unsigned __umulhi(unsigned a, unsigned b) { return emulator::Word(a) * b >> 32; }
+extern "C" float sqrtf(float) noexcept;
 inline float rsqrtf(float value) { return 1 / __builtin_sqrtf(value); }
 inline float __fdividef(float a, float b) { return a / b; }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }

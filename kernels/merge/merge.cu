@@ -72,7 +72,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
 
     for (u32 threads = 1; threads * ITEMS < tile_len; threads *= 2) {
         const u32 run_len = threads * ITEMS, start = (threadIdx.x & ~(2 * threads - 1)) * ITEMS;
-        const auto run = [&](u32 at) { return Run{at, length_within(tile_len, at, run_len)}; };
+        const auto run = [&](u32 at) {
+            return SortedRun{at, length_within(tile_len, at, run_len)};
+        };
         merge_items(shared, run(start), run(start + run_len), own - start, items);
         share(shared, items);
     }

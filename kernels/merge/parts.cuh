@@ -38,7 +38,7 @@ struct Parts {
     DEVICE u32 len() const { return keys[WAYS]; }
 
     // The parts from `run` on, once `count` of them are merged.
-    DEVICE Run merged(u32 run, u32 count) const {
+    DEVICE SortedRun merged(u32 run, u32 count) const {
         return {threads[run] * ITEMS, keys[run + count] - keys[run]};
     }
 
@@ -47,7 +47,7 @@ struct Parts {
         __syncthreads();
         u32 own_run = 0;
         for (u32 run = 0; run < ways; ++run) {
-            const Run part = merged(run, 1);
+            const SortedRun part = merged(run, 1);
             const Columns from = sources[run];
             for (u32 index = threadIdx.x; index < part.len; index += THREADS) {
                 start_copy(shared.key_at(part.first + index), from.keys + index);
@@ -62,7 +62,7 @@ struct Parts {
         Item items[ITEMS] = {};
         for (u32 count = 1; count < ways; count *= 2) {
             const u32 run = own_run & ~(2 * count - 1);
-            const Run a = merged(run, count), b = merged(run + count, count);
+            const SortedRun a = merged(run, count), b = merged(run + count, count);
             merge_items(shared, a, b, threadIdx.x * ITEMS - a.first, items);
             share(shared, items);
         }

@@ -4,7 +4,6 @@
 // The work is a numbered list: the parts of the histogram, then the tiles of each pass. Blocks draw
 // tickets for it in order. A phase starts once all earlier tickets are done, and each of those is
 // held by a running block, so nothing depends on how many blocks are resident.
-#include "radix/hybrid/path.cuh"
 #include "radix/sweep_tile.cuh"
 
 union Shared {
@@ -64,15 +63,15 @@ DEVICE u32 passes_needed(const SweepState* state, u64 len, SortedBits bits) {
     return __popc(skipped) % 2 ? needed | (skipped & -skipped) : needed;
 }
 
-// With a `path`, it runs only if the hybrid sort has given up.
+// Given `only_if`, it runs only if that flag is set: by a sample sort that has given up.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     adaptive_sweep(Columns input, Columns spare, u64 len, KeyOrder order, SortedBits bits,
                    SweepState* state, Position* even_look_back, Position* odd_look_back,
-                   const Path* path) {
+                   const u32* only_if) {
     __shared__ Tickets tickets;
     auto& shared = dynamic_shared<Shared>();
     await_previous_kernel();
-    if (path && *path != Path::SWEEP) return;
+    if (only_if && !*only_if) return;
 
     const u32 parts = gridDim.x;
     for (tickets.draw(state, false); tickets.drawn < parts; tickets.draw(state, true)) {

@@ -1,4 +1,4 @@
-// From counts to runs: what the bucket sort and the counting sort share.
+// From counts to runs: the second half of the counting sort.
 #pragma once
 #include "common/scan.cuh"
 #include "common/stream_keys.cuh"

@@ -1,7 +1,6 @@
 // One pass of a stable two-way merge sort over the sorted pieces of every long segment, a block for
 // each chunk of the output.
 #include "common/intrinsics.cuh"
-#include "common/search.cuh"
 #include "merge/path.cuh"
 #include "segmented/plan.cuh"
 
@@ -10,8 +9,8 @@ static_assert(PIECE <= TILE && THREADS >= 2 * WARP, "a block holds a chunk, and 
 // How many of the first `outputs` of the merge come from `a`. A whole warp calls it.
 DEVICE u64 taken_from_first(const Key* a, u64 a_len, u64 b_len, u64 outputs, KeyOrder order) {
     const Key* b = a + a_len;
-    return warp_search(outputs - smaller(outputs, b_len), smaller(outputs, a_len), [&](u64 index) {
-        return order.encode(a[index]) <= order.encode(b[outputs - 1 - index]);
+    return taken_from_a<true>(a_len, b_len, outputs, [&](u64 in_a, u64 in_b) {
+        return order.encode(b[in_b]) < order.encode(a[in_a]);
     });
 }
 

@@ -56,8 +56,7 @@ extern "C" __global__ void __launch_bounds__(WAYS* WARP)
     const u64 tile = grid_thread_index(),
               before = smaller(tile * SAMPLES_PER_TILE * SPACING, shard_len);
     if (tile >= slices.tile_count()) return;
-    const u64 first = taken_from_first(slices.runs, before,
-                                       [](auto... range) { return binary_search(range...); });
+    const u64 first = taken_from_first<false>(slices.runs, before);
     splits[tile] = {{first, before - first}};
 #else
     __shared__ u32 ranks[WAYS][WARP];

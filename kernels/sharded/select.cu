@@ -14,8 +14,7 @@ extern "C" __global__ void __launch_bounds__(WAYS* WARP)
     for (u32 run = 0; run < row; ++run) boundary += runs.lens[run];
 
 #if WAYS == 2
-    const u64 first =
-        taken_from_first(runs, boundary, [](auto... range) { return warp_search(range...); });
+    const u64 first = taken_from_first<true>(runs, boundary);
     if (threadIdx.x == 0) cuts[blockIdx.x] = own == 0 ? first : boundary - first;
 #else
     __shared__ u64 counts[WAYS][WARP];

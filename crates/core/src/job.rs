@@ -45,7 +45,7 @@ impl Growing {
 }
 
 /// Divides a workspace into parts.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Layout(usize);
 
 impl Layout {
@@ -93,12 +93,6 @@ impl<'a> Job<'a> {
     /// What to do.
     pub fn task(&self) -> Task {
         self.task
-    }
-
-    /// Whether the result must end in the spare arrays. If the sort leaves it in the input, it is copied.
-    #[doc(hidden)]
-    pub fn ends_in_spare(&self) -> bool {
-        self.data.ends_in_spare
     }
 
     /// The segments to sort, unless it is the whole array.

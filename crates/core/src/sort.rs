@@ -171,7 +171,7 @@ pub trait Sort: GpuSort {
         let mut job = Job { stream, task, data, scratch };
         let has_work = task.len > 0 && !task.bits().is_empty();
         let side = if has_work { self.run(&mut job)? } else { Side::Input };
-        if side == Side::Input && job.ends_in_spare() {
+        if side == Side::Input && job.data.ends_in_spare {
             let memory = job.with_spare(0)?;
             return memory.input.copy_to(stream, memory.spare).map(|()| Side::Spare);
         }

@@ -131,6 +131,15 @@ impl Device {
         Ok(parts.into_iter().map(place).collect())
     }
 
+    /// The same device, but offering a block at most this much shared memory, so that sorts choose the
+    /// tuning of a smaller GPU.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_shared_limit(&self, bytes: usize) -> Self {
+        let shared_bytes = self.1.shared_bytes.min(bytes);
+        Self(self.0.clone(), Arc::new(Properties { shared_bytes, ..self.properties().clone() }))
+    }
+
     /// Whether both come from one opening of a device. Its places do.
     #[doc(hidden)]
     pub fn is_same(&self, other: &Self) -> bool {

@@ -1,110 +1,107 @@
-//! Inputs built to defeat each of the hybrid sort's choices, for its tests and its stress bench.
+//! Inputs built to defeat each of the sample sort's choices, for its tests and its stress bench.
 
-use crate::paths::hybrid::Hybrid;
+use crate::paths::sample_sort::SampleSort;
 use gpusort_core::{Options, Task};
 use gpusort_device::Properties;
 use gpusort_keys::{Bits, Random, ValueType};
 
-/// One such input.
+/// One such input. "Hidden" keys lie only where the first level's sample does not look.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Adversary {
+    /// Hidden keys fill one way of the first level to just under the length at which the sort gives up.
+    FullWay,
+    /// The same to just over it, so that the sort gives up as late as it can.
+    OverfullWay,
+    /// Hidden keys take many ways a little over the capacity of a bucket.
+    ManyFullWays,
+    /// Half of the keys have one value, which is hidden.
+    HiddenHeavyKey,
+    /// Twenty values, and one hidden key with another.
+    HiddenRareKey,
     /// All keys in a narrow range, but for the smallest and the largest possible.
     TwoOutliers,
-    /// Two narrow ranges, far apart.
-    TwoClusters,
-    /// Uniform keys just where the sample looks, and a narrow range everywhere else.
-    SamplerStride,
-    /// Uniform, but every key has one value with a chance of a half.
-    HalfOneValue,
-    /// Uniform, but one bucket has one key more than a block can sort.
-    OneOverCapacity,
-    /// Even buckets, whose keys lie in a few tight clumps that crowd the finishing sort's bins.
+    /// Each bucket's keys lie in a few tight clumps, far apart.
     Clumps,
-    /// Twenty values, and one other that the sample does not see.
-    HiddenValue,
+    /// Each bucket's keys lie at every scale of distance from one point, which no bins can spread.
+    EveryScale,
 }
 
 impl Adversary {
     /// Every one.
     pub const ALL: &[Self] = &[
+        Self::FullWay,
+        Self::OverfullWay,
+        Self::ManyFullWays,
+        Self::HiddenHeavyKey,
+        Self::HiddenRareKey,
         Self::TwoOutliers,
-        Self::TwoClusters,
-        Self::SamplerStride,
-        Self::HalfOneValue,
-        Self::OneOverCapacity,
         Self::Clumps,
-        Self::HiddenValue,
+        Self::EveryScale,
     ];
 
-    /// `len` keys, aimed at the tuning for such a device. None if the hybrid sort would not run.
+    /// `len` keys, aimed at the tuning for such a device. None if the sample sort would not run.
     pub fn keys<B: Bits>(self, device: &Properties, len: usize) -> Option<Vec<B>> {
         let task = Task::new(len, B::TYPE, ValueType::None, Options::default());
-        let hybrid = Hybrid::new(device, task)?;
-        let capacity = hybrid.tuning.finish.block.tile.len();
-        if len <= 2 * capacity.max(sample_len(&hybrid)) {
-            return None;
-        }
+        SampleSort::new(device, task).map(|sort| self.keys_against(&sort))
+    }
+
+    pub(crate) fn keys_against<B: Bits>(self, sort: &SampleSort) -> Vec<B> {
+        let (len, tuning) = (sort.task.len, &sort.tuning);
         let (random, largest) = (Random::new(1), B::TYPE.mask());
-        let (middle, width) = (largest / 3, largest / hybrid.buckets() as u64);
-        let uniform = |index| random.below(index, largest);
-        let narrow = |index| random.fork(0).below(index, 1 << 20);
-        let spacing = len / (capacity + 1);
-        let sampled = sampled_positions(&hybrid);
-        let unseen = sampled.iter().position(|&seen| !seen)?;
+        let sampled = sampled_positions(len, tuning.first_samples(len));
+        let first_hidden = sampled.iter().position(|&seen| !seen).unwrap_or(0);
+
+        // On uniform keys a way and a bucket have these widths. `middle` is well inside a way.
+        let ways = tuning.first_ways(len) as u64;
+        let (way, bucket) = (largest / ways, largest / len.div_ceil(tuning.mean_bucket) as u64);
+        let middle = way + way / 2;
+        let limit = match &tuning.second {
+            Some(second) => tuning.largest_group(second),
+            None => tuning.largest_bucket(len),
+        };
+        // The hidden keys that bring one way to this many hundredths of its limit.
+        let to_fill = |percent: usize| (limit * percent / 100).saturating_sub(len / ways as usize);
+        let crowded_ways = (len * 20 / 21 / tuning.finish.capacity()).clamp(1, ways as usize);
 
         let key = |index: usize| {
-            let draw = index as u64;
+            let (draws, is_hidden) = (random.fork(index as u64), !sampled[index]);
+            let uniform = draws.below(0, largest);
+            let narrow = middle + draws.below(1, way / 64);
+            let is_among = |count: usize| is_hidden && draws.below(2, len as u64) < count as u64;
             match self {
+                Self::FullWay if is_among(to_fill(93)) => narrow,
+                Self::OverfullWay if is_among(to_fill(115)) => narrow,
+                Self::ManyFullWays if is_hidden => draws.below(1, way * crowded_ways as u64),
+                Self::HiddenHeavyKey if is_among(len / 2) => middle,
+                Self::HiddenRareKey if index == first_hidden => middle,
+                Self::HiddenRareKey => random.below(draws.below(0, 20), largest),
                 Self::TwoOutliers if index == len / 3 => largest,
                 Self::TwoOutliers if index == len / 2 => 0,
-                Self::TwoClusters => middle * (1 + uniform(draw) % 2) + narrow(draw),
-                Self::SamplerStride if sampled[index] => uniform(draw),
-                Self::TwoOutliers | Self::SamplerStride => middle + narrow(draw),
-                Self::HalfOneValue if narrow(draw) % 2 == 0 => middle,
-                Self::HalfOneValue => uniform(draw),
-                Self::OneOverCapacity
-                    if index.is_multiple_of(spacing) && index / spacing <= capacity =>
-                {
-                    middle + narrow(draw) % 64
-                }
-                Self::OneOverCapacity => {
-                    // No other key comes near enough to share that bucket.
-                    let gap = width + width / 4;
-                    let key = random.below(draw, largest - 2 * gap);
-                    if key < middle - gap { key } else { key + 2 * gap }
-                }
+                Self::TwoOutliers => narrow,
                 Self::Clumps => {
-                    let step = width / 8;
-                    (uniform(draw) / step * step).saturating_sub(narrow(draw) % (step >> 8).max(2))
+                    let step = bucket / 8;
+                    (uniform / step * step).saturating_sub(draws.below(1, (step >> 12).max(8)))
                 }
-                Self::HiddenValue if index == unseen => middle + 1,
-                Self::HiddenValue => random.fork(1).below(narrow(draw) % 20, largest),
+                Self::EveryScale => {
+                    let scale = draws.below(2, u64::from(bucket.ilog2()) - 4);
+                    (uniform / bucket * bucket).saturating_add(draws.below(1, bucket >> scale))
+                }
+                _ => uniform,
             }
         };
-        Some((0..len).map(|index| B::from_low_bits(key(index))).collect())
+        (0..len).map(|index| B::from_low_bits(key(index))).collect()
     }
 }
 
-fn sample_len(hybrid: &Hybrid) -> usize {
-    1024 * hybrid.tuning.sample_items as usize
-}
-
-/// The twin of `draw_sample` in `kernels/radix/hybrid/sample.cu`.
-fn sampled_positions(hybrid: &Hybrid) -> Vec<bool> {
-    const RUN: usize = 8;
-    let (len, strata) = (hybrid.task.len, sample_len(hybrid) / RUN);
+/// The twin of `survey.cu`'s choice of places, and of `jitter` in `plan.cuh`.
+fn sampled_positions(len: usize, samples: usize) -> Vec<bool> {
     let mut sampled = vec![false; len];
-    for draw in 0..hybrid.tuning.rounds as usize * strata {
+    for draw in 0..samples {
         let noise = (draw as u32 + 1).wrapping_mul(0x9E37_79B1);
-        let noise = (noise ^ noise >> 15).wrapping_mul(0x85EB_CA6B) as usize;
-        let start = draw % strata * len / strata + ((noise * (len / strata / RUN)) >> 32) * RUN;
-        let start = match draw {
-            0 => 0,
-            _ if draw == strata - 1 => len - RUN,
-            _ => start,
-        };
-        sampled[start..start + RUN].fill(true);
+        let noise = (noise ^ noise >> 15).wrapping_mul(0x85EB_CA6B);
+        let noise = (noise ^ noise >> 13).wrapping_mul(0xC2B2_AE35) as usize;
+        sampled[draw * len / samples + ((noise * (len / samples)) >> 32)] = true;
     }
     sampled
 }

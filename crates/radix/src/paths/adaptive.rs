@@ -22,7 +22,7 @@ pub fn run(sweep: &Sweep, job: &mut Job) -> Result<Side> {
     Ok(Side::after(passes(&sweep.task)))
 }
 
-/// Queues the sort. Given the address of a hybrid sort's path, it runs only if that gives up.
+/// Queues the sort. Given the address of a flag, it runs only if that is set.
 ///
 /// # Safety
 /// `kernel` is of this sweep's [`program`], `parts` are its parts of the workspace, and earlier work
@@ -33,7 +33,7 @@ pub unsafe fn launch(
     stream: &Stream,
     memory: &Memory,
     parts: &Parts,
-    path: Option<u64>,
+    only_if: Option<u64>,
 ) -> Result<()> {
     let (task, base) = (sweep.task, memory.workspace.slice().address());
     let [state, even, odd] = [&parts.state, &parts.look_backs[0], &parts.look_backs[1]]
@@ -47,7 +47,7 @@ pub unsafe fn launch(
         &state,
         &even,
         &odd,
-        &path.unwrap_or(0),
+        &only_if.unwrap_or(0),
     ];
     let blocks = sweep.tiles().min(sweep.tuning.block.resident(stream.device().properties()));
     // SAFETY: the arguments are the kernel's, which awaits the one before it.

@@ -2,8 +2,9 @@
 
 pub mod adaptive;
 pub mod counting;
-pub mod hybrid;
 pub mod one_block;
+pub mod plan;
+pub mod sample_sort;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 
@@ -13,14 +14,14 @@ use counting::Counting;
 use gpusort_core::{Job, Result, Side, Task};
 use gpusort_device::{Program, Properties};
 use gpusort_keys::ValueType;
-use hybrid::Hybrid;
 use one_block::OneBlock;
+use sample_sort::SampleSort;
 
 #[derive(Debug, Clone)]
 pub enum Path {
     OneBlock(OneBlock),
     Counting(Counting),
-    Hybrid(Hybrid),
+    SampleSort(SampleSort),
     Adaptive(Sweep),
 }
 
@@ -39,7 +40,7 @@ impl Path {
         if suits_buckets(&task) {
             return match OneBlock::bucket(device, task) {
                 Some(block) => Self::OneBlock(block),
-                None => Hybrid::new(device, task).map_or_else(stable, Self::Hybrid),
+                None => SampleSort::new(device, task).map_or_else(stable, Self::SampleSort),
             };
         }
         match OneBlock::tile(task) {
@@ -55,7 +56,7 @@ impl Path {
         match self {
             Self::OneBlock(block) => vec![block.program()],
             Self::Counting(counting) => vec![counting.program()],
-            Self::Hybrid(hybrid) => hybrid.programs().into(),
+            Self::SampleSort(sort) => sort.programs(),
             Self::Adaptive(sweep) => vec![adaptive::program(sweep)],
         }
     }
@@ -64,7 +65,7 @@ impl Path {
         match self {
             Self::OneBlock(block) => block.run(job),
             Self::Counting(counting) => counting.run(job),
-            Self::Hybrid(hybrid) => hybrid.run(job),
+            Self::SampleSort(sort) => sort.run(job),
             Self::Adaptive(sweep) => adaptive::run(sweep, job),
         }
     }
@@ -74,8 +75,8 @@ impl Path {
 pub fn boundaries(device: &Properties, task: &Task) -> Vec<usize> {
     let mut lens = tuning::sweep_boundaries(device, task);
     if suits_buckets(task) {
-        lens.extend(tuning::one_bucket(device).map(|bucket| bucket.block.tile.len()));
-        lens.extend(tuning::hybrid_boundaries(device, task));
+        lens.extend(tuning::one_bucket(device, task).map(|bucket| bucket.capacity()));
+        lens.extend(tuning::sample_sort_boundaries(device, task));
     } else {
         lens.extend(tuning::one_tile(task).map(|tile| tile.len()));
         lens.extend(ties_are_alike(task).then(|| tuning::counting(device, task).above));

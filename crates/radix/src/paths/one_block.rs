@@ -7,7 +7,7 @@ use gpusort_device::{Program, Properties};
 
 #[derive(Debug, Clone)]
 pub enum OneBlock {
-    /// `kernels/radix/hybrid/one_bucket.cu`.
+    /// `kernels/radix/bucket/one_bucket.cu`.
     Bucket(Task, Bucket),
     /// `kernels/radix/one_tile.cu`, which is stable.
     Tile(Task, Tile),
@@ -16,7 +16,7 @@ pub enum OneBlock {
 impl OneBlock {
     pub fn bucket(device: &Properties, task: Task) -> Option<Self> {
         let fits = |bucket: &Bucket| task.len <= bucket.block.tile.len();
-        tuning::one_bucket(device).find(fits).map(|bucket| Self::Bucket(task, bucket))
+        tuning::one_bucket(device, &task).find(fits).map(|bucket| Self::Bucket(task, bucket))
     }
 
     pub fn tile(task: Task) -> Option<Self> {
@@ -27,7 +27,7 @@ impl OneBlock {
     pub fn program(&self) -> Program {
         match self {
             Self::Bucket(task, bucket) => {
-                task.specialise(bucket.shape(Program::built_in("radix/hybrid/one_bucket.cu")))
+                task.specialise(bucket.shape(Program::built_in("radix/bucket/one_bucket.cu")))
             }
             Self::Tile(task, tile) => {
                 task.specialise(tile.shape(Program::built_in("radix/one_tile.cu")))

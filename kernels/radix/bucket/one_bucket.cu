@@ -1,9 +1,9 @@
 // The path of `radix` for a short input of 4- or 8-byte keys: it is one bucket, and one launch.
 #include "common/intrinsics.cuh"
-#include "radix/hybrid/bucket_sort.cuh"
+#include "radix/bucket/bucket_sort.cuh"
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
     sort_one_bucket(Key* keys, u32 len, KeyOrder order) {
-    dynamic_shared<BucketSorter>().sort(keys, false, keys, len, order);
+    dynamic_shared<BucketSorter>().sort_in_place(keys, len, order);
 }
 EXPORT_KERNEL(sort_one_bucket, THREADS, sizeof(BucketSorter))

@@ -1,7 +1,8 @@
 // Sorting neighbours of a shared array in one thread's registers. The host defines ITEMS, a power
 // of two.
 #pragma once
-#include "radix/hybrid/ruler.cuh"
+#include "common/intrinsics.cuh"
+#include "radix/bucket/ruler.cuh"
 
 constexpr u32 HALF = ITEMS / 2;
 
@@ -33,12 +34,7 @@ struct Window {
         }
     }
 
-    DEVICE void exchange(u32 low, u32 high) {
-        const Key a = codes[low], b = codes[high];
-        const bool swaps = b < a;
-        codes[low] = swaps ? b : a;
-        codes[high] = swaps ? a : b;
-    }
+    DEVICE void exchange(u32 low, u32 high) { put_in_order(codes[low], codes[high]); }
 
     // Half a window, from or to `array` at `first`, which is a multiple of HALF.
     DEVICE void load_half(u32 half, const Key* array, u32 first) {
@@ -59,33 +55,5 @@ struct Window {
     DEVICE void store(Key* array, u32 first) const {
         store_half(0, array, first);
         store_half(1, array, first + HALF);
-    }
-
-    // Takes ITEMS codes of the merge of two sorted runs, from output place `skipped` on. The runs
-    // are `array` from `left` to `right`, and from there to `end`. A binary search finds how many
-    // of the skipped codes are the left run's: the "merge path" of Odeh and others (2012).
-    DEVICE void take_merged(const Key* array, u32 left, u32 right, u32 end, u32 skipped) {
-        u32 low = skipped - smaller(skipped, end - right), high = smaller(skipped, right - left);
-        while (low < high) {
-            const u32 middle = (low + high) / 2;
-            if (array[spaced(left + middle)] <= array[spaced(right + skipped - 1 - middle)])
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        // A spent run offers the last code. If that is taken, all that is left equals it.
-        const auto peek = [&](u32 index, u32 limit) {
-            return index < limit ? array[spaced(index)] : LAST_CODE;
-        };
-        u32 from_left = left + low, from_right = right + skipped - low;
-        Key a = peek(from_left, right), b = peek(from_right, end);
-#pragma unroll
-        for (u32 i = 0; i < ITEMS; ++i) {
-            const bool left_next = a <= b;
-            codes[i] = left_next ? a : b;
-            const Key next = peek(left_next ? ++from_left : ++from_right, left_next ? right : end);
-            a = left_next ? next : a;
-            b = left_next ? b : next;
-        }
     }
 };

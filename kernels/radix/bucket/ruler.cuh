@@ -16,14 +16,27 @@ struct Ruler {
         return {extent, shift, u32(float(marks) * ALMOST_ALL / float(top_word(span << shift)))};
     }
 
-    // For a code within the extent.
-    DEVICE u32 mark(Key code) const {
-        return __umulhi(top_word((code - extent.low) << shift), scale);
+    // How far along the extent a code within it lies, as a 32-bit number.
+    DEVICE u32 position(Key code) const {
+        // As one multiply-add, where the key fits a register.
+        if (KEY_BITS == 32) return code * (1u << shift) - (extent.low << shift);
+        return top_word((code - extent.low) << shift);
     }
+
+    // For a code within the extent.
+    DEVICE u32 mark(Key code) const { return __umulhi(position(code), scale); }
 
     // For any code: those outside get the first or the last mark.
     DEVICE u32 nearest_mark(Key code) const {
         return mark(smaller(larger(code, extent.low), extent.high));
+    }
+
+    // An extent that holds every code with this mark, which is not the first or the last.
+    DEVICE Extent extent_of(u32 mark) const {
+        const auto code_at = [&](u64 position) {
+            return extent.low + (Key(position) << (KEY_BITS - 32) >> shift);
+        };
+        return {code_at((u64(mark) << 32) / scale), code_at((u64(mark + 1) << 32) / scale + 1)};
     }
 
     DEVICE static u32 top_word(Key bits) { return u32(bits >> (KEY_BITS - 32)); }

@@ -1,0 +1,116 @@
+//! What the conformance suite's short inputs cannot reach: the rows for long inputs, and each of the
+//! sample sort's decisions. These run on the GPU, or without one on the emulator.
+
+mod sample_sort;
+
+use super::plan::Workspace;
+use super::*;
+use crate::{Radix, onesweep};
+use gpusort_core::{Data, GpuSort, Info, Layout, Options, Scratch, Sort};
+use gpusort_device::{Device, Emulation};
+use gpusort_keys::{Distribution, Key, KeyType};
+
+/// The GPU, or else an emulated T4 and H100.
+fn devices() -> Vec<Device> {
+    let emulated = |error| {
+        assert!(std::env::var_os("GPUSORT_REQUIRE_GPU").is_none(), "{error}");
+        [Emulation::T4, Emulation::H100].map(|gpu| Device::emulator(gpu).unwrap()).into()
+    };
+    Device::gpu(0).map_or_else(emulated, |gpu| vec![gpu])
+}
+
+fn task<K: Key>(len: usize) -> Task {
+    Task::new(len, K::TYPE, ValueType::None, Options::default())
+}
+
+/// A sort that does what its closure says.
+struct Forced<F>(F);
+
+impl<F: Fn(&mut Job) -> Result<Side> + Send + Sync> GpuSort for Forced<F> {
+    fn info(&self) -> Info {
+        Radix.info()
+    }
+
+    fn run(&self, job: &mut Job) -> Result<Side> {
+        self.0(job)
+    }
+}
+
+fn assert_sorts<K: Key>(
+    device: &Device,
+    keys: &[K],
+    run: impl Fn(&mut Job) -> Result<Side> + Send + Sync,
+) {
+    let mut sorted = keys.to_vec();
+    Forced(run).sort_slice(&device.stream().unwrap(), &mut sorted, Options::default()).unwrap();
+    let mut expected = bytemuck::cast_slice::<K, K::Bits>(keys).to_vec();
+    let order = task::<K>(0).order();
+    expected.sort_unstable_by_key(|&bits| order.encode(bits));
+    assert!(bytemuck::cast_slice::<K, K::Bits>(&sorted) == expected, "{} on {device:?}", K::TYPE);
+}
+
+#[test]
+fn every_bunching_is_sorted_in_one_bucket() {
+    for device in devices() {
+        for (&distribution, len) in Distribution::ALL.iter().zip([4096, 3001, 1024].iter().cycle())
+        {
+            assert_sorts(&device, &distribution.generate::<u64>(*len, 4), |job| Radix.run(job));
+        }
+    }
+}
+
+#[test]
+fn eight_byte_positions_sort_too() {
+    for device in devices() {
+        let (gpu, len) = (device.properties(), 100_001);
+        let (wide, narrow) = (Distribution::Bits.generate::<i32>(len, 1), task::<i16>(len));
+        let sweep = Sweep { task: task::<i32>(len), ..Sweep::new(gpu, task::<i32>(1 << 32)) };
+        assert_eq!(sweep.position_bytes, 8);
+        assert_sorts(&device, &wide, |job| onesweep::run(&sweep, job));
+        assert_sorts(&device, &wide, |job| adaptive::run(&sweep, job));
+        let counting =
+            Counting { task: narrow, ..Counting::new(gpu, narrow.with_len(1 << 32)).unwrap() };
+        assert_sorts(&device, &Distribution::Normal.generate::<i16>(len, 1), |job| {
+            counting.run(job)
+        });
+    }
+}
+
+#[test]
+fn no_block_counts_past_32_bits() {
+    let counting = Counting::new(&Emulation::T4.properties(), task::<u16>(1 << 33)).unwrap();
+    assert_eq!([1, 10, 80].map(|blocks| counting.parts(blocks)), [4, 4, 10]);
+}
+
+#[test]
+fn scratch_is_a_tenth_more_than_the_data_at_most() {
+    let within_bound = |task: &Task, scratch: usize| {
+        scratch <= task.len * task.item_bytes() * 11 / 10 + (16 << 20)
+    };
+    for kib in [64, 99, 163, 227] {
+        let mut gpu = Emulation::H100.properties();
+        (gpu.multiprocessors, gpu.shared_bytes) = (132, kib << 10);
+        let lens = (10..34).flat_map(|bits| [1 << bits, (1 << bits) + 1, 3 << (bits - 1)]);
+        for (len, &key) in lens.flat_map(|len| KeyType::ALL.iter().map(move |key| (len, key))) {
+            for &value in ValueType::ALL {
+                let (task, mut layout) =
+                    (Task::new(len, key, value, Options::default()), Layout::default());
+                layout.add(len * task.item_bytes());
+                match Path::choose(&gpu, task) {
+                    Path::SampleSort(sort) => drop(layout.add(Workspace::new(&sort, &gpu).bytes)),
+                    Path::Adaptive(sweep) => drop(sweep.lay_out(&mut layout)),
+                    Path::OneBlock(_) | Path::Counting(_) => {}
+                }
+                assert!(within_bound(&task, layout.bytes()), "{task} with {kib} KiB");
+            }
+        }
+    }
+
+    // And the layout is what a sort really takes.
+    let device = Device::emulator(Emulation::H100).unwrap();
+    let (mut keys, mut scratch) = (vec![7u32; 1 << 16], Scratch::default());
+    let data = Data::keys(keys.as_mut_slice().into());
+    Radix.sort(&device.stream().unwrap(), data, Options::default(), &mut scratch).unwrap();
+    let sort = SampleSort::new(device.properties(), task::<u32>(1 << 16)).unwrap();
+    assert_eq!(scratch.bytes(), (4 << 16) + Workspace::new(&sort, device.properties()).bytes);
+}

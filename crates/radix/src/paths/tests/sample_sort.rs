@@ -1,0 +1,250 @@
+//! Each of the sample sort's rows and decisions.
+
+use super::{assert_sorts, devices, task};
+use crate::adversaries::Adversary;
+use crate::paths::plan::Workspace;
+use crate::paths::sample_sort::SampleSort;
+use crate::tuning::{self, Bucket, Level, block};
+use gpusort_device::{Device, Emulation, Properties};
+use gpusort_keys::{Distribution, Key, Random};
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+/// What the device decided in one sort.
+#[derive(Debug)]
+struct Outcome {
+    gave_up: bool,
+    is_sorted: bool,
+    oversized: usize,
+    /// The second level's.
+    tiles: usize,
+    /// How the first level found the keys' ways, and how the groups of the second did.
+    first_map: &'static str,
+    second_maps: BTreeSet<&'static str>,
+    /// The first level's keys that equalled a splitter.
+    copies: usize,
+}
+
+/// Checks the sort, and reads the workspace that it leaves.
+fn outcome<K: Key>(device: &Device, sort: &SampleSort, keys: &[K]) -> Outcome {
+    let (workspace, words) = (Workspace::new(sort, device.properties()), Mutex::new(Vec::new()));
+    assert_sorts(device, keys, |job| {
+        let (stream, side) = (job.stream(), sort.run(job)?);
+        let all = job.with_workspace(workspace.bytes)?.1.cast::<u32>()?;
+        *words.lock().unwrap() = stream.download_new(all.slice())?;
+        Ok(side)
+    });
+    let (words, plan) = (words.into_inner().unwrap(), workspace.plan);
+    let word = |offset: u64, index: usize| words[offset as usize / 4 + index] as usize;
+    let [gave_up, is_sorted, _, oversized, _, tiles] =
+        std::array::from_fn(|index| word(plan.status, index));
+    // The fallback writes over the splits, and sorted keys get none.
+    let has_splits = gave_up == 0 && is_sorted == 0;
+    let split_words = if size_of::<K>() == 4 { 7 } else { 10 };
+    let map = |splits, group| {
+        ["ruler", "splitters", "common splitters"][word(splits, group * split_words + 1)]
+    };
+    let groups = 0..plan.first_ways as usize;
+    let count = |group: usize, half: usize| word(plan.first.counts, 2 * group + half);
+    Outcome {
+        gave_up: gave_up != 0,
+        is_sorted: is_sorted != 0,
+        oversized,
+        tiles,
+        first_map: if has_splits { map(plan.first.splits, 0) } else { "none" },
+        second_maps: (groups.clone())
+            .filter(|&group| has_splits && tiles > 0 && count(group, 0) > 0)
+            .map(|group| map(plan.second.splits, group))
+            .collect(),
+        copies: groups.map(|group| count(group, 1)).sum(),
+    }
+}
+
+const LEN: usize = 100_003;
+
+/// Two levels of tiny blocks, which a short input fills as a long one does the real rows.
+fn miniature<K: Key>(device: &Device) -> SampleSort {
+    let bucket = |threads| Bucket { block: block(threads, 8), bins_per_thread: 11 };
+    let level = |most_ways, items| Level {
+        most_ways,
+        samples_per_way: 32,
+        split: bucket(256),
+        partition: block(64, items),
+    };
+    let tuning = tuning::SampleSort {
+        longest: LEN,
+        mean_bucket: 300,
+        mean_even_bucket: 340,
+        first: level(16, 8),
+        second: Some(level(64, 12)),
+        finish: bucket(64),
+    };
+    SampleSort::tuned(device.properties(), task::<K>(LEN), tuning)
+}
+
+fn natural<K: Key>(device: &Device) -> SampleSort {
+    SampleSort::new(device.properties(), task::<K>(LEN)).unwrap()
+}
+
+/// The rows that such a GPU uses.
+fn rows<K: Key>(gpu: &Properties) -> Vec<tuning::SampleSort> {
+    let lens = tuning::sample_sort_boundaries(gpu, &task::<K>(0)).into_iter();
+    let mut rows: Vec<_> =
+        lens.filter_map(|len| tuning::sample_sort(gpu, &task::<K>(len))).collect();
+    rows.sort_by_key(|row| row.longest);
+    rows.dedup();
+    rows
+}
+
+#[test]
+fn every_row_sorts_within_the_shared_memory_that_it_expects() {
+    fn check<K: Key>(device: &Device) {
+        let (gpu, len, key_bytes) = (device.properties(), 70_001, size_of::<K>());
+        let keys = Distribution::Edges.generate::<K>(len, 1);
+        for row in rows::<K>(gpu) {
+            let sort = SampleSort::tuned(gpu, task::<K>(len), row);
+            assert!(!outcome(device, &sort, &keys).gave_up, "{row:?}");
+
+            let of_level = |level: &Level, is_first| {
+                [level.split_bytes(key_bytes), level.partition_bytes(key_bytes, is_first)]
+            };
+            let expected = ([0].into_iter().chain(of_level(&row.first, true)))
+                .chain(row.second.iter().flat_map(|level| of_level(level, false)))
+                .chain([row.finish.shared_bytes(key_bytes)]);
+            for ((program, name), expected) in sort.kernels().zip(expected) {
+                let bytes = device.module(&program).unwrap().kernel(name).unwrap().sizes().0;
+                // Static variables come on top, and take less than this.
+                let all = if bytes == 0 { 0 } else { bytes as usize + 256 };
+                assert!((all..all + 4096).contains(&expected), "{name}: {bytes} in {row:?}");
+            }
+        }
+    }
+    for device in devices() {
+        check::<u32>(&device);
+        check::<f64>(&device);
+    }
+}
+
+#[test]
+fn gpus_get_the_rows_that_fit_them() {
+    let with_kib = |kib: usize| {
+        let mut gpu = Emulation::H100.properties();
+        gpu.shared_bytes = kib << 10;
+        gpu
+    };
+    let blocks = |kib| {
+        let row = tuning::sample_sort(&with_kib(kib), &task::<u32>(1 << 28)).unwrap();
+        (row.finish.block.tile.threads, row.finish.block.per_multiprocessor)
+    };
+    assert_eq!([64, 99, 163, 227].map(blocks), [(512, 1), (256, 2), (256, 3), (256, 4)]);
+
+    let longest = |kib| {
+        let gpu = with_kib(kib);
+        [rows::<u32>(&gpu), rows::<u64>(&gpu)].map(|rows| rows.last().unwrap().longest.ilog2())
+    };
+    assert_eq!([64, 99, 163, 227].map(longest), [[28, 26], [29, 28], [29, 28], [30, 30]]);
+}
+
+#[test]
+fn no_distribution_takes_the_fallback() {
+    fn check<K: Key>(device: &Device) {
+        let (mut first_maps, mut second_maps) = (BTreeSet::new(), BTreeSet::new());
+        for &distribution in Distribution::ALL {
+            let keys = distribution.generate::<K>(LEN, 2);
+            for sort in [natural::<K>(device), miniature::<K>(device)] {
+                let outcome = outcome(device, &sort, &keys);
+                let in_order = matches!(distribution, Distribution::Sorted | Distribution::Equal);
+                assert!(!outcome.gave_up && outcome.is_sorted == in_order, "{distribution}");
+                match distribution {
+                    Distribution::Uniform if !K::TYPE.is_float() => {
+                        assert_eq!(outcome.first_map, "ruler");
+                    }
+                    Distribution::Marker => assert!(outcome.copies > LEN * 49 / 100),
+                    _ => {}
+                }
+                first_maps.insert(outcome.first_map);
+                second_maps.extend(outcome.second_maps);
+            }
+        }
+        assert_eq!((first_maps.len(), second_maps.len()), (4, 3));
+    }
+    let device = devices().pop().unwrap();
+    check::<u32>(&device);
+    check::<f64>(&device);
+}
+
+#[test]
+fn a_few_values_are_counted_and_never_moved() {
+    let (device, random) = (devices().pop().unwrap(), Random::new(3));
+    // The smallest and the largest code too, which are also the rows' padding.
+    let values = [0, 1, 2, 77, u32::MAX - 1, u32::MAX];
+    let keys: Vec<u32> = (0..LEN as u64).map(|i| values[random.below(i, 6) as usize]).collect();
+    for sort in [natural::<u32>(&device), miniature::<u32>(&device)] {
+        let outcome = outcome(&device, &sort, &keys);
+        assert_eq!((outcome.copies, outcome.tiles), (LEN, 0));
+    }
+}
+
+#[test]
+fn one_key_out_of_place_is_not_taken_for_sorted() {
+    let device = devices().pop().unwrap();
+    for place in [0, 255, 256, 8191, 50_000, LEN - 258, LEN - 2] {
+        let mut keys: Vec<u32> = (0..LEN as u32).collect();
+        keys.swap(place, place + 1);
+        assert!(!outcome(&device, &natural::<u32>(&device), &keys).is_sorted, "{place}");
+    }
+}
+
+#[test]
+fn adversaries_do_what_they_claim_and_are_sorted() {
+    use Adversary as A;
+    fn check<K: gpusort_keys::Bits>(device: &Device) {
+        for sort in [natural::<K>(device), miniature::<K>(device)] {
+            let has_two_levels = sort.tuning.second.is_some();
+            for &adversary in Adversary::ALL {
+                let outcome = outcome(device, &sort, &adversary.keys_against::<K>(&sort));
+                let as_claimed = match adversary {
+                    A::FullWay => !outcome.gave_up && (outcome.oversized > 0) == has_two_levels,
+                    A::OverfullWay | A::HiddenHeavyKey => outcome.gave_up,
+                    // The second level has a sample of its own.
+                    A::ManyFullWays => outcome.gave_up != has_two_levels,
+                    A::HiddenRareKey => !outcome.gave_up && (1..LEN).contains(&outcome.copies),
+                    A::TwoOutliers | A::Clumps | A::EveryScale => !outcome.gave_up,
+                };
+                assert!(as_claimed, "{adversary:?} on {device:?}: {outcome:?}");
+            }
+        }
+    }
+    let device = devices().pop().unwrap();
+    check::<u32>(&device);
+    check::<u64>(&device);
+}
+
+#[test]
+fn a_second_level_whose_sample_is_too_small_still_sorts() {
+    let device = devices().pop().unwrap();
+    let keys = Distribution::And2.generate::<u32>(LEN, 4);
+    let with = |samples_per_way, mean_bucket| {
+        let mut sort = miniature::<u32>(&device);
+        sort.tuning.second.as_mut().unwrap().samples_per_way = samples_per_way;
+        (sort.tuning.mean_bucket, sort.tuning.mean_even_bucket) = (mean_bucket, mean_bucket);
+        (outcome(&device, &sort, &keys), sort.tuning.most_early(LEN))
+    };
+    // Some buckets over capacity go early, and there are more than can.
+    let (some, most_early) = with(12, 360);
+    assert!(!some.gave_up && most_early > 0 && some.oversized > most_early, "{some:?}");
+    // The second level gives up, after the first has moved the keys.
+    let (many, _) = with(1, 900);
+    assert!(many.gave_up && many.tiles > 0, "{many:?}");
+}
+
+#[test]
+fn a_bucket_may_have_more_runs_than_its_block_has_threads() {
+    let device = devices().pop().unwrap();
+    let mut sort = miniature::<u32>(&device);
+    (sort.tuning.second, sort.tuning.first.most_ways, sort.task.len) = (None, 64, 40_000);
+    sort.tuning.finish.block = block(64, 32);
+    assert!(sort.task.len / sort.tuning.first.partition.tile.len() > 64);
+    let outcome = outcome(&device, &sort, &Distribution::Normal.generate::<u32>(40_000, 5));
+    assert!(!outcome.gave_up && outcome.oversized == 0);
+}

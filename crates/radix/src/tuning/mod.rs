@@ -1,0 +1,147 @@
+//! Every size and threshold of the radix kernels. None of them changes a result.
+//!
+//! Each table lists its rows best first, and a GPU gets the first that applies and fits its shared
+//! memory. All were measured on an H100; those for smaller GPUs with its shared memory limited to theirs.
+
+mod sample_sort;
+mod sample_sort_rows;
+mod sweep;
+
+pub use sample_sort::{Level, SampleSort, sample_sort, sample_sort_boundaries, surveyors};
+pub use sweep::{Sweep, sweep, sweep_boundaries};
+
+use gpusort_core::Task;
+use gpusort_device::{Program, Properties};
+
+/// CUDA keeps this much shared memory for itself in each block.
+const RESERVED_BYTES: usize = 1 << 10;
+
+/// More than the small members and static variables of any of the kernels take together.
+const SMALL_BYTES: usize = 2 << 10;
+
+/// The keys of one block: `items` for each of its threads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Tile {
+    pub threads: u32,
+    pub items: u32,
+}
+
+impl Tile {
+    pub const fn len(&self) -> usize {
+        (self.threads * self.items) as usize
+    }
+
+    pub fn shape(&self, program: Program) -> Program {
+        program.define("THREADS", self.threads).define("ITEMS", self.items)
+    }
+}
+
+/// A tile, and how many blocks should share a multiprocessor, which limits their registers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Block {
+    pub tile: Tile,
+    pub per_multiprocessor: u32,
+}
+
+/// Enough blocks to put 1,024 threads on a multiprocessor, which leaves each 64 registers.
+pub const fn block(threads: u32, items: u32) -> Block {
+    Block { tile: Tile { threads, items }, per_multiprocessor: 1024 / threads }
+}
+
+impl Block {
+    /// With fewer blocks to a multiprocessor, and so more registers for each thread.
+    pub const fn at_most(self, per_multiprocessor: u32) -> Self {
+        Self { per_multiprocessor, ..self }
+    }
+
+    /// With no more blocks than fit a multiprocessor, if each takes `shared_bytes`. None if not one does.
+    fn fitted(self, device: &Properties, shared_bytes: usize) -> Option<Self> {
+        let room = (device.shared_bytes + RESERVED_BYTES) / (shared_bytes + RESERVED_BYTES);
+        (room > 0).then(|| self.at_most(self.per_multiprocessor.min(room as u32)))
+    }
+
+    pub fn shape(&self, program: Program) -> Program {
+        self.tile.shape(program).define("BLOCKS_PER_SM", self.per_multiprocessor)
+    }
+
+    /// The number of blocks that fill the device.
+    pub fn resident(&self, device: &Properties) -> usize {
+        (self.per_multiprocessor * device.multiprocessors) as usize
+    }
+}
+
+/// The bytes of `len` keys in shared memory, with a gap after each row of banks.
+fn spaced_bytes(len: usize, key_bytes: usize) -> usize {
+    len * key_bytes * (128 + key_bytes) / 128
+}
+
+/// How `bucket_sort.cuh` is built.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Bucket {
+    pub block: Block,
+    pub bins_per_thread: u32,
+}
+
+impl Bucket {
+    pub const fn capacity(&self) -> usize {
+        self.block.tile.len()
+    }
+
+    pub const fn bins(&self) -> u32 {
+        self.block.tile.threads * self.bins_per_thread
+    }
+
+    /// The codes, a word for each bin, and a cell of four words for each thread.
+    pub fn shared_bytes(&self, key_bytes: usize) -> usize {
+        let words = self.bins() + 4 * self.block.tile.threads;
+        spaced_bytes(self.capacity(), key_bytes) + 4 * words as usize + SMALL_BYTES
+    }
+
+    pub fn shape(&self, program: Program) -> Program {
+        self.block.shape(program).define("BINS_PER_THREAD", self.bins_per_thread)
+    }
+}
+
+/// The widest items still fit the 48 KiB of static shared memory.
+pub const TEXTBOOK: Tile = Tile { threads: 256, items: 9 };
+pub const SCAN: Tile = Tile { threads: 256, items: 4 };
+
+/// The tiles of `one_tile.cu`, smallest first. The larger fits any GPU's shared memory.
+pub fn one_tile(task: &Task) -> impl Iterator<Item = Tile> + use<> {
+    let items = [10, 10, 7, 5][task.item_registers() - 1];
+    [Tile { threads: 256, items: 4 }, Tile { threads: 512, items }].into_iter()
+}
+
+/// The blocks of `one_bucket.cu`, smallest first.
+pub fn one_bucket(device: &Properties, task: &Task) -> impl Iterator<Item = Bucket> + use<> {
+    const ROWS: [Bucket; 4] = [
+        Bucket { block: block(128, 8).at_most(1), bins_per_thread: 15 },
+        Bucket { block: block(512, 8).at_most(1), bins_per_thread: 13 },
+        // For 8-byte keys in 64 KiB.
+        Bucket { block: block(512, 8).at_most(1), bins_per_thread: 9 },
+        Bucket { block: block(1024, 16), bins_per_thread: 15 },
+    ];
+    let (room, key_bytes) = (device.shared_bytes, task.key.bytes());
+    ROWS.into_iter().filter(move |row| row.shared_bytes(key_bytes) <= room)
+}
+
+pub struct Counting {
+    pub counters: usize,
+    /// It is for inputs with more keys than this. Shorter ones do not pay for a counter for every code.
+    pub above: usize,
+}
+
+pub fn counting(device: &Properties, task: &Task) -> Counting {
+    let above = device.multiprocessors as usize * if task.key.bytes() == 1 { 3000 } else { 40_000 };
+    Counting { counters: largest_power_of_two_within(device) / size_of::<u32>(), above }
+}
+
+/// The blocks of the counting sort. With few keys each, they would spend their time on their own counters.
+pub fn counting_blocks(device: &Properties, len: usize) -> usize {
+    len.div_ceil(4096).min(device.multiprocessors as usize)
+}
+
+/// The bytes of the largest table of counters that a block can have.
+fn largest_power_of_two_within(device: &Properties) -> usize {
+    1 << device.shared_bytes.saturating_sub(SMALL_BYTES).max(32 << 10).ilog2()
+}

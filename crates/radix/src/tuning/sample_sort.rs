@@ -1,0 +1,150 @@
+//! The ways, samples and blocks of the sample sort.
+
+use super::sample_sort_rows::{EIGHT_BYTES, FOUR_BYTES, SHORT};
+use super::{Block, Bucket, SMALL_BYTES, spaced_bytes};
+use gpusort_core::Task;
+use gpusort_device::{Program, Properties};
+
+/// One level: a split and a partition.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Level {
+    /// A power of two. More ways make the search longer, and the runs shorter.
+    pub most_ways: usize,
+    /// The size of a way varies by one over the root of this.
+    pub samples_per_way: usize,
+    /// The block that sorts a group's sample.
+    pub split: Bucket,
+    pub partition: Block,
+}
+
+impl Level {
+    pub fn shape_split(&self, program: Program) -> Program {
+        self.split.shape(program).define("MOST_WAYS", self.most_ways as u32)
+    }
+
+    pub fn shape_partition(&self, program: Program) -> Program {
+        self.partition.shape(program).define("MOST_WAYS", self.most_ways as u32)
+    }
+
+    /// The sorter, and two words for each way.
+    pub fn split_bytes(&self, key_bytes: usize) -> usize {
+        self.split.shared_bytes(key_bytes) + 8 * self.most_ways + SMALL_BYTES
+    }
+
+    /// The tile, the splitters and the counters. The first level also saves up ten words for each way,
+    /// and the second has a gather.
+    pub fn partition_bytes(&self, key_bytes: usize, is_first: bool) -> usize {
+        let (tile, threads) = (self.partition.tile.len(), self.partition.tile.threads as usize);
+        let counters = 5 * threads + self.most_ways;
+        let own = if is_first { 10 * self.most_ways } else { tile / 16 + threads };
+        spaced_bytes(tile + self.most_ways, key_bytes) + 4 * (counters + own) + SMALL_BYTES
+    }
+
+    fn fitted(mut self, device: &Properties, key_bytes: usize, is_first: bool) -> Option<Self> {
+        self.split.block = self.split.block.fitted(device, self.split_bytes(key_bytes))?;
+        self.partition =
+            busy(self.partition.fitted(device, self.partition_bytes(key_bytes, is_first))?)?;
+        Some(self)
+    }
+}
+
+/// How the sample sort is built and launched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SampleSort {
+    /// The row is for inputs of up to this many keys.
+    pub longest: usize,
+    /// Buckets vary, so this is well below the finishing block's capacity.
+    pub mean_bucket: usize,
+    /// The same for a second level's group that is spread evenly, whose buckets vary less.
+    pub mean_even_bucket: usize,
+    pub first: Level,
+    pub second: Option<Level>,
+    pub finish: Bucket,
+}
+
+impl SampleSort {
+    pub fn first_ways(&self, len: usize) -> usize {
+        let buckets = len.div_ceil(self.mean_bucket).clamp(2, self.first.most_ways);
+        if self.second.is_some() { self.first.most_ways } else { buckets }
+    }
+
+    pub fn first_samples(&self, len: usize) -> usize {
+        (self.first_ways(len) * self.first.samples_per_way).min(self.first.split.capacity())
+    }
+
+    /// How many samples the first level draws from each tile, for the second.
+    pub fn tile_samples(&self) -> usize {
+        let per_bucket = self.second.map_or(0, |level| level.samples_per_way);
+        (self.first.partition.tile.len() * per_bucket).div_ceil(self.mean_bucket)
+    }
+
+    /// Writing a key's copies is much quicker than sorting, so a job takes several buckets' worth.
+    pub fn copies_per_job(&self) -> usize {
+        4 * self.mean_bucket
+    }
+
+    /// In a longer group than this, even the mean bucket would be over capacity.
+    pub fn largest_group(&self, second: &Level) -> usize {
+        second.most_ways * self.finish.capacity()
+    }
+
+    /// The longest bucket that one block finishes sooner than the adaptive sweep would sort the input.
+    pub fn largest_bucket(&self, len: usize) -> usize {
+        // In units of the time that the whole GPU takes to sort one key. A block's sort of bunched
+        // keys has a cost for each key that it has room for, and it and the sweep each have a fixed one.
+        const BLOCK_PER_KEY: usize = 60;
+        const BLOCK_FIXED: usize = 400_000;
+        const SWEEP_FIXED: usize = 1_600_000;
+        let capacity = self.finish.capacity();
+        if self.second.is_none() {
+            // So short a sweep is over before one block has sorted a bucket in pieces.
+            return capacity;
+        }
+        let sorts = (len + SWEEP_FIXED) / (BLOCK_PER_KEY * capacity + BLOCK_FIXED);
+        // A bucket of `e + 1` half capacities takes `e (e + 1) / 2` sorts. The gather counts to 2^21.
+        let exchanges = ((8 * sorts + 1).isqrt() - 1) / 2;
+        (exchanges.clamp(2, 32) + 1) * capacity / 2
+    }
+
+    /// How many of the finishing blocks are set aside for buckets over capacity. With one level there
+    /// are none.
+    pub fn most_early(&self, len: usize) -> usize {
+        self.second.map_or(0, |_| len / self.mean_bucket / 128)
+    }
+
+    fn fitted(mut self, device: &Properties, key_bytes: usize) -> Option<Self> {
+        self.first = self.first.fitted(device, key_bytes, true)?;
+        if let Some(second) = &mut self.second {
+            *second = second.fitted(device, key_bytes, false)?;
+        }
+        self.finish.block =
+            busy(self.finish.block.fitted(device, self.finish.shared_bytes(key_bytes))?)?;
+        Some(self)
+    }
+}
+
+/// None if so few of these blocks fit a multiprocessor that it would mostly wait. A later row then has
+/// larger ones.
+fn busy(block: Block) -> Option<Block> {
+    (block.per_multiprocessor * block.tile.threads >= 512).then_some(block)
+}
+
+/// The blocks of the survey: enough to read a sorted input at full speed.
+pub fn surveyors(device: &Properties, len: usize) -> usize {
+    len.div_ceil(8192).min(2 * device.multiprocessors as usize)
+}
+
+fn rows(device: &Properties, task: &Task) -> impl Iterator<Item = SampleSort> {
+    let key_bytes = task.key.bytes();
+    let longer: &[SampleSort] = if key_bytes == 4 { &FOUR_BYTES } else { &EIGHT_BYTES };
+    SHORT.iter().chain(longer).filter_map(move |row| row.fitted(device, key_bytes))
+}
+
+/// None for an input that is longer than any row that fits the device.
+pub fn sample_sort(device: &Properties, task: &Task) -> Option<SampleSort> {
+    rows(device, task).find(|row| task.len <= row.longest)
+}
+
+pub fn sample_sort_boundaries(device: &Properties, task: &Task) -> Vec<usize> {
+    rows(device, task).map(|row| row.longest).collect()
+}

@@ -1,0 +1,17 @@
+// Remembering each held key's counter between the two halves of a counting sort.
+#pragma once
+#include "common/base.cuh"
+
+// A byte offset below 65,536 for each of a thread's COUNT items, two to a register.
+template <u32 COUNT>
+struct PackedOffsets {
+    u32 pairs[COUNT / 2];
+
+    // An even `item` must be set before the odd one after it.
+    DEVICE void set(u32 item, u32 offset) {
+        pairs[item / 2] = item % 2 ? pairs[item / 2] + (offset << 16) : offset;
+    }
+    DEVICE u32 operator[](u32 item) const {
+        return item % 2 ? pairs[item / 2] >> 16 : pairs[item / 2] & 0xffff;
+    }
+};

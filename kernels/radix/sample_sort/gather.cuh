@@ -1,0 +1,83 @@
+// Reading one way's runs, which lie in many tiles, as if they were one array. The host defines
+// THREADS and ITEMS.
+//
+// Neighbouring lanes take neighbouring keys, so a warp's load touches only a run or two. To find
+// its run without a search, a lane counts the runs that start before it in its row of 32 keys.
+#pragma once
+#include "common/scan.cuh"
+#include "radix/sample_sort/plan.cuh"
+
+// Some runs of one way: one in each of `count` tiles, of which the first starts at `first_key`.
+struct Runs {
+    const Run* runs;
+    u32 stride, count, first_key, tile_len;
+
+    DEVICE Run operator[](u32 index) const { return index < count ? runs[index * stride] : Run{}; }
+};
+
+// Lives in shared memory. It maps a window of the joined runs, a key for each item of each thread,
+// to the array that they lie in. It takes THREADS runs at a time.
+struct Gather {
+    static constexpr int WINDOW = THREADS * ITEMS, ROWS = WINDOW / WARP;
+    static_assert(ROWS <= THREADS, "one thread clears each row");
+    // One prefix sum counts keys in the low bits, and runs above. The host sees that the keys fit.
+    static constexpr u32 KEY_COUNT_BITS = 21;
+
+    struct alignas(8) Row {
+        // The run of the row's first key, as a byte offset into `shifts`, and a bit for each later
+        // key that starts a run.
+        u32 first_run, starts;
+    } rows[ROWS];
+    // How far each run that is not empty lies from its place in the window.
+    u32 shifts[THREADS];
+    BlockScan<u32> scan;
+
+    // Every thread calls it, with its own `run`, which is `runs[first + threadIdx.x]`. Together
+    // those start at place `start` of the window, which may be negative. Gives where they end.
+    DEVICE int locate(Runs runs, u32 first, Run run, int start) {
+        // A row whose first key is not among these runs starts at the run before the first.
+        if (threadIdx.x < ROWS) rows[threadIdx.x] = {-4u, 0};
+        const u32 before = scan.exclusive_sum(u32(run.len() != 0) << KEY_COUNT_BITS | run.len());
+        if (first + warp_index() * WARP < runs.count)
+            note(before >> KEY_COUNT_BITS, start + int(before % (1 << KEY_COUNT_BITS)), run.len(),
+                 runs.first_key + (first + threadIdx.x) * runs.tile_len + run.start());
+        const int end = start + int(scan.total() % (1 << KEY_COUNT_BITS));
+        __syncthreads();
+        return end;
+    }
+
+    // A whole warp calls it. Each lane notes that run `number` has `len` keys from place `start` of
+    // the window on, and lies at `source`.
+    DEVICE void note(u32 number, int start, u32 len, u32 source) {
+        const int first = larger(start, 0), end = smaller<int>(start + len, WINDOW);
+        u32 row = 0, end_row = 0;
+        if (first < end) {
+            shifts[number] = source - start;
+            if (first % WARP) atomicOr(&rows[first / WARP].starts, 1u << first % WARP);
+            row = (first + WARP - 1) / WARP, end_row = (end + WARP - 1) / WARP;
+        }
+
+        // Mark the rows that start in the run. The whole warp helps with a long one.
+        constexpr u32 LONG = 16;
+        const bool is_long = end_row - row > LONG;
+#pragma unroll 1
+        for (u32 own = row; !is_long && own < end_row; ++own) rows[own].first_run = 4 * number;
+        for (u32 lanes = __ballot_sync(ALL_LANES, is_long); lanes; lanes &= lanes - 1) {
+            const auto theirs = [&](u32 own) {
+                return __shfl_sync(ALL_LANES, own, __ffs(lanes) - 1);
+            };
+            const u32 their_number = theirs(number), their_end = theirs(end_row);
+#pragma unroll 1
+            for (u32 shared = theirs(row) + lane_index(); shared < their_end; shared += WARP)
+                rows[shared].first_run = 4 * their_number;
+        }
+    }
+
+    // The window's key `first + threadIdx.x`, where `first` is a multiple of THREADS.
+    DEVICE Key load(const Key* keys, u32 first) const {
+        const Row row = (rows + warp_index())[first / WARP];
+        const u32 up_to_me = (2u << lane_index()) - 1;
+        const u32 shift = at_byte(shifts, row.first_run + 4 * __popc(row.starts & up_to_me));
+        return keys[shift + first + threadIdx.x];
+    }
+};

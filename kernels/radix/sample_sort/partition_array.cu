@@ -1,0 +1,144 @@
+// The sample sort's first partition. Each tile is ordered by way and written back whole, so the
+// stores are coalesced, nothing has to be counted beforehand, and no way can run out of room.
+//
+// With two levels it works in place. With one it writes codes to the spare array, from which
+// finish.cu sorts them back. The host defines IN_PLACE, BLOCKS_PER_SM, and what the header needs.
+#include "radix/sample_sort/tile_partition.cuh"
+
+// What a block has to tell the later kernels, saved up over its tiles.
+struct Report {
+    // A sector of the table of runs holds one way's runs in this many tiles. Writing only a part of
+    // a sector would cost a read as well.
+    static constexpr u32 BURST = 32 / sizeof(Run);
+
+    Run runs[MOST_WAYS][BURST + 1];
+    // All blocks add to the same few counts, so they do that seldom.
+    u32 between[MOST_WAYS];
+
+    DEVICE void note(u32 tile, u32 way, Run run) {
+        runs[way][tile % BURST] = run;
+        between[way] += run.len();
+    }
+
+    // Every thread calls it. Writes the runs of the tiles `first` to `end` that are in the last
+    // burst.
+    DEVICE void write_runs(const Level& level, u32 ways, u32 first, u32 end) const {
+        const u32 tile = (end - 1) / BURST * BURST + threadIdx.x % BURST;
+        if (tile < first || tile >= end) return;
+#pragma unroll 1
+        for (u32 way = threadIdx.x / BURST; way < ways; way += THREADS / BURST)
+            level.run(tile, way) = runs[way][tile % BURST];
+    }
+
+    DEVICE void write_count(const Plan& plan, u32 way, u32 equal) {
+        add_to_way(plan, plan.first, 0, way, {between[way], equal});
+        between[way] = 0;
+    }
+};
+
+struct Shared {
+    TilePartition partition;
+    Report report;
+    Split split;
+};
+
+// Draws the second level's samples: one from each equal stretch of the ordered tile, whose first
+// `between` keys `code_at` gives. Whole warps call it.
+template <class CodeAt>
+DEVICE void draw_samples(const Plan& plan, const Shared& shared, u32 tile, u32 between,
+                         CodeAt code_at) {
+    const u32 drawn =
+        (threadIdx.x * TILE + jitter(tile * THREADS + threadIdx.x, TILE)) / plan.tile_samples;
+    const bool draws = drawn < between;
+    const Key sample = draws ? code_at(drawn) : 0;
+    const u32 group = shared.partition.splitters.way_of(sample, shared.split);
+
+    // The lanes with one group take their places in its row with one atomic.
+    const u32 peers = __match_any_sync(ALL_LANES, draws ? group : MOST_WAYS);
+    const u32 leader = __ffs(peers) - 1;
+    u32 place = 0;
+    if (draws && lane_index() == leader)
+        place = atomicAdd(&plan.sample_counts[group].drawn, __popc(peers));
+    place = __shfl_sync(ALL_LANES, place, leader) + __popc(peers & ((1u << lane_index()) - 1));
+    if (draws && place < plan.second.most_samples)
+        plan.second.samples[group * plan.second.most_samples + place] = sample;
+}
+
+// Each block takes a stretch of consecutive tiles.
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
+    partition_array(const Key* keys, Key* out, KeyOrder order, Plan plan) {
+    auto& shared = dynamic_shared<Shared>();
+    TilePartition& partition = shared.partition;
+    Report& report = shared.report;
+    const Level& level = plan.first;
+    const u32 first = u64(level.most_tiles) * blockIdx.x / gridDim.x;
+    const u32 end = u64(level.most_tiles) * (blockIdx.x + 1) / gridDim.x;
+    partition.clear();
+    if (threadIdx.x < MOST_WAYS) report.between[threadIdx.x] = partition.equal(threadIdx.x) = 0;
+    await_previous_kernel();
+    if (plan.status->is_sorted) return;
+
+    // Load the first tile, and the splitters.
+    TileCodes codes = {};
+    const auto tile_len = [&](u32 tile) {
+        return tile < end ? length_within(plan.len, tile * TILE, TILE) : 0;
+    };
+    const auto load = [&](u32 tile) {
+        const Key* from = keys + tile * TILE;
+        for_each_in_tile(tile_len(tile), [&](u32 i, u32 index) { codes[i] = from[index]; });
+    };
+    load(first);
+    start_copy_in_block(&shared.split, level.splits);
+    partition.splitters.fetch(level.splitters);
+    finish_copies();
+
+    bool gave_up = false;
+    for (u32 tile = first;; ++tile) {
+        if (__syncthreads_or(gave_up)) return;
+        if (tile % Report::BURST == 0 || tile == end)
+            report.write_runs(level, shared.split.ways, first, tile);
+        if (tile == end) break;
+        gave_up = threadIdx.x == 0 && load_flag(&plan.status->gave_up);
+
+        // Count each way's keys. If all equal splitters, that is all there is to do.
+        const u32 len = tile_len(tile);
+        CounterOffsets offsets = {};
+        if (!__syncthreads_or(partition.count(codes, order, len, shared.split, offsets))) {
+            load(tile + 1);
+            if (threadIdx.x < MOST_WAYS) report.note(tile, threadIdx.x, {});
+            continue;
+        }
+
+        // Scan the counts into places.
+        const TileWay way = partition.scan_counters(shared.split.ways);
+        if (way.is_own) report.note(tile, way.number, way.run);
+
+        // Place the keys, unless they are all of one way and can stay as they are.
+        const bool moves = !__syncthreads_or(IN_PLACE && way.is_own && way.run.len() == len);
+        if (moves) partition.place(codes, len, offsets);
+
+        // The registers are free again, so the next tile loads while this one is stored.
+        load(tile + 1);
+        __syncthreads();
+        partition.clear();
+
+        // Store. In place, all keys go back as keys, so that the array is whole if the sort gives
+        // up.
+        if (moves)
+            partition.store(out + tile * TILE, IN_PLACE ? len : way.between,
+                            [&](Key code) { return IN_PLACE ? order.decode(code) : code; });
+        if (IN_PLACE && warp_index() * WARP < plan.tile_samples)
+            draw_samples(plan, shared, tile, way.between, [&](u32 index) {
+                return moves ? partition.ordered[spaced(index)]
+                             : order.encode(keys[tile * TILE + index]);
+            });
+
+        // Report a way's count early if it may be growing too long, so as to give up early.
+        constexpr u32 REPORTS_TO_LIMIT = 64;
+        if (threadIdx.x < MOST_WAYS && report.between[threadIdx.x] > level.limit / REPORTS_TO_LIMIT)
+            report.write_count(plan, threadIdx.x, 0);
+    }
+    if (threadIdx.x < MOST_WAYS)
+        report.write_count(plan, threadIdx.x, partition.equal(threadIdx.x));
+}
+EXPORT_KERNEL(partition_array, THREADS, sizeof(Shared))

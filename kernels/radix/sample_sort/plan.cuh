@@ -1,0 +1,149 @@
+// The sample sort: `radix`'s path for 4- and 8-byte keys without values.
+//
+//   survey.cu            draws a sample of the keys, and checks whether they are sorted already
+//   split_array.cu       chooses splitters from the sample, which share the keys among the ways
+//   partition_array.cu   orders each tile by way, and notes where each way's run lies in the tile
+//   split_groups.cu      for a long input, whose ways are groups of buckets: the same two steps
+//   partition_groups.cu  again within each group
+//   finish.cu            gathers a bucket's runs from the tiles, and sorts them in shared memory
+//
+// Any very common key becomes a splitter. Its copies are then only counted, and are written out
+// from that count at the end, so duplicates make the sort faster and overfill no bucket.
+//
+// This header has what the kernels leave for each other. crates/radix/src/paths/plan.rs is the
+// host's twin, and docs/radix.md explains the design.
+#pragma once
+#include "common/intrinsics.cuh"
+#include "radix/bucket/ruler.cuh"
+
+// All zero at the start of a sort.
+struct alignas(16) Status {
+    // The sample misled, and radix/adaptive_sweep.cu must sort the keys. Until finish.cu starts,
+    // the input array still holds all of them.
+    u32 gave_up;
+    u32 is_sorted;
+    // The number of finish.cu's jobs, and of those whose bucket is over capacity.
+    u32 jobs, oversized;
+    // The keys by which buckets are over capacity, in all.
+    u32 excess;
+    // The number of the second level's tiles.
+    u32 tiles;
+};
+
+// How a key finds its way.
+enum class Map : u32 {
+    RULER,            // the sample was spread evenly, so the ways are equal parts of a ruler
+    SPLITTERS,        // by a binary search among the splitters
+    COMMON_SPLITTERS, // the same, and some splitter is so common that its copies are counted apart
+};
+
+// How the keys of one group are split. The first level has one group: the whole array.
+struct Split {
+    u32 ways;
+    Map map;
+    // At the last level, the job that sorts way 0. Those of the other ways follow it.
+    u32 first_job;
+    Ruler ruler;
+};
+
+// The keys of one way: those between its splitter and the next, and those that equal its splitter.
+struct alignas(8) Count {
+    u32 between, equal;
+
+    DEVICE u32 all() const { return between + equal; }
+
+    // Adds to both halves with one atomic, and gives the earlier `between`.
+    DEVICE u32 add(Count more) {
+        return atomicAdd(reinterpret_cast<u64*>(this), u64(more.equal) << 32 | more.between);
+    }
+};
+
+// Where one way's keys lie within a partitioned tile.
+struct Run {
+    u32 halves;
+
+    DEVICE static Run of(u32 start, u32 len) { return {start << 16 | len}; }
+    DEVICE u32 start() const { return halves >> 16; }
+    DEVICE u32 len() const { return halves & 0xffff; }
+};
+
+// How many samples were drawn for a group; those beyond its row were dropped. Every block adds to
+// every group's, so each has a cache line of its own.
+struct alignas(128) SampleCount {
+    u32 drawn;
+};
+
+// The arrays of one level.
+struct Level {
+    Key* samples;   // a row of `most_samples` for each group
+    Split* splits;  // one for each group
+    Key* splitters; // a row of `most_ways` for each group: codes of 0, then its splitters in order
+    Count* counts;  // a row of `most_ways` for each group
+    Run* runs;      // one for each way of each tile
+    u32 most_ways, most_samples, most_tiles, tile_len, way_stride, tile_stride;
+    // A way with more keys than `capacity` is slow to finish. With more than `limit`, too slow.
+    u32 capacity, limit;
+
+    DEVICE Run& run(u32 tile, u32 way) const { return runs[tile * tile_stride + way * way_stride]; }
+    DEVICE Key splitter(u32 group, u32 way) const {
+        return splitters[(group + 1) * most_ways - splits[group].ways + way];
+    }
+};
+
+// One tile of the second level: `len` keys of a group. They are what is left of the group's runs in
+// the first level's tiles `first_run` to `end_run`, after `skipped` keys.
+struct alignas(16) Tile {
+    u32 group, first_run, end_run, skipped, len;
+    // Where it goes in the spare array.
+    u32 start;
+};
+
+// The work of one block of finish.cu, on one way of a group.
+struct alignas(16) Job {
+    // Where the group starts: among the counts, from the first level's on; in the output; and among
+    // the tiles. The job sorts the way's runs in `tiles` tiles, which may be none.
+    u32 first_count, group_start, first_tile, tiles;
+    u32 way;
+    // It also writes one of `shares` shares of the keys that equal the way's splitter.
+    u32 share, shares;
+    // Whether it is on the list of buckets over capacity, which go first.
+    u32 is_early;
+    // If the way's ends are known, this divides it into the finishing sort's bins. Otherwise the
+    // scale is 0, and only the low end is set: to the way's splitter, if it has one.
+    Ruler ruler;
+};
+
+static_assert(sizeof(Status) == 32 && sizeof(Split) <= 40 && sizeof(Tile) == 32 &&
+                  sizeof(Job) <= 64,
+              "the host makes room for these");
+
+struct Plan {
+    Status* status;
+    // With one level, `second` has no ways.
+    Level first, second;
+    SampleCount* sample_counts;
+    Tile* tiles;
+    Job* jobs;
+    // The first `most_early` jobs whose buckets went over capacity.
+    u32* early_jobs;
+    u32 most_early;
+    u32 len;
+    // The first level aims at this many ways, and draws this many samples from each tile.
+    u32 first_ways, tile_samples;
+    // The second aims at buckets of this many keys: between splitters, and on a ruler.
+    u32 mean_bucket, mean_even_bucket;
+    // One job writes this many copies of a first-level splitter.
+    u32 copies_per_job;
+    // The number of bins of the finishing sort.
+    u32 bins;
+
+    DEVICE bool has_two_levels() const { return second.most_ways != 0; }
+};
+
+// A fixed, random-looking number below `bound` for each `draw`. Its twin in crates/radix builds
+// inputs that mislead the sample.
+DEVICE u32 jitter(u32 draw, u32 bound) {
+    u32 noise = (draw + 1) * 0x9E3779B1u;
+    noise = (noise ^ noise >> 15) * 0x85EBCA6Bu;
+    return __umulhi((noise ^ noise >> 13) * 0xC2B2AE35u, bound);
+}
