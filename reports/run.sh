@@ -7,14 +7,16 @@
 #   serial      memcheck on the sorts that are slowest under it
 #   guide       the README's command, and the experiments of docs/algorithms.md
 #   sweeps      the tuned sorts beside their peers
-#   every       the sweeps over every distribution up to 2^28 keys
+#   every       `radix` beside CUB on every distribution, up to 2^26 keys
+#   longest     the same at 2^28 keys
 #   ranks       the sharded sort as NCCL ranks. Open MPI does not start as root unless it is told to.
-#   benches     the library, the adversaries, the CPU crates and a profile
+#   stress      `radix` on its adversaries and under smaller GPUs' limits, and its profile
+#   benches     the library and the CPU crates
 #   grading     a class of 100, and a smaller one by the presets
 #   cpu         bubble sort, and the tools' own times, on a machine with no GPU
-#   publish     copies what is done so far into reports/h100 and reports/cpu, and lists what is not
+#   publish     copies what is done so far into reports/h100 and reports/cpu, and notes its commit in commits.txt
 #
-# `check` to `grading` take about 30 minutes on an H100 with 16 cores, with the kernels and peers in the cache,
+# `check` to `grading` take about 35 minutes on an H100 with 16 cores, with the kernels and peers in the cache,
 # and need nvcc, compute-sanitizer, NCCL and mpirun. `cpu` takes about 20, and needs GNU time. From `guide`
 # on, nothing else should use the machine.
 set -euo pipefail
@@ -57,7 +59,7 @@ part_build() {
         --bin compare --bench library --bench stress --bench cpu_crates) |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' |
         while read -r program; do strip "$program" -o "bin/$(basename "$program" | cut -d- -f1)"; done
-    { echo "Built from commit $(git -C "$root" describe --always --dirty)."; sha256sum bin/*; } >reports/logs/programs.txt
+    git -C "$root" describe --always --dirty >bin/commit
 }
 
 part_check() {
@@ -124,13 +126,10 @@ part_ranks() {
 part_sweeps() {
     keep_memory
     sweep u32 --algos radix,radix-onesweep,cub-radix,thrust,cub-merge,copy --sizes 2^8..2^28
-    sweep u64 --algos radix,cub-radix,thrust,copy --types u64 --sizes 2^16..2^28
-    sweep f32 --algos radix,cub-radix --types f32 --dists uniform,normal,lognormal --sizes 2^16..2^28
     sweep narrow --algos radix,cub-radix --types u8,u16 --sizes 2^16..2^24
-    sweep other-types --algos radix,cub-radix --types i32,i64,f64 --dists all --sizes 2^16,2^20,2^24
-    # Both sides of the lengths at which `radix` changes its path or its tiles.
-    sweep between --algos radix,cub-radix \
-        --sizes 12k..100M,16385,131073,524289,1048577,3500000,3500001,4500000,4500001,9800000,9800001,33554433
+    # Just past the lengths at which `radix` changes its path or its tuning, and between them.
+    sweep between --algos radix,cub-radix --types u32,u64 --dists uniform,normal --budget 0.3 \
+        --sizes 12k..50M,2^14+1,2^18+1,2^19+1,2^20+1,2^21+1,2^23+1,2^24+1,50331649,2^26+1
     sweep merge --algos merge,cub-merge --types u32,u64 --sizes 2^12,2^16,2^20,1100k,2^24,2^28 --budget 1
     sweep segmented --sizes 2^26 --segment-length 32,256,2048,32768,zipf --budget 1
     sweep quick --algos quick,merge,cub-merge --sizes 2^24 --dists all
@@ -142,19 +141,33 @@ part_sweeps() {
 
 part_every() {
     keep_memory
-    local every=(--algos radix,cub-radix --dists all --sizes 2^16,2^20,2^24,2^28)
-    sweep every-u32 "${every[@]}" --types u32 --values none,u32 --budget 0.3
-    sweep every-f32-u64 "${every[@]}" --types f32,u64 --budget 0.6
+    local every=(--algos radix,cub-radix --dists all --budget 0.3)
+    sweep every "${every[@]}" --types u32,f32,u64 --sizes 2^16..2^26
+    sweep other-types "${every[@]}" --types i32,i64,f64 --sizes 2^16,2^20,2^24
+    sweep pairs "${every[@]}" --values u32 --sizes 2^16,2^20,2^24
+}
+
+part_longest() {
+    keep_memory
+    sweep longest --algos radix,cub-radix --dists all --types u32,f32,u64 --sizes 2^28 --budget 0.4
+}
+
+part_stress() {
+    fresh adversaries smaller-gpus profile
+    export CUB_INCLUDE=cccl
+    logged adversaries stress adversaries
+    logged smaller-gpus stress smaller-gpus
+    for keys in uniform morton; do
+        logged profile compare profile --algo radix --size 2^28 --dist $keys --out reports/profile
+    done
 }
 
 part_benches() {
-    fresh library adversaries cpu-crates profile
+    fresh library cpu-crates
     export CUB_INCLUDE=cccl
     logged library library
-    logged adversaries stress adversaries
     logged cpu-crates cpu_crates
     logged cpu-crates env RAYON_NUM_THREADS=2 cpu_crates
-    logged profile compare profile --algo radix --size 2^28 --out reports/profile
 }
 
 # Copies the files after the first two arguments into the folder named first, so many times each.
@@ -179,7 +192,7 @@ timed() {
 }
 
 part_cpu() {
-    mkdir -p cpu/reports/logs && cp reports/logs/programs.txt cpu/reports/logs && cd cpu
+    mkdir -p cpu/reports/logs && cd cpu
     fresh tools
     timed --sizes 2^16..2^24 --out reports/no-gpu
     shuf -r -i 0-4294967295 -n 100000000 >100M.txt
@@ -196,13 +209,15 @@ part_cpu() {
     compare --algos cpu-bubble --sizes 1k,5k,15k,50k,500k --budget 900 --out reports/bubble >/dev/null
 }
 
-# Copies the logs of the folder named first into the stored one named second. Of a sweep's files, only those
-# that git has already are kept.
+# Replaces the files of the stored folder named second by those of this run's, named first. Only the files that
+# git has already are kept.
 keep() {
-    local stored=$root/reports/$2
-    if ls "$1/logs" 2>/dev/null | grep -qvx programs.txt; then mkdir -p "$stored" && cp -r "$1/logs" "$stored"; fi
-    git -C "$root/reports" ls-files "$2" | while read -r file; do
-        if [[ -f $1/${file#*/} ]]; then cp "$1/${file#*/}" "$root/reports/$file"; else echo "not in this run: $file"; fi
+    local commits=$root/reports/$2/commits.txt name
+    git -C "$root/reports/$2" ls-files | while read -r file; do
+        [[ -f $1/$file ]] || continue
+        cp "$1/$file" "$root/reports/$2/$file"
+        name=$([[ $file == logs/* ]] && echo "$file" || dirname "$file")
+        { grep -v "^$name " "$commits"; echo "$name $(cat bin/commit)"; } | sort -o "$commits"
     done
 }
 
