@@ -81,7 +81,7 @@ fn a_mean_leaves_out_keys_that_are_already_in_order() {
             cell
         });
     let page = file(&Report::new(&results(cells.collect())), "index.html");
-    assert!(page.contains("without sorted and equal keys, radix has 4.00× the speed"), "{page}");
+    assert!(page.contains("without sorted and equal keys, radix has 4.00x the speed"), "{page}");
 }
 
 #[test]

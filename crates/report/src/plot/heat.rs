@@ -8,6 +8,9 @@ use plotters::style::text_anchor::HPos;
 const HEADER: i32 = 30;
 const ROW: i32 = 42;
 
+/// With more columns than this, the map wraps into bands below one another, so that it fits a page.
+const MOST_COLUMNS: usize = 8;
+
 /// Brown and teal differ under every common colour blindness, and are no family's hue.
 const SLOWER: RGBColor = RGBColor(0xC9, 0x94, 0x4A);
 const FASTER: RGBColor = RGBColor(0x4D, 0xAD, 0xA3);
@@ -55,35 +58,42 @@ impl HeatMap {
             self.rows.iter().flat_map(|row| &row.2).flat_map(|tile| tile.look().1).collect();
         let column = widest(self.columns.iter().chain(&texts), LABEL) + 8;
         let left = widest(self.rows.iter().map(|row| &row.0), LABEL) + 22;
-        let size =
-            (left + column * self.columns.len() as i32, HEADER + ROW * self.rows.len() as i32);
-        let edges = || (left..).step_by(column as usize);
+        let band_height = HEADER + ROW * self.rows.len() as i32;
+        let bands = self.columns.len().div_ceil(MOST_COLUMNS);
+        let size = (
+            left + column * self.columns.len().min(MOST_COLUMNS) as i32,
+            band_height * bands as i32,
+        );
+        let edges = || (left..).step_by(column as usize).take(MOST_COLUMNS);
         self.frame.around(size, |area| {
-            for (name, x) in self.columns.iter().zip(edges()) {
-                Font(LABEL, FAINT_INK, HPos::Center).write(
-                    area,
-                    name,
-                    (x + column / 2, HEADER - 12),
-                )?;
-            }
-            for ((name, hue, tiles), y) in self.rows.iter().zip((HEADER..).step_by(ROW as usize)) {
-                Font(LABEL, INK, HPos::Right).write(area, name, (left - 18, y + ROW / 2))?;
-                area.draw(&Rectangle::new(
-                    [(left - 11, y + 1), (left - 5, y + ROW - 1)],
-                    hue.filled(),
-                ))?;
-                for (tile, x) in tiles.iter().zip(edges()) {
-                    let (colour, [upper, lower]) = tile.look();
-                    area.draw(&Rectangle::new(
-                        [(x + 1, y + 1), (x + column - 1, y + ROW - 1)],
-                        colour.filled(),
-                    ))?;
-                    Font(LABEL, INK, HPos::Center).write(area, &upper, (x + column / 2, y + 14))?;
-                    Font(NOTE - 1.0, INK, HPos::Center).write(
+            for band in 0..bands {
+                let (first, top) = (band * MOST_COLUMNS, band_height * band as i32 + HEADER);
+                for (name, x) in self.columns[first..].iter().zip(edges()) {
+                    Font(LABEL, FAINT_INK, HPos::Center).write(
                         area,
-                        &lower,
-                        (x + column / 2, y + 30),
+                        name,
+                        (x + column / 2, top - 12),
                     )?;
+                }
+                for ((name, hue, tiles), y) in self.rows.iter().zip((top..).step_by(ROW as usize)) {
+                    Font(LABEL, INK, HPos::Right).write(area, name, (left - 18, y + ROW / 2))?;
+                    area.draw(&Rectangle::new(
+                        [(left - 11, y + 1), (left - 5, y + ROW - 1)],
+                        hue.filled(),
+                    ))?;
+                    for (tile, x) in tiles[first..].iter().zip(edges()) {
+                        let ((colour, [upper, lower]), middle) = (tile.look(), x + column / 2);
+                        area.draw(&Rectangle::new(
+                            [(x + 1, y + 1), (x + column - 1, y + ROW - 1)],
+                            colour.filled(),
+                        ))?;
+                        Font(LABEL, INK, HPos::Center).write(area, &upper, (middle, y + 14))?;
+                        Font(NOTE - 1.0, INK, HPos::Center).write(
+                            area,
+                            &lower,
+                            (middle, y + 30),
+                        )?;
+                    }
                 }
             }
             Ok(())
