@@ -221,20 +221,20 @@ fn adversaries_do_what_they_claim_and_are_sorted() {
 }
 
 #[test]
-fn a_second_level_whose_sample_is_too_small_still_sorts() {
+fn a_second_level_whose_buckets_are_too_full_still_sorts() {
     let device = devices().pop().unwrap();
-    let keys = Distribution::And2.generate::<u32>(LEN, 4);
-    let with = |samples_per_way, mean_bucket| {
+    let keys = Distribution::Uniform.generate::<u32>(LEN, 4);
+    let with = |mean_bucket| {
         let mut sort = miniature::<u32>(&device);
-        sort.tuning.second.as_mut().unwrap().samples_per_way = samples_per_way;
+        sort.tuning.second.as_mut().unwrap().samples_per_way = 56;
         (sort.tuning.mean_bucket, sort.tuning.mean_even_bucket) = (mean_bucket, mean_bucket);
         (outcome(&device, &sort, &keys), sort.tuning.most_early(LEN))
     };
-    // Some buckets over capacity go early, and there are more than can.
-    let (some, most_early) = with(12, 360);
+    // The capacity is 512. Some buckets over it go early, and there are more than can.
+    let (some, most_early) = with(490);
     assert!(!some.gave_up && most_early > 0 && some.oversized > most_early, "{some:?}");
     // The second level gives up, after the first has moved the keys.
-    let (many, _) = with(1, 900);
+    let (many, _) = with(900);
     assert!(many.gave_up && many.tiles > 0, "{many:?}");
 }
 
