@@ -225,7 +225,7 @@ part_publish() {
     keep reports h100
     keep cpu/reports cpu
     compare report "$root"/reports/{h100/odd-even,cpu/bubble} --out overlay
-    cp overlay/{*.svg,report.md} "$root/reports/h100/odd-even"
+    cp overlay/time-u32-uniform.svg "$root/reports/h100/odd-even"
 }
 
 digits=radix-1bit,radix-2bit,radix-3bit,radix-4bit,radix-5bit,radix-6bit,radix-7bit,radix-8bit
