@@ -47,7 +47,7 @@ struct Level {
     u32 number, is_last;
 
     // Lists a part that needs sorting. One thread calls it.
-    DEVICE void add(u64 first, u64 len) const {
+    DEVICE void add_range(u64 first, u64 len) const {
         if (len > SHORT && !is_last) {
             Range range{first, len, 0, 0, 0, 0};
             range.first_chunk = atomicAdd(&totals[1].chunks, range.chunks());
@@ -60,7 +60,7 @@ struct Level {
 
 // Level 0 partitions nothing, and only lists the whole array.
 extern "C" __global__ void __launch_bounds__(1) quick_start(Level level, u64 len) {
-    level.add(0, len);
+    level.add_range(0, len);
 }
 EXPORT_KERNEL(quick_start, 1, 0)
 
@@ -157,8 +157,8 @@ extern "C" __global__ void __launch_bounds__(THREADS) quick_plan(Level level) {
     if (threadIdx.x == 0) {
         range.below = below, range.above = above;
         first_leaf = atomicAdd(level.leaf_count, copies);
-        level.add(range.first, below);
-        level.add(range.first + below + equal, above);
+        level.add_range(range.first, below);
+        level.add_range(range.first + below + equal, above);
     }
     __syncthreads();
     for (u64 i = threadIdx.x; i < copies; i += THREADS)
@@ -186,8 +186,8 @@ extern "C" __global__ void __launch_bounds__(THREADS) quick_move(Level level) {
     const u32 lower_lanes = (1u << lane_index()) - 1;
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i) {
-        const bool is_below =
-            held.keys[i]<Key(range.pivot), is_above = held.keys[i]> Key(range.pivot);
+        const bool is_below = held.keys[i] < Key(range.pivot);
+        const bool is_above = held.keys[i] > Key(range.pivot);
         const u32 lanes_below = __ballot_sync(ALL_LANES, is_below);
         const u32 lanes_above = __ballot_sync(ALL_LANES, is_above);
         const u32 nth_below = below + __popc(lanes_below & lower_lanes);

@@ -39,10 +39,10 @@ DEVICE void for_each_item(u32 first, u32 len, bool full, Step step) {
     } else {
         // One register, compared with constants. Indices would each be kept through a caller's
         // loop.
-        const int left = int(len - first);
+        const int remaining = int(len - first);
 #pragma unroll
         for (u32 i = 0; i < COUNT; ++i)
-            if (int(i * STRIDE) < left) step(i, first + i * STRIDE);
+            if (int(i * STRIDE) < remaining) step(i, first + i * STRIDE);
     }
 }
 

@@ -36,7 +36,8 @@ struct Interval {
 // By a whole warp, for when a binary search's chain of loads would take too long.
 template <class Index, class Holds>
 DEVICE Index warp_search(Index low, Index high, Holds holds) {
-    Interval<Index> left{low, high};
-    while (left.low < left.high) left.narrow(left.has_probe() && holds(left.probe()));
-    return left.low;
+    Interval<Index> remaining{low, high};
+    while (remaining.low < remaining.high)
+        remaining.narrow(remaining.has_probe() && holds(remaining.probe()));
+    return remaining.low;
 }

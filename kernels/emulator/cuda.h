@@ -38,18 +38,18 @@ struct Thread {
 #ifdef EMULATOR_RUNTIME
 // A whole program may have several files, and keeps the running thread's place in variables.
 inline thread_local Thread* running;
-inline void place(const Thread* thread);
+inline void set_built_in_indices(const Thread* thread);
 #else
 static thread_local Thread* running;
 extern "C" Thread* emulator_running_thread() { return running; }
-inline void place(const Thread*) {}
+inline void set_built_in_indices(const Thread*) {}
 #endif
 
 inline Word pause(Operation operation, unsigned mask = 0, Word value = 0, unsigned operand = 0) {
     Thread* self = running;
     const Word result = self->pause(self->fiber, operation, mask, value, operand);
     running = self;
-    place(self);
+    set_built_in_indices(self);
     return result;
 }
 

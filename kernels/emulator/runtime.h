@@ -109,7 +109,7 @@ inline uint3 unflatten(unsigned index, dim3 size) {
     return {index % size.x, index / size.x % size.y, index / size.x / size.y};
 }
 
-inline void place(const Thread* thread) {
+inline void set_built_in_indices(const Thread* thread) {
     threadIdx = unflatten(thread->thread_index.x, blockDim);
     blockIdx = unflatten(thread->block_index.x, gridDim);
 }
@@ -147,7 +147,7 @@ struct Launch {
             return;
         blockDim = block, gridDim = grid;
         const auto enter = [](Thread* thread, void** arguments) {
-            place(running = thread);
+            set_built_in_indices(running = thread);
             (*static_cast<Call*>(*arguments))();
         };
         // A GPU hands shared memory out in pieces of 128 bytes or more.

@@ -2,7 +2,7 @@
 // the textbook's merges two.
 //
 // Between kernels the arrays hold codes. The host defines BLOCKS_PER_SM, and what the headers need.
-#include "merge/parts.cuh"
+#include "merge/multiway_tile.cuh"
 #include "merge/registers.cuh"
 
 static_assert(TILE % SPACING == 0, "each run starts at a sample");
@@ -62,13 +62,14 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     auto& shared = dynamic_shared<SharedRuns>();
     const u64 first = u64(blockIdx.x) * TILE;
     const u32 tile_len = length_within(len, first, TILE), own = threadIdx.x * ITEMS;
-    fill(shared, tile_len, [&](u32 index) { return input.from(first).load(index, output.order); });
+    load_to_shared(shared, tile_len,
+                   [&](u32 index) { return input.from(first).load(index, output.order); });
 
     Item items[ITEMS];
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i) items[i] = shared.get(own + i);
     sort_registers(items, length_within(tile_len, own, ITEMS));
-    share(shared, items);
+    store_to_shared(shared, items);
 
     for (u32 threads = 1; threads * ITEMS < tile_len; threads *= 2) {
         const u32 run_len = threads * ITEMS, start = (threadIdx.x & ~(2 * threads - 1)) * ITEMS;
@@ -76,7 +77,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
             return SortedRun{at, length_within(tile_len, at, run_len)};
         };
         merge_items(shared, run(start), run(start + run_len), own - start, items);
-        share(shared, items);
+        store_to_shared(shared, items);
     }
     output.store(shared, first, tile_len);
 }
@@ -92,15 +93,15 @@ EXPORT_KERNEL(merge_find_splits, WAYS* WARP, 0)
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     merge_runs(Columns input, Pass pass, const Split* splits, Output output) {
-    __shared__ Parts parts;
+    __shared__ MultiwayTile tile;
     auto& shared = dynamic_shared<SharedRuns>();
     const u32 group = blockIdx.x / pass.tiles_per_group, run = lane_index();
     const bool is_last =
         (blockIdx.x + 1) % pass.tiles_per_group == 0 || blockIdx.x + 1 == gridDim.x;
     if (warp_index() == 0)
-        parts.locate(input.from(pass.run_start(group, run)), pass.length_of(group, run),
-                     splits + blockIdx.x, is_last);
-    parts.merge(shared, pass.ways);
-    output.store(shared, pass.run_start(group, 0) + parts.before, parts.len());
+        tile.find_parts(input.from(pass.run_start(group, run)), pass.length_of(group, run),
+                        splits + blockIdx.x, is_last);
+    tile.merge(shared, pass.ways);
+    output.store(shared, pass.run_start(group, 0) + tile.output_start, tile.len());
 }
 EXPORT_KERNEL(merge_runs, THREADS, sizeof(SharedRuns))

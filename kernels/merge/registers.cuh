@@ -1,6 +1,6 @@
 // The first level of the merge sort: each thread sorts its own ITEMS in registers.
 #pragma once
-#include "merge/path.cuh"
+#include "merge/block_merge.cuh"
 
 #if defined(OWN_KEY) || VALUE_BYTES
 

@@ -6,7 +6,7 @@
 // run of its nominal size. The host defines these two and WAYS, the most runs that merge.
 #pragma once
 #include "common/search.cuh"
-#include "merge/path.cuh"
+#include "merge/block_merge.cuh"
 
 static_assert((SAMPLES_PER_TILE + WAYS) * SPACING + WAYS * ITEMS <= TILE, "any tile fits a block");
 
@@ -22,7 +22,7 @@ struct Sample {
 
     // The number of a run's samples that come before it.
     template <class Runs>
-    DEVICE u32 rank_in(const Runs& runs, u32 other) const {
+    DEVICE u32 samples_before_in(const Runs& runs, u32 other) const {
         if (other == run) return index;
         const u32 samples = (runs.length_of(group, other) + SPACING - 1) / SPACING;
         return binary_search(0u, samples, [&](u32 i) {
@@ -32,7 +32,7 @@ struct Sample {
 
     // The number of that run's keys, given that of its samples. A whole warp calls it.
     template <class Runs>
-    DEVICE u64 place_in(const Runs& runs, u32 other, u32 rank) const {
+    DEVICE u64 keys_before_in(const Runs& runs, u32 other, u32 rank) const {
         if (other == run || rank == 0) return u64(rank) * SPACING;
         const u64 known = u64(rank - 1) * SPACING + 1;
         const Key* unknown = runs.keys_of(group, other) + known;
@@ -48,7 +48,8 @@ template <class Runs>
 DEVICE void find_splits(const Runs& runs, Split* splits, u32 (&ranks)[WAYS][WARP]) {
     const u32 run = warp_index(), first = blockIdx.x * WARP;
     const bool exists = first + lane_index() < runs.sample_count();
-    ranks[run][lane_index()] = exists ? runs.sample(first + lane_index()).rank_in(runs, run) : 0;
+    ranks[run][lane_index()] =
+        exists ? runs.sample(first + lane_index()).samples_before_in(runs, run) : 0;
     __syncthreads();
 
     u32 rank = 0;
@@ -58,7 +59,7 @@ DEVICE void find_splits(const Runs& runs, Split* splits, u32 (&ranks)[WAYS][WARP
     for (; splitters; splitters &= splitters - 1) {
         const u32 lane = __ffs(splitters) - 1;
         const Sample sample = runs.sample(first + lane);
-        const u64 taken = sample.place_in(runs, run, ranks[run][lane]);
+        const u64 taken = sample.keys_before_in(runs, run, ranks[run][lane]);
         if (lane_index() == lane)
             splits[runs.first_tile(sample.group) + rank / SAMPLES_PER_TILE].taken[run] = taken;
     }

@@ -16,7 +16,7 @@ DEVICE bool precedes(Item a, Item b) { return a.key < b.key; }
 #endif
 
 // Of `mine` and `theirs`, the larger or the smaller. A lone 32-bit key takes one instruction.
-DEVICE Item extreme(Item mine, Item theirs, bool wants_larger) {
+DEVICE Item min_or_max(Item mine, Item theirs, bool wants_larger) {
     if constexpr (!HAS_VALUES)
         return {wants_larger ? larger(mine.key, theirs.key) : smaller(mine.key, theirs.key), {}};
     return (wants_larger ? precedes(mine, theirs) : precedes(theirs, mine)) ? theirs : mine;
@@ -24,8 +24,8 @@ DEVICE Item extreme(Item mine, Item theirs, bool wants_larger) {
 
 DEVICE void compare_exchange(Item& low, Item& high) {
     const Item a = low, b = high;
-    low = extreme(a, b, false);
-    high = extreme(b, a, true);
+    low = min_or_max(a, b, false);
+    high = min_or_max(b, a, true);
 }
 
 // The same on two places in global memory. It writes only if they are out of order.

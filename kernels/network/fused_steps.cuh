@@ -83,8 +83,8 @@ struct Registers {
         for (u32 i = 0; i < ITEMS / 2; ++i) {
             Item &front = items[i], &back = items[ITEMS - 1 - i];
             const Item their_front = from_lane(front, lanes), their_back = from_lane(back, lanes);
-            front = extreme(front, mirror ? their_back : their_front, keeps_larger);
-            back = extreme(back, mirror ? their_front : their_back, keeps_larger);
+            front = min_or_max(front, mirror ? their_back : their_front, keeps_larger);
+            back = min_or_max(back, mirror ? their_front : their_back, keeps_larger);
         }
     }
 

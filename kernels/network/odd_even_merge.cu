@@ -43,24 +43,25 @@ struct Tile {
         }
     }
 
-    // `place` maps the tile to the array, where anything from `len` on is padding.
-    template <class Place>
-    DEVICE void load(Columns from, u64 len, KeyOrder order, Place place) {
+    // `array_index` maps the tile to the array, where anything from `len` on is padding.
+    template <class ArrayIndex>
+    DEVICE void load(Columns from, u64 len, KeyOrder order, ArrayIndex array_index) {
         Item own[ITEMS];
 #pragma unroll
         for (u32 i = 0; i < ITEMS; ++i) {
-            const u64 at = place(threadIdx.x + i * THREADS);
+            const u64 at = array_index(threadIdx.x + i * THREADS);
             own[i] = at < len ? from.load(at, order) : padding();
         }
 #pragma unroll
         for (u32 i = 0; i < ITEMS; ++i) items.put(threadIdx.x + i * THREADS, own[i]);
     }
 
-    template <class Place>
-    DEVICE void store(Columns to, u64 len, KeyOrder order, u32 margin, Place place) const {
+    template <class ArrayIndex>
+    DEVICE void store(Columns to, u64 len, KeyOrder order, u32 margin,
+                      ArrayIndex array_index) const {
         __syncthreads();
         for (u32 index = margin + threadIdx.x; index < TILE - margin; index += THREADS)
-            if (const u64 at = place(index); at < len) to.store(at, items.get(index), order);
+            if (const u64 at = array_index(index); at < len) to.store(at, items.get(index), order);
     }
 };
 
@@ -68,11 +69,11 @@ struct Tile {
 extern "C" __global__ void __launch_bounds__(THREADS)
     odd_even_merge_tiles(Columns from, Columns to, u64 len, KeyOrder order, u32 stages) {
     auto& tile = dynamic_shared<Tile>();
-    const auto place = [](u32 index) { return u64(blockIdx.x) * TILE + index; };
-    tile.load(from, len, order, place);
+    const auto array_index = [](u32 index) { return u64(blockIdx.x) * TILE + index; };
+    tile.load(from, len, order, array_index);
     for (u32 stage = 1; stage <= stages; ++stage)
         for (u32 bit = stage; bit-- > 0;) tile.step(bit, stage, 0);
-    tile.store(to, len, order, 0, place);
+    tile.store(to, len, order, 0, array_index);
 }
 EXPORT_KERNEL(odd_even_merge_tiles, THREADS, sizeof(Tile))
 
@@ -80,18 +81,18 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     odd_even_merge_steps(Columns from, Columns to, u64 len, KeyOrder order, Pass pass) {
     auto& tile = dynamic_shared<Tile>();
     // The first block's margin lies before the array. Its places wrap around, to beyond the end.
-    const u32 gap = pass.low_bit - pass.row_bits, row = (1 << pass.row_bits) - 1;
-    const u64 first = u64(blockIdx.x >> gap) * (TILE - 2 * pass.margin) - pass.margin;
-    const u64 column = u64(blockIdx.x & ((1u << gap) - 1)) << pass.row_bits;
-    const u64 corner = (first << gap) + column;
-    const auto place = [&](u32 index) {
-        return corner + (u64(index & ~row) << gap) + (index & row);
+    const u32 gap_bits = pass.low_bit - pass.row_bits, row_mask = (1 << pass.row_bits) - 1;
+    const u64 first = u64(blockIdx.x >> gap_bits) * (TILE - 2 * pass.margin) - pass.margin;
+    const u64 column = u64(blockIdx.x & ((1u << gap_bits) - 1)) << pass.row_bits;
+    const u64 corner = (first << gap_bits) + column;
+    const auto array_index = [&](u32 index) {
+        return corner + (u64(index & ~row_mask) << gap_bits) + (index & row_mask);
     };
 
     await_previous_kernel();
-    tile.load(from, len, order, place);
+    tile.load(from, len, order, array_index);
     for (u32 bit = pass.row_bits + pass.steps; bit-- > pass.row_bits;)
-        tile.step(bit, pass.stage - gap, first);
-    tile.store(to, len, order, pass.margin, place);
+        tile.step(bit, pass.stage - gap_bits, first);
+    tile.store(to, len, order, pass.margin, array_index);
 }
 EXPORT_KERNEL(odd_even_merge_steps, THREADS, sizeof(Tile))

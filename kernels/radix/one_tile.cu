@@ -7,7 +7,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
     Item items[ITEMS];
     load_tile(items, data, len, order, true);
     for (u32 pass = 0; pass < bits.passes(); ++pass) {
-        ranker.place(items, ranker.count(items, bits.digit(pass)));
+        ranker.scatter(items, ranker.count(items, bits.digit(pass)));
         __syncthreads();
 #pragma unroll
         for (u32 i = 0; i < ITEMS; ++i)

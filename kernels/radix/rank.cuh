@@ -30,12 +30,12 @@ DEVICE void load_tile(Item (&items)[ITEMS], Columns tile, u32 len, KeyOrder orde
     }
 }
 
-// Lives in shared memory. Every thread calls `count`, then `place`; `ordered` is whole after the
+// Lives in shared memory. Every thread calls `count`, then `scatter`; `ordered` is whole after the
 // next barrier.
 struct TileRanker {
     SharedItems<TILE> ordered;
     // First each warp's count of each digit, then where its next key of that digit goes.
-    u32 slots[WARPS][DIGITS];
+    u32 counters[WARPS][DIGITS];
     BlockScan<u32> scan;
     // Reading the digit back from here makes the compiler work it out again for each key; keeping
     // every key's digit from one step to the next would spill registers.
@@ -43,7 +43,7 @@ struct TileRanker {
 
     // Gives thread `d` the tile's number of keys with digit `d`.
     DEVICE u32 count(const Item (&items)[ITEMS], Digit digit) {
-        u32* own = slots[warp_index()];
+        u32* own = counters[warp_index()];
 #pragma unroll
         for (u32 row = 0; row < DIGITS; row += WARP) own[row + lane_index()] = 0;
         if (threadIdx.x == 0) counted = digit;
@@ -55,20 +55,20 @@ struct TileRanker {
         u32 total = 0;
         if (has_digit()) {
 #pragma unroll
-            for (u32 warp = 0; warp < WARPS; ++warp) total += slots[warp][threadIdx.x];
+            for (u32 warp = 0; warp < WARPS; ++warp) total += counters[warp][threadIdx.x];
         }
         return total;
     }
 
     // Takes what `count` gave, and gives thread `d` the place where digit `d` starts.
-    DEVICE u32 place(const Item (&items)[ITEMS], u32 total) {
+    DEVICE u32 scatter(const Item (&items)[ITEMS], u32 total) {
         const u32 start = scan.exclusive_sum(total);
         if (has_digit()) {
             u32 next = start;
 #pragma unroll
             for (u32 warp = 0; warp < WARPS; ++warp) {
-                const u32 in_warp = slots[warp][threadIdx.x];
-                slots[warp][threadIdx.x] = next;
+                const u32 in_warp = counters[warp][threadIdx.x];
+                counters[warp][threadIdx.x] = next;
                 next += in_warp;
             }
         }
@@ -76,18 +76,19 @@ struct TileRanker {
 
         const Digit digit = counted;
 #pragma unroll
-        for (u32 i = 0; i < ITEMS; ++i) ordered.put(take_slot(digit.of(items[i].key)), items[i]);
+        for (u32 i = 0; i < ITEMS; ++i)
+            ordered.put(claim_position(digit.of(items[i].key)), items[i]);
         return start;
     }
 
     // Gives each lane the next free place of its digit, lower lanes first.
-    DEVICE u32 take_slot(u32 digit) {
-        u32& slot = slots[warp_index()][digit];
+    DEVICE u32 claim_position(u32 digit) {
+        u32& counter = counters[warp_index()][digit];
         const u32 peers = lanes_with_digit<DIGIT_BITS>(digit);
         const u32 up_to_me = (2u << lane_index()) - 1;
-        const u32 next = slot + __popc(peers & up_to_me);
+        const u32 next = counter + __popc(peers & up_to_me);
         __syncwarp();
-        if ((peers & ~up_to_me) == 0) slot = next;
+        if ((peers & ~up_to_me) == 0) counter = next;
         __syncwarp();
         return next - 1;
     }

@@ -66,8 +66,8 @@ struct TileSweeper {
         // The counts are published before the slow ranking, so that later tiles need not wait.
         const u32 count = ranker.count(items, pass.digit);
         publish(current(), count);
-        const u32 start = ranker.place(items, count);
-        if (has_digit()) locate(current(), count, start);
+        const u32 start = ranker.scatter(items, count);
+        if (has_digit()) find_output_offset(current(), count, start);
         __syncthreads();
         store(current(), len, order);
     }
@@ -87,7 +87,7 @@ struct TileSweeper {
     }
 
     // Learns where the run of this thread's digit goes, which lies at `start` in the tile.
-    DEVICE void locate(const Pass& pass, u32 count, u32 start) {
+    DEVICE void find_output_offset(const Pass& pass, u32 count, u32 start) {
         const Position before =
             pass.tile == 0 ? tile_to_output[threadIdx.x] : pass.chain().total_before();
         if (pass.tile != 0) pass.chain().publish_total(before + count);
@@ -101,9 +101,9 @@ struct TileSweeper {
             for_each_item<ITEMS, THREADS>(
                 threadIdx.x, tile_len, tile_len == TILE, [&](u32, u32 index) {
                     const Item item = ranker.ordered.get(index);
-                    const Position place = tile_to_output[pass.digit.of(item.key)] + index;
-                    pass.out.keys[place] = finish(item.key);
-                    if constexpr (HAS_VALUES) pass.out.values[place] = item.value;
+                    const Position position = tile_to_output[pass.digit.of(item.key)] + index;
+                    pass.out.keys[position] = finish(item.key);
+                    if constexpr (HAS_VALUES) pass.out.values[position] = item.value;
                 });
         };
         if (pass.last)

@@ -93,8 +93,8 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     // The sum wraps round, so a run may move by a negative distance.
     for (u32 i = threadIdx.x; i < tile_len; i += THREADS) {
         const Item item = tile.get(i);
-        const u32 place = tile_to_output[digit.of(item.key)] + i;
-        if (place < len) out.store(place, item, order);
+        const u32 position = tile_to_output[digit.of(item.key)] + i;
+        if (position < len) out.store(position, item, order);
     }
 }
 EXPORT_KERNEL(radix_scatter, THREADS, 0)

@@ -21,7 +21,7 @@ DEVICE u64 list_long_segment(const Lists& lists, u64 start, u64 len) {
 extern "C" __global__ void __launch_bounds__(THREADS)
     segmented_classify(Segments segments, Lists lists) {
     __shared__ u32 counts[CLASSES];
-    __shared__ Piece* places[CLASSES];
+    __shared__ Piece* reserved[CLASSES];
     if (threadIdx.x < CLASSES) counts[threadIdx.x] = 0;
     __syncthreads();
 
@@ -37,11 +37,11 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     // One global atomic for the block's pieces of each class.
 #pragma unroll
     for (u32 i = SMALLEST_CLASS; i < CLASSES; ++i)
-        if (threadIdx.x == i) places[i] = lists.pieces[i];
+        if (threadIdx.x == i) reserved[i] = lists.pieces[i];
     if (threadIdx.x < CLASSES && counts[threadIdx.x])
-        places[threadIdx.x] += atomicAdd(&lists.counts[threadIdx.x], u64(counts[threadIdx.x]));
+        reserved[threadIdx.x] += atomicAdd(&lists.counts[threadIdx.x], u64(counts[threadIdx.x]));
     __syncthreads();
     if (len > 1)
-        places[own_class][rank] = Piece::of(start + listed, len - listed, merge_passes(len) % 2);
+        reserved[own_class][rank] = Piece::of(start + listed, len - listed, merge_passes(len) % 2);
 }
 EXPORT_KERNEL(segmented_classify, THREADS, 0)

@@ -1,7 +1,7 @@
 // One pass of a stable two-way merge sort over the sorted pieces of every long segment, a block for
 // each chunk of the output.
 #include "common/intrinsics.cuh"
-#include "merge/path.cuh"
+#include "merge/block_merge.cuh"
 #include "segmented/plan.cuh"
 
 static_assert(PIECE <= TILE && THREADS >= 2 * WARP, "a block holds a chunk, and searches twice");
@@ -41,10 +41,11 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
 
     const u32 of_a = taken[1] - taken[0];
     const u64 a = taken[0], b = a_len + before - taken[1];
-    fill(shared, len, [&](u32 index) { return from.load((index < of_a ? a : b) + index, order); });
+    load_to_shared(shared, len,
+                   [&](u32 index) { return from.load((index < of_a ? a : b) + index, order); });
     Item items[ITEMS] = {};
     merge_items(shared, {0, of_a}, {of_a, len - of_a}, threadIdx.x * ITEMS, items);
-    share(shared, items);
+    store_to_shared(shared, items);
     for_each_item<ITEMS, THREADS>(threadIdx.x, len, false, [&](u32, u32 index) {
         to.store(index, shared.get(index), order);
     });

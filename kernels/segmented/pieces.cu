@@ -42,8 +42,8 @@ struct TileOfPieces {
 
     // Calls `use` with the piece and the array's index of a place, unless that is padding.
     template <class Use>
-    DEVICE void at(u32 place, Use use) const {
-        const u32 number = place >> stages, within = place - (number << stages);
+    DEVICE void visit(u32 position, Use use) const {
+        const u32 number = position >> stages, within = position - (number << stages);
         const Piece piece = number < count ? pieces[number] : Piece{0};
         if (within < piece.len()) use(piece, piece.first() + within);
     }
@@ -53,12 +53,12 @@ struct TileOfPieces {
 #if CARGO_BYTES
         item.value = base + offset;
 #endif
-        at(base + offset, [&](Piece, u64 index) { item.key = order.encode(input.keys[index]); });
+        visit(base + offset, [&](Piece, u64 index) { item.key = order.encode(input.keys[index]); });
         return item;
     }
 
     DEVICE void put(u32 base, u32 offset, Item item) const {
-        at(base + offset, [&](Piece piece, u64 index) {
+        visit(base + offset, [&](Piece piece, u64 index) {
             (piece.goes_to_spare() ? spare : input).keys[index] = order.decode(item.key);
         });
     }
@@ -76,12 +76,12 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     Cargo cargo[ITEMS] = {};
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i)
-        pieces.at(tile.held.items[i].value,
-                  [&](Piece, u64 index) { cargo[i] = input.cargo[index]; });
+        pieces.visit(tile.held.items[i].value,
+                     [&](Piece, u64 index) { cargo[i] = input.cargo[index]; });
     __syncthreads();
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i)
-        pieces.at(tile.thread() + i * THREADS, [&](Piece piece, u64 index) {
+        pieces.visit(tile.thread() + i * THREADS, [&](Piece piece, u64 index) {
             (piece.goes_to_spare() ? spare : input).cargo[index] = cargo[i];
         });
 #endif

@@ -23,16 +23,17 @@ extern "C" __global__ void __launch_bounds__(WARP)
     sharded_propose(Search search, const u64* counts, Key* proposed, u64* cuts) {
     const u64 boundary = search.starts[blockIdx.x], own = grid_thread_index();
     const u64 len = search.length_of(search.rank);
-    Interval<u64> left{0, smaller(len, boundary)};
+    Interval<u64> remaining{0, smaller(len, boundary)};
     if (counts) {
-        left = search.intervals[blockIdx.x];
-        u64 rank = left.probe();
+        remaining = search.intervals[blockIdx.x];
+        u64 key_rank = remaining.probe();
         for (u32 other = 0; other < search.ranks; ++other)
-            rank += counts[u64(other) * search.proposals() + own];
-        left.narrow(rank < boundary);
+            key_rank += counts[u64(other) * search.proposals() + own];
+        remaining.narrow(key_rank < boundary);
     }
-    if (len > 0) proposed[own] = search.keys[left.has_probe() ? left.probe() : 0];
-    if (threadIdx.x == 0) search.intervals[blockIdx.x] = left, cuts[blockIdx.x] = left.low;
+    if (len > 0) proposed[own] = search.keys[remaining.has_probe() ? remaining.probe() : 0];
+    if (threadIdx.x == 0)
+        search.intervals[blockIdx.x] = remaining, cuts[blockIdx.x] = remaining.low;
 }
 EXPORT_KERNEL(sharded_propose, WARP, 0)
 

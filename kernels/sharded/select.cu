@@ -20,11 +20,11 @@ extern "C" __global__ void __launch_bounds__(WAYS* WARP)
     __shared__ u64 counts[WAYS][WARP];
     const u32 other = warp_index();
     const Key* others = runs.keys[other];
-    Interval<u64> left{0, smaller(runs.lens[own], boundary)};
-    while (left.low < left.high) {
-        u64 count = left.probe();
-        if (left.has_probe() && other != own) {
-            const Key key = runs.keys[own][left.probe()];
+    Interval<u64> remaining{0, smaller(runs.lens[own], boundary)};
+    while (remaining.low < remaining.high) {
+        u64 count = remaining.probe();
+        if (remaining.has_probe() && other != own) {
+            const Key key = runs.keys[own][remaining.probe()];
             count = binary_search(0ull, runs.lens[other],
                                   [&](u64 i) { return goes_before(others[i], other, key, own); });
         }
@@ -33,9 +33,9 @@ extern "C" __global__ void __launch_bounds__(WAYS* WARP)
         __syncthreads();
         u64 rank = 0;
         for (u32 run = 0; run < WAYS; ++run) rank += counts[run][lane_index()];
-        left.narrow(rank < boundary);
+        remaining.narrow(rank < boundary);
     }
-    if (threadIdx.x == 0) cuts[blockIdx.x] = left.low;
+    if (threadIdx.x == 0) cuts[blockIdx.x] = remaining.low;
 #endif
 }
 EXPORT_KERNEL(sharded_select, WAYS* WARP, 0)

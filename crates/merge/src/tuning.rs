@@ -10,7 +10,7 @@ fn is_roomy(device: &Properties) -> bool {
     device.shared_bytes >= 160 << 10
 }
 
-/// How `merge/path.cuh` is built.
+/// How `merge/block_merge.cuh` is built.
 #[derive(Debug, Clone, Copy)]
 pub struct Block {
     pub threads: u32,
@@ -60,7 +60,7 @@ impl Merging {
         (self.block.threads - ways) * self.block.items / self.spacing - ways
     }
 
-    /// `program` with the macros that `merge/parts.cuh` needs.
+    /// `program` with the macros that `merge/multiway_tile.cuh` needs.
     pub fn shape(&self, program: Program) -> Program {
         (self.block.shape(program))
             .define("WAYS", 1 << self.levels)

@@ -7,17 +7,17 @@
 
 // Lives in shared memory. Each part starts at a thread's first item, so that no thread's items
 // straddle two merges.
-struct Parts {
+struct MultiwayTile {
     Columns sources[WAYS];
     // The keys of the merge that come before this tile.
-    u64 before;
+    u64 output_start;
     // Running totals, of threads and of keys.
-    u32 threads[WAYS + 1], keys[WAYS + 1];
+    u32 threads_before[WAYS + 1], keys_before[WAYS + 1];
 
     // The first warp calls it, each lane with a run. A comparator that is no order leaves splits
     // that are out of order or were never written, so each is held within its run and within the
     // block.
-    DEVICE void locate(Columns source, u64 run_len, const Split* split, bool is_last) {
+    DEVICE void find_parts(Columns source, u64 run_len, const Split* split, bool is_last) {
         const u32 run = lane_index();
         const auto taken = [&](const Split& at) {
             return run < WAYS ? smaller(at.taken[run], run_len) : 0;
@@ -29,17 +29,17 @@ struct Parts {
         const u32 threads_so_far = warp_inclusive_sum((len + ITEMS - 1) / ITEMS);
         const u32 keys_so_far = warp_inclusive_sum(len);
         const u64 all_before = warp_sum(begin);
-        if (run == 0) threads[0] = keys[0] = 0, before = all_before;
+        if (run == 0) threads_before[0] = keys_before[0] = 0, output_start = all_before;
         if (run >= WAYS) return;
         sources[run] = source.from(begin);
-        threads[run + 1] = threads_so_far, keys[run + 1] = keys_so_far;
+        threads_before[run + 1] = threads_so_far, keys_before[run + 1] = keys_so_far;
     }
 
-    DEVICE u32 len() const { return keys[WAYS]; }
+    DEVICE u32 len() const { return keys_before[WAYS]; }
 
     // The parts from `run` on, once `count` of them are merged.
-    DEVICE SortedRun merged(u32 run, u32 count) const {
-        return {threads[run] * ITEMS, keys[run + count] - keys[run]};
+    DEVICE SortedRun merged_run(u32 run, u32 count) const {
+        return {threads_before[run] * ITEMS, keys_before[run + count] - keys_before[run]};
     }
 
     // Every thread calls it. It leaves the tile at the start of `shared`.
@@ -47,7 +47,7 @@ struct Parts {
         __syncthreads();
         u32 own_run = 0;
         for (u32 run = 0; run < ways; ++run) {
-            const SortedRun part = merged(run, 1);
+            const SortedRun part = merged_run(run, 1);
             const Columns from = sources[run];
             for (u32 index = threadIdx.x; index < part.len; index += THREADS) {
                 start_copy(shared.key_at(part.first + index), from.keys + index);
@@ -62,9 +62,9 @@ struct Parts {
         Item items[ITEMS] = {};
         for (u32 count = 1; count < ways; count *= 2) {
             const u32 run = own_run & ~(2 * count - 1);
-            const SortedRun a = merged(run, count), b = merged(run + count, count);
+            const SortedRun a = merged_run(run, count), b = merged_run(run + count, count);
             merge_items(shared, a, b, threadIdx.x * ITEMS - a.first, items);
-            share(shared, items);
+            store_to_shared(shared, items);
         }
     }
 };

@@ -19,7 +19,7 @@ DEVICE void merge_items(const SharedRuns& shared, SortedRun a, SortedRun b, u32 
 }
 
 // Every thread puts its items side by side, once all have finished reading.
-DEVICE void share(SharedRuns& shared, const Item (&items)[ITEMS]) {
+DEVICE void store_to_shared(SharedRuns& shared, const Item (&items)[ITEMS]) {
     __syncthreads();
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i) shared.put(threadIdx.x * ITEMS + i, items[i]);
@@ -28,7 +28,7 @@ DEVICE void share(SharedRuns& shared, const Item (&items)[ITEMS]) {
 
 // Fills the first `len` places with what `load` gives for each. All loads are in flight at once.
 template <class Load>
-DEVICE void fill(SharedRuns& shared, u32 len, Load load) {
+DEVICE void load_to_shared(SharedRuns& shared, u32 len, Load load) {
     Item items[ITEMS];
     for_each_item<ITEMS, THREADS>(threadIdx.x, len, len == TILE,
                                   [&](u32 i, u32 index) { items[i] = load(index); });
