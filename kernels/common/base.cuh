@@ -1,4 +1,5 @@
-// What every kernel starts from: integer names, the thread's place, and the export macro.
+// What every kernel starts from: short names for the integers, a thread's indices, a few small
+// helpers, and the macro that exports a kernel to the host.
 #pragma once
 
 using u8 = unsigned char;
@@ -24,21 +25,22 @@ DEVICE constexpr T larger(T a, T b) {
     return b < a ? a : b;
 }
 
-// How many of `len` elements lie in the `size` places from `first` on.
+// The length of the tile that starts at `first` in an array of `len` elements: `size` for a full
+// tile, less for the last one, and 0 for one past the end.
 DEVICE u32 length_within(u64 len, u64 first, u32 size) {
     return first < len ? u32(smaller<u64>(len - first, size)) : 0;
 }
 
-// Calls `step(i, first + i * STRIDE)` for each of a thread's COUNT items that lies below `len`. A
-// full tile, the usual case, takes no bounds checks.
+// Calls `step(i, index)` for each of a thread's COUNT items whose index, `first + i * STRIDE`, is
+// below `len`. A `full` tile, the usual case, skips the bounds checks.
 template <u32 COUNT, u32 STRIDE, class Step>
 DEVICE void for_each_item(u32 first, u32 len, bool full, Step step) {
     if (full) {
 #pragma unroll
         for (u32 i = 0; i < COUNT; ++i) step(i, first + i * STRIDE);
     } else {
-        // One register, compared with constants. Indices would each be kept through a caller's
-        // loop.
+        // Compare constant offsets with one remaining count. Computing each index would keep COUNT
+        // registers live.
         const int remaining = int(len - first);
 #pragma unroll
         for (u32 i = 0; i < COUNT; ++i)
@@ -53,6 +55,7 @@ DEVICE T& at_byte(T* array, u32 offset) {
     return *(T*)((const char*)array + offset);
 }
 
+// Picks a type at compile time, like std::conditional. NVRTC has no standard headers.
 template <bool CONDITION, class Then, class Else>
 struct Choose {
     using Type = Then;

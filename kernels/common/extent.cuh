@@ -1,8 +1,9 @@
-// The smallest and the largest code in a block.
+// Reductions that find the smallest and the largest code in a warp or a block.
 #pragma once
 #include "common/items.cuh"
 
-// The smallest `value` in the warp, in every lane.
+// Returns the warp's smallest `value` to every lane. GPUs before compute capability 8.0 have no
+// instruction for this, and take five rounds of shuffles.
 DEVICE u32 warp_min(u32 value) {
 #if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 800
     return __reduce_min_sync(ALL_LANES, value);
@@ -14,11 +15,14 @@ DEVICE u32 warp_min(u32 value) {
 #endif
 }
 
+// The same for 64 bits: find the smallest upper word, and then the smallest lower word among the
+// lanes that have it.
 DEVICE u64 warp_min(u64 value) {
     const u32 upper = warp_min(u32(value >> 32));
     return u64(upper) << 32 | warp_min(value >> 32 == upper ? u32(value) : ~0u);
 }
 
+// The range of codes from `low` to `high`, both included.
 struct Extent {
     Key low, high;
 
@@ -27,11 +31,12 @@ struct Extent {
     DEVICE Extent over_warp() const { return {warp_min(low), ~warp_min(~high)}; }
 };
 
-// Lives in shared memory. A second use needs a barrier first.
+// The shared memory of a block-wide reduction. The block must pass a barrier before it uses the
+// same one again.
 struct BlockExtent {
     Extent of_warp[WARP];
 
-    // Every thread of the block calls it, and gets the whole block's extent.
+    // Returns the whole block's extent to every thread. Every thread of the block must call it.
     DEVICE Extent combine(Extent own) {
         own = own.over_warp();
         if (lane_index() == 0) of_warp[warp_index()] = own;

@@ -1,4 +1,5 @@
-// All inline PTX. Each function has a twin for the emulator.
+// Operations that need inline PTX, NVIDIA's assembly language. No other file has any. Each function
+// also has a plain form, which the emulator runs.
 #pragma once
 #include "common/base.cuh"
 
@@ -13,8 +14,8 @@ DEVICE Shared& dynamic_shared() {
 #endif
 }
 
-// Reads a word that another running block writes with store_flag. The word arrives whole, but
-// promises nothing about other memory.
+// Reads a word that another running block writes with `store_flag`. The load is atomic and relaxed:
+// it never sees half of a word, but it does not make the writer's other stores visible.
 template <class Word>
 DEVICE Word load_flag(const Word* address) {
     Word word;
@@ -30,6 +31,7 @@ DEVICE Word load_flag(const Word* address) {
     return word;
 }
 
+// Writes a word that other running blocks read with `load_flag`.
 template <class Word>
 DEVICE void store_flag(Word* address, Word word) {
 #ifdef GPUSORT_EMULATOR
@@ -43,8 +45,9 @@ DEVICE void store_flag(Word* address, Word word) {
 #endif
 }
 
-// The lanes of this warp that hold the same BITS-bit digit. One ballot a bit is faster than the
-// hardware's match instruction, which takes a turn for each distinct value.
+// Returns a mask of the warp's lanes whose BITS-bit digit equals this lane's. It takes one ballot
+// for each bit, and keeps the lanes that voted as this one did. That is faster than the hardware's
+// match instruction, whose time grows with the number of distinct values in the warp.
 template <int BITS>
 DEVICE u32 lanes_with_digit(u32 digit) {
 #ifdef GPUSORT_EMULATOR
@@ -67,8 +70,9 @@ DEVICE u32 lanes_with_digit(u32 digit) {
 #endif
 }
 
-// Leaves the smaller of two numbers in `low`, and the larger in `high`. For 64 bits the compiler
-// would take a minimum and a maximum, and so compare them twice.
+// Compare-exchange: leaves the smaller of two numbers in `low`, and the larger in `high`. For 64
+// bits the PTX compares once and selects twice. The compiler's own code would compare twice, for
+// the minimum and for the maximum.
 template <class Word>
 DEVICE void put_in_order(Word& low, Word& high) {
     const Word a = low, b = high;
@@ -92,8 +96,10 @@ DEVICE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
-// Copies from global to shared memory. From compute capability 8.0 a word goes there without
-// stopping in a register, so any number can be under way; they have arrived after `finish_copies`.
+// Starts an asynchronous copy from global to shared memory, which has arrived once this thread has
+// called `finish_copies`. The data does not pass through a register, so a thread can have many
+// copies in flight. Before compute capability 8.0, and for types that the instruction does not
+// take, it is an ordinary load and store.
 template <class T>
 DEVICE void start_copy(T* shared, const T* global) {
 #if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 800
@@ -107,7 +113,7 @@ DEVICE void start_copy(T* shared, const T* global) {
         *shared = *global;
 }
 
-// The same for a small struct. Every thread of the block calls it, and each copies one word.
+// Starts to copy a small struct, one word for each thread. Every thread of the block must call it.
 template <class T>
 DEVICE void start_copy_in_block(T* shared, const T* global) {
     if (threadIdx.x < sizeof(T) / 4)
@@ -115,22 +121,25 @@ DEVICE void start_copy_in_block(T* shared, const T* global) {
                    reinterpret_cast<const u32*>(global) + threadIdx.x);
 }
 
+// Waits for the copies that this thread has started. Other threads see them after a barrier.
 DEVICE void finish_copies() {
 #if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
 
-// Lets a kernel that was launched with `launch_chained` after this one start, and wait.
+// Lets the next kernel start early, if the host launched it with `launch_chained`. That kernel
+// still waits in `await_previous_kernel` until this one has finished.
 DEVICE void release_next_kernel() {
 #if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
-// A kernel launched with `launch_chained` may start while the one before it still runs, which
-// hides the launch's latency. It must call this before it touches global memory. From compute
-// capability 9.0; elsewhere launches do not overlap and there is nothing to wait for.
+// Waits until the previous kernel has finished. A kernel that the host launches with
+// `launch_chained` may start while the previous one still runs, which hides the latency of the
+// launch, so it must call this before it touches global memory. CUDA calls this programmatic
+// dependent launch. Before compute capability 9.0 launches do not overlap, and this does nothing.
 DEVICE void await_previous_kernel() {
 #if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");

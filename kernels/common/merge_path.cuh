@@ -5,13 +5,14 @@
 // and a search along that diagonal finds where. So each thread can start its part of the merge
 // without waiting for the others. Ties go to A, which keeps a merge stable.
 //
-// Every index is bounded by the runs' lengths alone, so a comparator that is no order cannot lead
-// one out of bounds.
+// The runs' lengths alone bound every index. So even a faulty comparator, one that is not a
+// consistent order, cannot cause an access out of bounds.
 #pragma once
 #include "common/search.cuh"
 
-// How many of the merge's first `outputs` keys come from A. `b_goes_first(in_a, in_b)` compares a
-// key of each run. With BY_WARP, a whole warp calls it and searches together.
+// The diagonal search: returns how many of the merge's first `outputs` keys come from A.
+// `b_goes_first(in_a, in_b)` says whether B's key at `in_b` is smaller than A's at `in_a`. With
+// BY_WARP, all lanes of a warp must call it, and they search together.
 template <bool BY_WARP = false, class Index, class BGoesFirst>
 DEVICE Index taken_from_a(Index a_len, Index b_len, Index outputs, BGoesFirst b_goes_first) {
     const Index fewest = outputs - smaller(outputs, b_len), most = smaller(outputs, a_len);
@@ -27,18 +28,21 @@ struct SortedRun {
     u32 first, len;
 };
 
-// One thread's part of the merge of `a` and `b`: COUNT elements, after the first `skipped`. `get`
-// reads the array, and `goes_first` compares two of its elements. Where the runs end, it reads on
-// past them, and what it then puts in `merged` means nothing.
+// Computes one thread's part of the merge of `a` and `b`: the COUNT elements that follow the first
+// `skipped`. `get` reads the array, and `goes_first` compares two of its elements.
+//
+// If fewer than COUNT elements remain, the rest of `merged` is garbage. The loop also reads past
+// the ends of the runs, so the array needs spare room after them.
 template <class T, u32 COUNT, class Get, class GoesFirst>
 DEVICE void merge_part(T (&merged)[COUNT], SortedRun a, SortedRun b, u32 skipped, Get get,
                        GoesFirst goes_first) {
-    // Find where the part starts in each run.
+    // Search the merge path for where this part starts in each run.
     const u32 taken = taken_from_a(a.len, b.len, skipped, [&](u32 in_a, u32 in_b) {
         return goes_first(get(b.first + in_b), get(a.first + in_a));
     });
 
-    // Merge serially from there, with the next element of each run in a register.
+    // Merge serially from there, with the next element of each run in a register. The loop selects
+    // values instead of branching, so that the warp does not diverge.
     const u32 a_end = a.first + a.len, b_end = b.first + b.len;
     u32 in_a = a.first + taken, in_b = b.first + skipped - taken;
     T of_a = get(in_a), of_b = get(in_b);

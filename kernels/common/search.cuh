@@ -1,5 +1,6 @@
-// Searches for the first index that `holds` is false for, given that it is true up to there.
-// Whatever `holds` says, the answer is from `low` to `high`.
+// Searches for a partition point. The predicate `holds` is true up to some index and false from
+// there on, and a search returns that index, or `high` if `holds` is always true. Even if the
+// predicate does not behave so, the result lies between `low` and `high`.
 #pragma once
 #include "common/base.cuh"
 
@@ -15,7 +16,8 @@ DEVICE Index binary_search(Index low, Index high, Holds holds) {
     return low;
 }
 
-// What is left to search when each lane of a warp tries an index, which narrows it 32-fold a round.
+// The indices that a warp still has to search. In each round the 32 lanes test 32 evenly spaced
+// indices, their *probes*, which makes the interval 32 times shorter.
 template <class Index>
 struct Interval {
     Index low, high;
@@ -24,7 +26,8 @@ struct Interval {
     DEVICE Index probe() const { return low + step() * lane_index(); }
     DEVICE bool has_probe() const { return probe() < high; }
 
-    // A whole warp calls it, with each lane's verdict on its probe.
+    // Keeps the indices between the last probe that held and the first that did not. All lanes of
+    // the warp must call it, each with the predicate's value at its own probe.
     DEVICE void narrow(bool holds) {
         const Index stride = step();
         const u32 held = __popc(__ballot_sync(ALL_LANES, has_probe() && holds));
@@ -33,7 +36,8 @@ struct Interval {
     }
 };
 
-// By a whole warp, for when a binary search's chain of loads would take too long.
+// A search by all the lanes of a warp. Each round of a search must wait for a load, and this takes
+// a fifth as many rounds as a binary search, which matters when the keys are in global memory.
 template <class Index, class Holds>
 DEVICE Index warp_search(Index low, Index high, Holds holds) {
     Interval<Index> remaining{low, high};

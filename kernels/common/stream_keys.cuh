@@ -1,8 +1,10 @@
-// Reading a whole array once, in any order, at the memory's full speed.
+// Reading a whole array once, in no particular order, at the full bandwidth of global memory. The
+// loads are coalesced and 16 bytes wide, and each thread has several in flight to hide their
+// latency.
 #pragma once
 #include "common/items.cuh"
 
-// The widest access that a thread can make.
+// The keys of one vectorised load or store. 16 bytes is the widest access that a thread can make.
 struct alignas(16) KeyVector {
     static constexpr u32 WIDTH = 16 / sizeof(Key);
     Key keys[WIDTH];
@@ -13,8 +15,9 @@ struct alignas(16) KeyVector {
     }
 };
 
-// Has a block call `visit(key, next)` on part `part` of `parts` of the keys. `next` is the key that
-// follows, or the last key itself; it costs nothing if unused. Several vectors are in flight.
+// Calls `visit(key, next)` for this block's share of the keys, where `parts` blocks share the array
+// and this one is number `part`. `next` is the following key, or the key itself at the end of the
+// array. If `visit` ignores it, the compiler drops its load.
 template <class Visit>
 DEVICE void for_each_key(const Key* keys, u64 len, u32 part, u32 parts, Visit visit) {
     constexpr u32 WIDTH = KeyVector::WIDTH, IN_FLIGHT = 4;
@@ -24,6 +27,7 @@ DEVICE void for_each_key(const Key* keys, u64 len, u32 part, u32 parts, Visit vi
     const KeyVector* middle = reinterpret_cast<const KeyVector*>(keys + head);
     const auto key_at = [&](u64 index) { return keys[smaller(index, len - 1)]; };
 
+    // The aligned middle of the array: load IN_FLIGHT vectors, and only then visit their keys.
     for (u64 first = thread; first < vectors; first += IN_FLIGHT * threads) {
         KeyVector loaded[IN_FLIGHT];
         Key after[IN_FLIGHT];
@@ -41,6 +45,8 @@ DEVICE void for_each_key(const Key* keys, u64 len, u32 part, u32 parts, Visit vi
                 visit(loaded[i].keys[j], j + 1 < WIDTH ? loaded[i].keys[j + 1] : after[i]);
         }
     }
+
+    // The few keys before the first vector and after the last.
     if (thread < head) visit(keys[thread], key_at(thread + 1));
     if (tail + thread < len) visit(keys[tail + thread], key_at(tail + thread + 1));
 }
