@@ -1,7 +1,8 @@
-// The one operation of a sorting network: two places, and the smaller key goes to the first.
+// Compare-exchange, the one operation of a sorting network: of the keys at two positions, the
+// smaller goes to the first.
 //
 // Equal keys stay where they are. With VALUES_BREAK_TIES they are ordered by their values instead,
-// which makes any network stable if the values are the keys' first positions.
+// which makes any network stable if each value is its key's original position.
 #pragma once
 #include "common/items.cuh"
 
@@ -15,7 +16,8 @@ DEVICE bool precedes(Item a, Item b) {
 DEVICE bool precedes(Item a, Item b) { return a.key < b.key; }
 #endif
 
-// Of `mine` and `theirs`, the larger or the smaller. A lone 32-bit key takes one instruction.
+// Returns the larger or the smaller of two items, and `mine` if they tie. A 32-bit key without a
+// value takes a single min or max instruction.
 DEVICE Item min_or_max(Item mine, Item theirs, bool wants_larger) {
     if constexpr (!HAS_VALUES)
         return {wants_larger ? larger(mine.key, theirs.key) : smaller(mine.key, theirs.key), {}};
@@ -28,7 +30,7 @@ DEVICE void compare_exchange(Item& low, Item& high) {
     high = min_or_max(b, a, true);
 }
 
-// The same on two places in global memory. It writes only if they are out of order.
+// Compare-exchange in global memory. It writes only if the two keys are out of order.
 DEVICE void compare_exchange(Columns data, u64 low, u64 high, KeyOrder order) {
     if (order.encode(data.keys[low]) <= order.encode(data.keys[high])) return;
     const Item a = data.load(low, order), b = data.load(high, order);
@@ -36,6 +38,6 @@ DEVICE void compare_exchange(Columns data, u64 low, u64 high, KeyOrder order) {
     data.store(high, a, order);
 }
 
-// Stands in for places past the end. Comparators leave equal keys alone and put smaller keys first,
-// so it never trades places with a real key, even one with the same code.
+// The item that stands in for positions past the end of the array. It has the largest code, and a
+// comparator never swaps equal keys, so it stays behind every real key, even one with that code.
 DEVICE Item padding() { return {LAST_CODE, {}}; }

@@ -1,15 +1,18 @@
-// Several steps of the bitonic network (see network/bitonic_naive.cu) for one load and one store.
+// Running several steps of the bitonic network (see network/bitonic_naive.cu) in registers, between
+// one load and one store.
 //
-// A step joins places that differ in one bit of their index. A thread that holds all ITEMS places
-// differing only in a *window* of ITEM_BITS adjacent bits can run the steps of all those bits in
-// its registers. The host defines ITEM_BITS.
+// A step compares keys whose indices differ in one bit. Take a *window* of ITEM_BITS adjacent index
+// bits, and give one thread all the ITEMS keys whose indices differ only inside that window. The
+// thread can then run the steps on all of those bits without any other thread's keys. The host
+// defines ITEM_BITS.
 #pragma once
 #include "network/comparator.cuh"
 
 constexpr u32 ITEMS = 1 << ITEM_BITS;
 
-// The caller's array, seen as endless. An index comes as a thread's base plus an item's offset;
-// where the offset is a constant it costs no arithmetic.
+// An array in global memory that seems to go on for ever: loads past its end give padding, and
+// stores there are dropped. An index is passed as the thread's `base` plus the item's `offset`, so
+// that a constant offset can become part of the load or store instruction.
 template <class Index>
 struct PaddedColumns {
     Columns data;
@@ -24,9 +27,11 @@ struct PaddedColumns {
     }
 };
 
-// The places that one thread holds: its item number fills index bits `low_bit` and up, and its
-// thread number the rest. For a mirror step the upper half has the bits below the window inverted,
-// so that each place's mirror image is in the same thread.
+// Says which indices one thread holds. The item's number fills the ITEM_BITS index bits from
+// `low_bit` up, and the thread's number fills the bits above and below them.
+//
+// A mirror step pairs indices whose lower bits are all inverted. So for a mirror step, the upper
+// half of the items has the bits below the window inverted, which puts each pair in one thread.
 template <class Index>
 struct Window {
     Index lower_half, upper_half;
@@ -42,6 +47,8 @@ struct Window {
     DEVICE Index offset(u32 item) const { return Index(item) << low_bit; }
 };
 
+// One thread's items. Every index is a constant once the loops are unrolled, which is what lets the
+// compiler keep the array in registers.
 struct Registers {
     Item items[ITEMS];
 
@@ -57,7 +64,8 @@ struct Registers {
         for (u32 i = 0; i < ITEMS; ++i) array.put(window.base(i), window.offset(i), items[i]);
     }
 
-    // Runs `count` steps, on item bits `bits - 1` and down. Only the first can be a mirror step.
+    // Runs `count` steps, on bit `bits - 1` of the item number and the bits below it. With
+    // `mirror`, the first of them is a mirror step.
     DEVICE void run_steps(u32 bits, u32 count, bool mirror) {
 #pragma unroll
         for (int bit = ITEM_BITS - 1; bit >= 0; --bit) {
@@ -69,13 +77,17 @@ struct Registers {
         }
     }
 
+    // One step: each item whose number lacks `high_bit` is compared with the item whose number
+    // differs from its own in `partner_bits`.
     DEVICE void step(u32 high_bit, u32 partner_bits) {
 #pragma unroll
         for (u32 i = 0; i < ITEMS; ++i)
             if (!(i & high_bit)) compare_exchange(items[i], items[i ^ partner_bits]);
     }
 
-    // With the window at bit 0: the step on the bit that is bit `lane_bit` of the thread number.
+    // One step between the threads of a warp, by shuffles. The window must be at bit 0, so the step
+    // is on index bit `ITEM_BITS + lane_bit`. Both lanes of a pair make the comparison: the lower
+    // lane keeps the smaller key, and the upper lane the larger.
     DEVICE void step_across_lanes(u32 lane_bit, bool mirror) {
         const u32 lanes = mirror ? (2 << lane_bit) - 1 : 1 << lane_bit;
         const bool keeps_larger = lane_index() >> lane_bit & 1;
@@ -88,6 +100,7 @@ struct Registers {
         }
     }
 
+    // Returns the item of the lane whose number differs from this one's in the bits `lanes`.
     template <class AnItem>
     DEVICE static AnItem from_lane(AnItem item, u32 lanes) {
         item.key = __shfl_xor_sync(ALL_LANES, item.key, lanes);
