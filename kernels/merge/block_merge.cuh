@@ -1,15 +1,17 @@
-// Merging sorted runs in shared memory, a block at a time. The host defines THREADS, and ITEMS,
-// which is odd so that threads that each write ITEMS neighbours have no bank conflicts.
+// A block's merge of sorted runs in shared memory, in which each thread produces ITEMS neighbouring
+// items of the output. The host defines THREADS and ITEMS. ITEMS is odd, so that there are no bank
+// conflicts when each thread of a warp accesses its own ITEMS neighbours.
 #pragma once
 #include "common/merge_path.cuh"
 #include "merge/order.cuh"
 
 constexpr u32 TILE = THREADS * ITEMS;
 
-// A thread whose runs end early reads on past them, and uses nothing that it finds there.
+// A tile, and spare room after it, because `merge_part` reads past the ends of its runs.
 using SharedRuns = SharedItems<TILE + ITEMS + 1>;
 
-// This thread's ITEMS of the merge of `a` and `b`, after the first `skipped`.
+// Fills `items` with this thread's part of the merge of `a` and `b`, which follows the merge's
+// first `skipped` items. A thread whose part lies past the end of the merge does nothing.
 DEVICE void merge_items(const SharedRuns& shared, SortedRun a, SortedRun b, u32 skipped,
                         Item (&items)[ITEMS]) {
     if (skipped >= a.len + b.len) return;
@@ -18,7 +20,8 @@ DEVICE void merge_items(const SharedRuns& shared, SortedRun a, SortedRun b, u32 
         [](const Item& one, const Item& other) { return goes_before(one.key, other.key); });
 }
 
-// Every thread puts its items side by side, once all have finished reading.
+// Stores each thread's items side by side in shared memory. The first barrier waits until all
+// threads have read the old contents, and the second until all have written the new.
 DEVICE void store_to_shared(SharedRuns& shared, const Item (&items)[ITEMS]) {
     __syncthreads();
 #pragma unroll
@@ -26,7 +29,9 @@ DEVICE void store_to_shared(SharedRuns& shared, const Item (&items)[ITEMS]) {
     __syncthreads();
 }
 
-// Fills the first `len` places with what `load` gives for each. All loads are in flight at once.
+// Sets the first `len` items in shared memory to `load(index)`. Neighbouring threads take
+// neighbouring indices, so the loads are coalesced. A thread issues all its loads before it stores
+// any item, so that their latencies overlap.
 template <class Load>
 DEVICE void load_to_shared(SharedRuns& shared, u32 len, Load load) {
     Item items[ITEMS];

@@ -1,5 +1,13 @@
-// Stable merge sort. One kernel sorts tiles; then each pass merges up to WAYS runs at a time, where
-// the textbook's merges two.
+// Stable merge sort, with three kernels:
+//
+//   merge_sort_tiles    each block sorts one tile, which gives the first sorted runs
+//   merge_find_splits   cuts the output of a pass into tiles, and finds each tile's inputs
+//   merge_runs          each block merges one tile of that output
+//
+// The last two are repeated until one run is left. The textbook's merge sort merges two runs at a
+// time, so each trip through global memory only doubles their length. A pass here merges up to WAYS
+// runs, with log2(WAYS) levels of two-way merges in shared memory, and so needs far fewer trips.
+// Within a block, the merge path (common/merge_path.cuh) gives each thread an equal share.
 //
 // Between kernels the arrays hold codes. The host defines BLOCKS_PER_SM, and what the headers need.
 #include "merge/multiway_tile.cuh"
@@ -7,7 +15,8 @@
 
 static_assert(TILE % SPACING == 0, "each run starts at a sample");
 
-// One pass merges each group of `ways` neighbouring runs.
+// One pass over `len` keys in sorted runs of `run_len`. It merges each *group* of `ways`
+// neighbouring runs into one run.
 struct Pass {
     u64 len, run_len;
     u32 ways, tiles_per_group;
@@ -19,7 +28,8 @@ struct Pass {
     }
 };
 
-// The samples have an array of their own, which is small enough to stay in the L2.
+// The input of a pass, as merge/splits.cuh reads it. The previous kernel copied the samples to an
+// array of their own, which is small enough to stay in the L2 cache while it is searched.
 struct SortedRuns {
     const Key *keys, *samples;
     Pass pass;
@@ -40,7 +50,8 @@ struct SortedRuns {
     }
 };
 
-// Where a kernel writes. The last leaves keys, and each other leaves codes and their samples.
+// Where a kernel writes its tile. The sort's last kernel has no `samples`, and decodes the codes
+// back to keys. Every other kernel writes codes, and also the samples for the next pass.
 struct Output {
     Columns columns;
     Key* samples;
@@ -62,15 +73,19 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     auto& shared = dynamic_shared<SharedRuns>();
     const u64 first = u64(blockIdx.x) * TILE;
     const u32 tile_len = length_within(len, first, TILE), own = threadIdx.x * ITEMS;
+
+    // Load the tile, and encode its keys.
     load_to_shared(shared, tile_len,
                    [&](u32 index) { return input.from(first).load(index, output.order); });
 
+    // Each thread sorts its own ITEMS neighbours in registers.
     Item items[ITEMS];
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i) items[i] = shared.get(own + i);
     sort_registers(items, length_within(tile_len, own, ITEMS));
     store_to_shared(shared, items);
 
+    // Merge pairs of runs until the tile is one run. `threads` threads hold each input run.
     for (u32 threads = 1; threads * ITEMS < tile_len; threads *= 2) {
         const u32 run_len = threads * ITEMS, start = (threadIdx.x & ~(2 * threads - 1)) * ITEMS;
         const auto run = [&](u32 at) {
@@ -79,6 +94,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         merge_items(shared, run(start), run(start + run_len), own - start, items);
         store_to_shared(shared, items);
     }
+
+    // Store.
     output.store(shared, first, tile_len);
 }
 EXPORT_KERNEL(merge_sort_tiles, THREADS, sizeof(SharedRuns))
@@ -98,9 +115,13 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     const u32 group = blockIdx.x / pass.tiles_per_group, run = lane_index();
     const bool is_last =
         (blockIdx.x + 1) % pass.tiles_per_group == 0 || blockIdx.x + 1 == gridDim.x;
+
+    // Find the part of each run that belongs to this tile.
     if (warp_index() == 0)
         tile.find_parts(input.from(pass.run_start(group, run)), pass.length_of(group, run),
                         splits + blockIdx.x, is_last);
+
+    // Load the parts, merge them, and store the tile.
     tile.merge(shared, pass.ways);
     output.store(shared, pass.run_start(group, 0) + tile.output_start, tile.len());
 }

@@ -1,24 +1,31 @@
-// One tile of a merge of several runs. A block fetches its part of every run, and merges the parts
-// pairwise in shared memory, so log2(WAYS) levels cost one trip to global memory.
+// One tile of the output of a multiway merge. The tile's keys are a contiguous *part* of each input
+// run. A block loads all the parts and merges them in pairs in shared memory, so log2(WAYS) levels
+// of merging cost one trip to global memory.
 #pragma once
 #include "common/intrinsics.cuh"
 #include "common/scan.cuh"
 #include "merge/splits.cuh"
 
-// Lives in shared memory. Each part starts at a thread's first item, so that no thread's items
-// straddle two merges.
+// Says where a tile's parts lie, in global and in shared memory. It is itself in shared memory.
+// Each part is padded to a whole number of threads, so that all of a thread's ITEMS belong to the
+// same two-way merge.
 struct MultiwayTile {
+    // Where each part starts in global memory.
     Columns sources[WAYS];
-    // The keys of the merge that come before this tile.
+    // Where the tile starts in the output of the merge.
     u64 output_start;
-    // Running totals, of threads and of keys.
+    // Prefix sums over the parts: of the threads that they occupy, and of their keys.
     u32 threads_before[WAYS + 1], keys_before[WAYS + 1];
 
-    // The first warp calls it, each lane with a run. A comparator that is no order leaves splits
-    // that are out of order or were never written, so each is held within its run and within the
-    // block.
+    // Sets the members from `split[0]`, where the tile starts, and `split[1]`, where the next one
+    // does. The last tile of a merge goes to the ends of the runs instead. The block's first warp
+    // calls it, and lane `r` passes the `source` and the length of run `r`.
     DEVICE void find_parts(Columns source, u64 run_len, const Split* split, bool is_last) {
         const u32 run = lane_index();
+
+        // Find this lane's part. A faulty comparator can leave splits that are out of order or were
+        // never written. So clamp each part to its run, and drop the parts if they overfill the
+        // block.
         const auto taken = [&](const Split& at) {
             return run < WAYS ? smaller(at.taken[run], run_len) : 0;
         };
@@ -26,6 +33,7 @@ struct MultiwayTile {
         u32 len = length_within(end, begin, TILE);
         if (warp_sum((len + ITEMS - 1) / ITEMS) > THREADS) len = 0;
 
+        // Scan the parts' sizes to lay them out in shared memory.
         const u32 threads_so_far = warp_inclusive_sum((len + ITEMS - 1) / ITEMS);
         const u32 keys_so_far = warp_inclusive_sum(len);
         const u64 all_before = warp_sum(begin);
@@ -37,14 +45,17 @@ struct MultiwayTile {
 
     DEVICE u32 len() const { return keys_before[WAYS]; }
 
-    // The parts from `run` on, once `count` of them are merged.
+    // Where the `count` parts from `run` on lie in shared memory, once they have been merged.
     DEVICE SortedRun merged_run(u32 run, u32 count) const {
         return {threads_before[run] * ITEMS, keys_before[run + count] - keys_before[run]};
     }
 
-    // Every thread calls it. It leaves the tile at the start of `shared`.
+    // Loads and merges the parts, and leaves the sorted tile at the start of `shared`. Every thread
+    // of the block must call it.
     DEVICE void merge(SharedRuns& shared, u32 ways) const {
         __syncthreads();
+
+        // Load every part, and note which of them this thread's items lie in.
         u32 own_run = 0;
         for (u32 run = 0; run < ways; ++run) {
             const SortedRun part = merged_run(run, 1);
@@ -59,6 +70,7 @@ struct MultiwayTile {
         finish_copies();
         __syncthreads();
 
+        // Merge in pairs. At each level, an input run is `count` of the original parts.
         Item items[ITEMS] = {};
         for (u32 count = 1; count < ways; count *= 2) {
             const u32 run = own_run & ~(2 * count - 1);
@@ -69,8 +81,9 @@ struct MultiwayTile {
     }
 };
 
-// Writes `len` items from place `first` of an array on, each key as `finish` gives it. Each warp
-// writes whole lines of memory.
+// Stores the tile's `len` items to `array` from index `first` on, and passes each key through
+// `finish`. A tile can start anywhere, so the threads start from the previous multiple of 32. Each
+// warp's coalesced store is then aligned, and touches as few cache lines as it can.
 template <class Finish>
 DEVICE void store_tile(const SharedRuns& shared, Columns array, u64 first, u32 len, Finish finish) {
     const Columns to = array.from(first);

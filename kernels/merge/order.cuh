@@ -1,5 +1,9 @@
-// The order that the merging kernels go by: the caller's own with OWN_KEY; a built-in one on keys
-// as they lie, if the host defines the halves of its KeyOrder; and otherwise that of codes.
+// `goes_before`, the comparison that the merging kernels use. It has three forms:
+//
+//   - With OWN_KEY it is the caller's comparator, which the host puts in front of this file.
+//   - With FLIP_LOW and the three macros like it, which spell out a KeyOrder, the arrays hold plain
+//     keys, and each comparison encodes them.
+//   - Otherwise the arguments are codes, which compare as unsigned integers.
 #pragma once
 #include "common/items.cuh"
 
@@ -12,7 +16,7 @@ DEVICE bool goes_before(Key a, Key b) {
 DEVICE bool goes_before(Key a, Key b) { return a < b; }
 #endif
 
-// The same for keys of two different runs. Ties go to the earlier run.
+// Compares keys of two different runs. Ties go to the earlier run, which keeps a merge stable.
 DEVICE bool goes_before(Key a, u32 run_of_a, Key b, u32 run_of_b) {
     return run_of_a < run_of_b ? !goes_before(b, a) : goes_before(a, b);
 }

@@ -1,5 +1,6 @@
-// What a caller's own comparator and struct can count on, on a GPU and on the emulator alike. NVRTC
-// has CUDA's mathematical functions built in, and no standard headers.
+// The types and functions that a caller's comparator may use, made the same on a GPU and on the
+// emulator. NVRTC has CUDA's mathematical functions built in, but lacks the standard headers. The
+// emulator's compiler has the headers, but lacks CUDA's functions.
 #pragma once
 
 #ifdef GPUSORT_EMULATOR

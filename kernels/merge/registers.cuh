@@ -4,7 +4,9 @@
 
 #if defined(OWN_KEY) || VALUE_BYTES
 
-// Sorts the first `count`. Only neighbours swap, which keeps it stable.
+// Sorts the first `count` items by odd-even transposition. With values or a caller's comparator,
+// the order of keys that tie is visible, so the sort must be stable. It is, as only neighbours
+// swap.
 DEVICE void sort_registers(Item (&items)[ITEMS], u32 count) {
 #pragma unroll
     for (u32 phase = 0; phase < ITEMS; ++phase) {
@@ -21,7 +23,10 @@ DEVICE void sort_registers(Item (&items)[ITEMS], u32 count) {
 #else
 #include "network/comparator.cuh"
 
-// Equal keys are alike here, so the much shorter network of network/odd_even_merge.cu will do.
+// Equal keys without values cannot be told apart, so this sort need not be stable. It can use
+// Batcher's odd-even merge network (see network/odd_even_merge.cu), which has far fewer
+// comparators. Each instance of the template is one step of the stage that merges runs of HALF
+// items.
 template <u32 HALF = 1, u32 DISTANCE = HALF>
 DEVICE void merge_network(Item (&items)[ITEMS]) {
 #pragma unroll
@@ -36,6 +41,7 @@ DEVICE void merge_network(Item (&items)[ITEMS]) {
         merge_network<2 * HALF>(items);
 }
 
+// Sorts the first `count` items. The others become padding, which stays at the end.
 DEVICE void sort_registers(Item (&items)[ITEMS], u32 count) {
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i)

@@ -1,26 +1,31 @@
-// Cutting a merge of several runs into tiles, without reading the runs.
+// Cutting the output of a multiway merge into tiles, while reading very few of the keys.
 //
-// Every SPACING-th key of a run is a *sample*. Each sample finds its rank among the samples of all
-// the runs that merge. Every SAMPLES_PER_TILE-th then starts a tile, and looks for its exact place
-// in each run, which lies between two of that run's samples. A tile is thus within SPACING keys a
-// run of its nominal size. The host defines these two and WAYS, the most runs that merge.
+// The merge path finds exact cuts for two runs. For more runs, tiles of roughly equal size are much
+// cheaper to find. Every SPACING-th key of each run is a *sample*, and there are two phases:
+//
+//   rank     each sample finds its rank among the samples of all the runs that merge with its own
+//   split    a sample whose rank is a multiple of SAMPLES_PER_TILE starts a tile, and finds its
+//            exact position in each run, which lies between two of that run's samples
+//
+// A tile has about SAMPLES_PER_TILE * SPACING keys, and each run can change that by less than
+// SPACING. The host defines these two macros, and WAYS, the most runs that merge into one.
 #pragma once
 #include "common/search.cuh"
 #include "merge/block_merge.cuh"
 
 static_assert((SAMPLES_PER_TILE + WAYS) * SPACING + WAYS * ITEMS <= TILE, "any tile fits a block");
 
-// How many keys of each run come before a tile.
+// Where a tile starts: the number of keys of each run that belong to earlier tiles.
 struct Split {
     u64 taken[WAYS];
 };
 
-// Sample `index` of a run. The runs of one group merge.
+// Sample number `index` of one run. A `group` is a set of runs that merge with each other.
 struct Sample {
     u32 group, run, index;
     Key key;
 
-    // The number of a run's samples that come before it.
+    // Returns how many samples of run `other` come before this sample in the merge.
     template <class Runs>
     DEVICE u32 samples_before_in(const Runs& runs, u32 other) const {
         if (other == run) return index;
@@ -30,7 +35,9 @@ struct Sample {
         });
     }
 
-    // The number of that run's keys, given that of its samples. A whole warp calls it.
+    // Returns how many keys of run `other` come before this sample, given that `rank` of its
+    // samples do. Only the keys between two samples are left to search. All lanes of a warp must
+    // call it.
     template <class Runs>
     DEVICE u64 keys_before_in(const Runs& runs, u32 other, u32 rank) const {
         if (other == run || rank == 0) return u64(rank) * SPACING;
@@ -42,19 +49,25 @@ struct Sample {
     }
 };
 
-// A block has a lane for each of 32 samples, and a warp for each run that they are ranked in.
-// `ranks` is in shared memory. Runs has what merge/merge.cu's SortedRuns has.
+// Writes the splits of the tiles that start at this block's 32 samples. The block has a warp for
+// each run: lane `i` of warp `r` ranks sample `i` in run `r`. `ranks` is in shared memory. `Runs`
+// is any type with the methods of SortedRuns in merge/merge.cu.
 template <class Runs>
 DEVICE void find_splits(const Runs& runs, Split* splits, u32 (&ranks)[WAYS][WARP]) {
     const u32 run = warp_index(), first = blockIdx.x * WARP;
+
+    // Rank each sample in each run.
     const bool exists = first + lane_index() < runs.sample_count();
     ranks[run][lane_index()] =
         exists ? runs.sample(first + lane_index()).samples_before_in(runs, run) : 0;
     __syncthreads();
 
+    // Add up a sample's ranks in all the runs.
     u32 rank = 0;
 #pragma unroll
     for (u32 each = 0; each < WAYS; ++each) rank += ranks[each][lane_index()];
+
+    // Split. Take each sample that starts a tile in turn, and let each warp search its run for it.
     u32 splitters = __ballot_sync(ALL_LANES, exists && rank % SAMPLES_PER_TILE == 0);
     for (; splitters; splitters &= splitters - 1) {
         const u32 lane = __ffs(splitters) - 1;

@@ -1,12 +1,13 @@
-// Fills the segmented sort's lists, a thread for each segment. Their order differs from run to run,
-// and has no effect on the result.
+// The segmented sort's first kernel fills the work lists of segmented/plan.cuh, with one thread for
+// each segment. Atomics decide the order within a list, so it varies, but the result does not.
 #include "segmented/plan.cuh"
 
 constexpr u32 THREADS = 512;
 
 DEVICE u32 class_of(u32 len) { return larger<u32>(32 - __clz(len - 1), SMALLEST_CLASS); }
 
-// Lists all of a long segment but its last piece, and gives the keys that this covers.
+// Lists the chunks of a segment that has several pieces, and all of its pieces but the last.
+// Returns the number of keys in those pieces. The caller lists the last piece like a short segment.
 DEVICE u64 list_long_segment(const Lists& lists, u64 start, u64 len) {
     const u64 whole = (len - 1) / PIECE;
     Piece* pieces = lists.pieces[TILE_BITS] + atomicAdd(&lists.counts[TILE_BITS], whole);
@@ -25,6 +26,8 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     if (threadIdx.x < CLASSES) counts[threadIdx.x] = 0;
     __syncthreads();
 
+    // Count the block's pieces of each class. The atomic also gives each its rank within its class.
+    // A segment of fewer than two keys needs no sorting.
     const u64 segment = grid_thread_index();
     const bool exists = segment < segments.count;
     const u64 start = exists ? segments.start(segment) : 0;
@@ -34,13 +37,16 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     const u32 rank = len > 1 ? atomicAdd(&counts[own_class], 1u) : 0;
     __syncthreads();
 
-    // One global atomic for the block's pieces of each class.
+    // Reserve room in each class's list, with one global atomic for all of the block's pieces. The
+    // loop gives `lists.pieces` constant indices, which keeps that parameter out of local memory.
 #pragma unroll
     for (u32 i = SMALLEST_CLASS; i < CLASSES; ++i)
         if (threadIdx.x == i) reserved[i] = lists.pieces[i];
     if (threadIdx.x < CLASSES && counts[threadIdx.x])
         reserved[threadIdx.x] += atomicAdd(&lists.counts[threadIdx.x], u64(counts[threadIdx.x]));
     __syncthreads();
+
+    // Write each piece to its list.
     if (len > 1)
         reserved[own_class][rank] = Piece::of(start + listed, len - listed, merge_passes(len) % 2);
 }

@@ -1,7 +1,10 @@
-// Sorts every piece with the bitonic network of network/tile.cuh, stopped after the piece's class.
+// The segmented sort's second kernel sorts every piece with the bitonic network of
+// network/tile.cuh. A tile holds pieces of one class, and the network stops after that many stages.
+// Its sorted runs are then exactly the pieces, so no key leaves its own piece.
 //
-// A network is not stable. So the caller's values, of CARGO_BYTES, stay behind at first: each key
-// carries its place in the tile instead, which breaks ties, and then fetches its value from there.
+// A network is not stable, but this sort must be. So the caller's values, the *cargo* of
+// CARGO_BYTES each, do not go through the network. Each key carries its original position in the
+// tile instead. That position breaks ties, and afterwards says where to fetch the key's cargo from.
 #if CARGO_BYTES
 #define VALUES_BREAK_TIES
 #endif
@@ -15,14 +18,16 @@ struct Arrays {
     Cargo* cargo;
 };
 
-// This block's pieces, laid end to end as a tile.
+// This block's pieces, presented to the network as one tile in which each has 2^stages positions.
 struct TileOfPieces {
     const Piece* pieces;
     u32 count, stages;
     Arrays input, spare;
     KeyOrder order;
 
-    // Blocks take the tiles of the largest class first. There may be more blocks than tiles.
+    // Finds this block's pieces in the lists, with the tiles of the largest class first. Returns
+    // false if there are none: the host does not know the counts, so it launches blocks for the
+    // worst case.
     DEVICE bool find(const Lists& lists) {
         u64 counts[CLASSES], tile = blockIdx.x;
 #pragma unroll
@@ -40,7 +45,8 @@ struct TileOfPieces {
         return false;
     }
 
-    // Calls `use` with the piece and the array's index of a place, unless that is padding.
+    // Calls `use(piece, index)` with the piece at a `position` of the tile, and with that
+    // position's index in the array. It does nothing if the position is padding.
     template <class Use>
     DEVICE void visit(u32 position, Use use) const {
         const u32 number = position >> stages, within = position - (number << stages);
@@ -69,15 +75,20 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     TileOfPieces pieces{nullptr, 0, 0, input, spare, order};
     await_previous_kernel();
     if (!pieces.find(lists)) return;
+
+    // Load, sort and store the keys.
     Tile tile;
     tile.sort(pieces, pieces, pieces.stages);
 
 #if CARGO_BYTES
+    // Gather each sorted key's cargo from its original position.
     Cargo cargo[ITEMS] = {};
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i)
         pieces.visit(tile.held.items[i].value,
                      [&](Piece, u64 index) { cargo[i] = input.cargo[index]; });
+
+    // Store the cargo. It may go back to the same array, so all threads must have loaded theirs.
     __syncthreads();
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i)

@@ -1,14 +1,22 @@
-// The work lists of the segmented sort. The host defines TILE_BITS and SMALLEST_CLASS.
+// The segmented sort, which sorts many independent segments of one array. It has three kernels:
 //
-// A segment is cut into *pieces* of at most a tile. A piece's *class* is the number of stages that
-// the bitonic network needs for it; pieces of one class share tiles, each padded to 2^class places.
+//   classify.cu       cuts the segments into *pieces* of at most a tile, and lists them by length
+//   pieces.cu         sorts every piece with a bitonic network
+//   merge_pieces.cu   merges the pieces of each segment that has more than one
+//
+// A block for each segment would leave most threads idle on short segments, so short pieces share a
+// block. A piece's *class* is the number of stages that the network needs for it. Pieces of one
+// class are each padded to 2^class keys, and are packed into tiles.
+//
+// This header has the work lists that the kernels share. The host defines TILE_BITS and
+// SMALLEST_CLASS.
 #pragma once
 #include "common/base.cuh"
 
 constexpr u32 PIECE = 1 << TILE_BITS, CLASSES = TILE_BITS + 1;
 
 struct Segments {
-    // Null for rows of `row_len`.
+    // Where each segment starts. If this is null, the segments are rows of `row_len` keys.
     const u64* offsets;
     u64 count, row_len, len;
 
@@ -17,7 +25,8 @@ struct Segments {
     }
 };
 
-// Packed into one word, since a thread reads one for each of its keys.
+// A piece's start, its length, and the array that it goes to once sorted. They are packed into one
+// word, because a thread loads a Piece for each of its keys.
 struct Piece {
     u64 word;
 
@@ -30,17 +39,19 @@ struct Piece {
 };
 static_assert(PIECE <= 0xffff, "a piece's length has 16 bits");
 
-// One piece's worth of the output of a long segment's merges.
+// One block's work in a merge pass: up to PIECE keys of the output, from `offset` in a long
+// segment.
 struct Chunk {
     u64 segment_start, segment_len, offset;
 };
 
-// The passes that merge a segment's pieces. Each moves it to the other array, so it starts in the
-// spare one if their number is odd.
+// The number of passes that merge the pieces of a segment of `len` keys. Each pass moves the
+// segment to the other array, and it must end in the input. So if this number is odd, its sorted
+// pieces go to the spare array.
 DEVICE u32 merge_passes(u64 len) { return len <= PIECE ? 0 : 64 - __clzll((len - 1) / PIECE); }
 
 struct Lists {
-    // One for each class, and then the chunks'. They start at zero.
+    // The length of each class's list of pieces, and then that of `chunks`. The host zeroes them.
     u64* counts;
     Chunk* chunks;
     Piece* pieces[CLASSES];

@@ -1,17 +1,22 @@
-// One place's merge of its slice of every run, read where it lies, straight into its shard. The
-// host defines BLOCKS_PER_SM, and what merge/multiway_tile.cuh needs.
+// The last step of a sharded sort. The cuts give each place one *slice* of every sorted run, and
+// the place merges its slices straight into its shard, reading them wherever they lie. This is one
+// pass of the multiway merge of merge/merge.cu. The host defines BLOCKS_PER_SM, and what
+// merge/multiway_tile.cuh needs.
 #include "merge/multiway_tile.cuh"
 #include "sharded/runs.cuh"
 
-// Lives in shared memory. To merge/splits.cuh the slices are one group of runs.
+// This place's slices, described in shared memory. Its methods present them to merge/splits.cuh as
+// a single group of runs, whose samples are read from the runs themselves.
 struct Slices {
     Runs runs;
-    // A running total.
+    // Prefix sums of the slices' numbers of samples.
     u32 samples_before[WAYS + 1];
 
-    // Every thread calls it. `cuts` has the row at which the slices start, and then the one at
-    // which they end; without it they are whole runs. Only a comparator that is no order makes
-    // slices that do not add up to the shard, and then nothing is merged.
+    // Sets the members. Every thread of the block must call it. `cuts` has a row with the slices'
+    // starts and then a row with their ends. If it is null, the slices are the whole runs.
+    //
+    // A faulty comparator can give slices whose lengths do not add up to the shard's. They are then
+    // all made empty, so that nothing is written out of bounds.
     DEVICE void load(const Runs& whole, const u64* cuts, u64 shard_len) {
         if (warp_index() == 0) {
             const u32 run = lane_index();
@@ -47,13 +52,14 @@ struct Slices {
     }
 };
 
-// Two runs need no samples: a thread finds each tile's start on the merge path.
+// Finds where each tile of the shard starts in each slice.
 extern "C" __global__ void __launch_bounds__(WAYS* WARP)
     sharded_find_splits(const __grid_constant__ Runs whole, const u64* cuts, u64 shard_len,
                         Split* splits) {
     __shared__ Slices slices;
     slices.load(whole, cuts, shard_len);
 #if WAYS == 2
+    // Two runs need no samples: each thread finds the start of one tile on the merge path.
     const u64 tile = grid_thread_index(),
               before = smaller(tile * SAMPLES_PER_TILE * SPACING, shard_len);
     if (tile >= slices.tile_count()) return;
@@ -66,18 +72,23 @@ extern "C" __global__ void __launch_bounds__(WAYS* WARP)
 }
 EXPORT_KERNEL(sharded_find_splits, WAYS* WARP, 0)
 
-// There may be more blocks than tiles.
+// Each block merges one tile. The host does not know the slices' lengths, so it may launch more
+// blocks than there are tiles.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     sharded_merge(const __grid_constant__ Runs whole, const u64* cuts, u64 shard_len,
                   const Split* splits, Key* shard) {
     __shared__ Slices slices;
     __shared__ MultiwayTile tile;
     auto& shared = dynamic_shared<SharedRuns>();
+
+    // Find the slices, and the part of each that belongs to this tile.
     slices.load(whole, cuts, shard_len);
     if (blockIdx.x >= slices.tile_count()) return;
     if (const u32 run = lane_index(); warp_index() == 0)
         tile.find_parts({slices.keys_of(0, run), nullptr}, slices.length_of(0, run),
                         splits + blockIdx.x, blockIdx.x + 1 == slices.tile_count());
+
+    // Load the parts, merge them, and store the tile.
     tile.merge(shared, WAYS);
     store_tile(shared, {shard, nullptr}, tile.output_start, tile.len(),
                [](Key key) { return key; });

@@ -1,7 +1,13 @@
-// The exact splitters of a sharded sort whose ranks share nothing: the search of sharded/select.cu,
-// with collectives between its steps. In each round every rank proposes 32 of its keys for each
-// boundary, counts its own keys before every rank's proposals, and gets back the counts for its
-// own.
+// Finds where to cut the sorted runs of a sharded sort, when its *ranks* (its participants, as in
+// MPI) cannot read each other's memory. It is the search of sharded/select.cu, with messages
+// between the steps. Each round has four:
+//
+//   propose      each rank picks 32 of its keys as probes for each boundary
+//   all-gather   every rank receives every rank's probes
+//   count        each rank counts its own keys that come before each probe
+//   all-to-all   each rank receives the counts for its own probes, which narrow its next search
+//
+// The two kernels are here, and the host runs the collectives between them.
 #include "common/search.cuh"
 #include "merge/order.cuh"
 
@@ -9,7 +15,7 @@ struct Search {
     const Key* keys;
     // Where each rank's shard starts in the whole array, and where the last ends.
     const u64* starts;
-    // For each of those boundaries: where among this rank's keys it may still lie.
+    // For each of those boundaries, the range of this rank's keys in which its cut may still lie.
     Interval<u64>* intervals;
     u32 rank, ranks;
 
@@ -17,12 +23,15 @@ struct Search {
     DEVICE u32 proposals() const { return (ranks + 1) * WARP; }
 };
 
-// A block for each boundary. `counts` has every rank's answer to the last round, or is null at
-// first. After the last round `cuts` has the number of this rank's keys before each boundary.
+// Each block, of one warp, works on one boundary. `counts` has every rank's answers from the
+// previous round, and is null in the first. After the last round, `cuts` has the number of this
+// rank's keys that come before each boundary.
 extern "C" __global__ void __launch_bounds__(WARP)
     sharded_propose(Search search, const u64* counts, Key* proposed, u64* cuts) {
     const u64 boundary = search.starts[blockIdx.x], own = grid_thread_index();
     const u64 len = search.length_of(search.rank);
+
+    // Narrow the search. A probe's rank among all keys is its index plus the other ranks' counts.
     Interval<u64> remaining{0, smaller(len, boundary)};
     if (counts) {
         remaining = search.intervals[blockIdx.x];
@@ -31,13 +40,16 @@ extern "C" __global__ void __launch_bounds__(WARP)
             key_rank += counts[u64(other) * search.proposals() + own];
         remaining.narrow(key_rank < boundary);
     }
+
+    // Propose the next probes, and save the search for the next round.
     if (len > 0) proposed[own] = search.keys[remaining.has_probe() ? remaining.probe() : 0];
     if (threadIdx.x == 0)
         search.intervals[blockIdx.x] = remaining, cuts[blockIdx.x] = remaining.low;
 }
 EXPORT_KERNEL(sharded_propose, WARP, 0)
 
-// A thread for each proposal of each rank.
+// Each thread takes one probe, and counts this rank's keys before it by binary search. The count
+// for this rank's own probes is 0, because `sharded_propose` adds their index itself.
 extern "C" __global__ void __launch_bounds__(WARP)
     sharded_count(Search search, const Key* proposed, u64* counts) {
     const u64 index = grid_thread_index();

@@ -1,12 +1,12 @@
-// The exact splitters of a sharded sort whose places share an address space.
+// Finds where to cut the sorted runs of a sharded sort, when one kernel can read all of them.
 //
-// Shard p must end up with the keys whose ranks start at the sum of the earlier shards' lengths.
-// Row p of `cuts` gets the number of each run's keys that rank below that. Ties go by run and then
-// by index, so all ranks differ and there is one answer.
+// Every shard keeps its length. So in the sorted array, shard p starts at a known *boundary*: the
+// sum of the earlier shards' lengths. Row p of `cuts` gets the number of keys of each run that come
+// before that boundary. This is a multi-sequence selection. Ties are broken by run and then by
+// index, so every key has a different rank, and the cuts are exact even among equal keys.
 #include "sharded/runs.cuh"
 
-// There is a block for each run of each row. Its lanes probe that run, and warp w counts the keys
-// of run w that come before each probe.
+// Each block finds one cut: that of run `own` at the boundary of shard `row`.
 extern "C" __global__ void __launch_bounds__(WAYS* WARP)
     sharded_select(const __grid_constant__ Runs runs, u64* cuts) {
     const u32 row = blockIdx.x / WAYS, own = blockIdx.x % WAYS;
@@ -14,14 +14,17 @@ extern "C" __global__ void __launch_bounds__(WAYS* WARP)
     for (u32 run = 0; run < row; ++run) boundary += runs.lens[run];
 
 #if WAYS == 2
+    // For two runs, the cut is a point on the merge path.
     const u64 first = taken_from_first<true>(runs, boundary);
     if (threadIdx.x == 0) cuts[blockIdx.x] = own == 0 ? first : boundary - first;
 #else
+    // Search run `own` for its first key whose rank among all the keys reaches the boundary.
     __shared__ u64 counts[WAYS][WARP];
     const u32 other = warp_index();
     const Key* others = runs.keys[other];
     Interval<u64> remaining{0, smaller(runs.lens[own], boundary)};
     while (remaining.low < remaining.high) {
+        // Count. Each lane probes one key, and warp `w` counts the keys of run `w` before that key.
         u64 count = remaining.probe();
         if (remaining.has_probe() && other != own) {
             const Key key = runs.keys[own][remaining.probe()];
@@ -31,6 +34,8 @@ extern "C" __global__ void __launch_bounds__(WAYS* WARP)
         __syncthreads();
         counts[other][lane_index()] = count;
         __syncthreads();
+
+        // Add up the counts to get each probe's rank, and narrow the search.
         u64 rank = 0;
         for (u32 run = 0; run < WAYS; ++run) rank += counts[run][lane_index()];
         remaining.narrow(rank < boundary);
