@@ -11,9 +11,10 @@ constexpr u32 CAPACITY = THREADS * ITEMS, BINS = THREADS * BINS_PER_THREAD;
 
 using Held = Key[ITEMS];
 
-// Calls `step(i, first)` for each of a thread's held codes: `held[i]` is the bucket's key
-// `first + threadIdx.x`. A bucket is seldom full, so items are taken in fours. Whole fours need no
-// bounds checks, and the last four registers hold what is left after them.
+// Calls `step(i, first)` for each code that this thread holds, where `held[i]` is the bucket's key
+// number `first + threadIdx.x`. A bucket is seldom full, and checking each item against `len` would
+// be slow. So the items go in groups of four: a group that is full in every thread needs no checks,
+// and the keys after the last such group are held in the last four items, which are checked.
 template <class Step>
 DEVICE void for_each_in_bucket(u32 len, Step step) {
     constexpr u32 GROUP = 4, REST = ITEMS - GROUP;
@@ -39,8 +40,10 @@ DEVICE Extent extent_of(const Held& held, u32 len) {
     return extent;
 }
 
-// One thread's stretch of the equal bins, once it has been given bins of its own: as many as its
-// share of the keys, across just the range that those keys occupy. Positions are a Ruler's.
+// Finer bins for keys that bunch. A cell covers BINS_PER_THREAD neighbouring bins of the first
+// count, which had equal widths. For the second count it gets a number of bins in proportion to its
+// keys, and spreads them over just the range that those keys occupy. `low` and `high` are the ends
+// of that range, as Ruler::position gives them.
 struct alignas(16) Cell {
     u32 low;
     union {
@@ -48,7 +51,8 @@ struct alignas(16) Cell {
     };
     u32 first_bin, last_bin;
 
-    // Replaces `high` by `scale`. The first bin is kept for keys below `low`.
+    // Gives the cell the bins from `first` up to `end`, and replaces `high` by `scale`. The range
+    // comes from only a sample of the keys, so the first bin is kept for keys below `low`.
     DEVICE void set_bins(u32 first, u32 end) {
         constexpr float ALMOST_ALL = 4294967040.0f;
         first_bin = first, last_bin = larger(first + 1, end) - 1;
@@ -75,13 +79,14 @@ struct Bins {
     Cell cells[THREADS];
     BlockScan<u32> scan;
     BlockExtent extent;
-    // Reading the ruler back from here makes the compiler work out each key's equal bin again,
-    // which is quicker than keeping it in a register that the keys need.
+    // Reading the ruler back from here makes the compiler compute each key's bin again. That is
+    // quicker than keeping the bins in registers, which the keys need.
     Ruler ruler;
     static_assert(sizeof(slots) <= 1 << 16, "two offsets fit in a register");
 
-    // Fills `codes` bin by bin; they are there after the next barrier. `known` is a ruler of BINS
-    // marks across the codes, or has a scale of 0.
+    // Writes the held codes to `codes`, ordered by bin. They are there after the next barrier. If
+    // the caller knows the codes' extent, `known` divides it into BINS marks. Otherwise its scale
+    // is 0.
     DEVICE Crowding spread(const Held& held, u32 len, Key* codes, Ruler known) {
         // Sorting a bin of a few windows costs less than counting all the keys again.
         constexpr u32 BUNCHED = 4 * ITEMS;
@@ -94,7 +99,7 @@ struct Bins {
         else
             even = Ruler::over(extent.combine(extent_of(held, len)), BINS);
         if (threadIdx.x == 0) ruler = even;
-        // With a bin for every code, and two to spare for the ruler's rounding.
+        // Does every possible code have a bin of its own? Two bins allow for the ruler's rounding.
         const bool is_exact = even.extent.high - even.extent.low < BINS - 2;
         u32 fullest = count(len, [&](u32 i) { return 4 * even.mark(held[i]); });
         if (!__syncthreads_or(fullest > BUNCHED && !is_exact)) {
@@ -103,7 +108,7 @@ struct Bins {
             return {fullest, is_exact};
         }
 
-        // They bunch, so count them again in bins that follow them.
+        // The keys bunch in a few bins, so count them again in bins that follow their density.
         fit_cells(held, len);
         const Ruler same = ruler;
         PackedOffsets<ITEMS> offsets;

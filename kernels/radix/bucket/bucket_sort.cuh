@@ -1,8 +1,9 @@
 // Sorting up to CAPACITY codes in one block.
 //
-// A counting sort into thousands of bins leaves each code within a few places of its own. Two
-// sorting networks a thread then do the rest: on its window of ITEMS neighbours, and on the window
-// half a step along. A bin of up to HALF + 1 codes lies whole in one of the two.
+// A counting sort into thousands of bins leaves each code within a few places of its sorted
+// position. Each thread then runs two sorting networks: on its *window* of ITEMS neighbouring
+// codes, and on the window that starts HALF a window later. Any bin of up to HALF + 1 codes lies
+// wholly within a window of one kind or the other, and so ends up sorted.
 #pragma once
 #include "common/merge_path.cuh"
 #include "radix/bucket/bins.cuh"

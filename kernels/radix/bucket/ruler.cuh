@@ -42,6 +42,7 @@ struct Ruler {
     DEVICE static u32 top_word(Key bits) { return u32(bits >> (KEY_BITS - 32)); }
 };
 
-// Where key `index` lies in shared memory. A gap after each row of banks lets threads that each
-// read a run of neighbours, or write at equal distances, use different banks.
+// Where key `index` lies in shared memory, which is padded with one unused key after every 128
+// bytes (one row of the 32 banks). That avoids bank conflicts when a warp's threads access keys
+// that are a power of two apart, as they do when each reads its own run of neighbours.
 DEVICE constexpr u32 spaced(u32 index) { return index + index / (128 / sizeof(Key)); }

@@ -8,7 +8,8 @@
 // The gather is done before any key is put in a bin, so it can borrow that room.
 static_assert(sizeof(Gather) <= sizeof(BucketSorter::codes));
 
-// Every thread calls it. Gives its warp's part of the number of the group's keys in earlier ways.
+// Counts the group's keys in the ways before `way`. Every thread calls it, and gets its own warp's
+// partial sum. The caller adds up the warps' sums.
 DEVICE u32 keys_before(const Count* counts, u32 way) {
     u32 sum = 0;
 #pragma unroll
@@ -28,7 +29,7 @@ DEVICE void write_copies(const Job& job, Key* to, u32 copies, Key key) {
         if (i >= 0) to[i] = key;
 }
 
-// Copies the bucket to `to`, as keys. This way has no limit on the keys or on the runs.
+// Copies the bucket to `to`, as keys. Unlike a single gather, it takes any number of keys and runs.
 DEVICE void copy_bucket(Gather& gather, Runs runs, const Key* codes, Key* to, KeyOrder order) {
     for (u32 first = 0, done = 0; first < runs.count; first += THREADS) {
         for (int start = 0;; start -= CAPACITY) {

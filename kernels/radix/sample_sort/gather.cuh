@@ -15,12 +15,13 @@ struct Runs {
     DEVICE Run operator[](u32 index) const { return index < count ? runs[index * stride] : Run{}; }
 };
 
-// Lives in shared memory. It maps a window of the joined runs, a key for each item of each thread,
-// to the array that they lie in. It takes THREADS runs at a time.
+// The shared memory of a gather. Think of the runs as joined end to end. This maps a *window* of
+// THREADS * ITEMS keys of that sequence to their indices in the array, for THREADS runs at a time.
 struct Gather {
     static constexpr int WINDOW = THREADS * ITEMS, ROWS = WINDOW / WARP;
     static_assert(ROWS <= THREADS, "one thread clears each row");
-    // One prefix sum counts keys in the low bits, and runs above. The host sees that the keys fit.
+    // One prefix sum counts keys in its low bits, and runs that are not empty in the bits above.
+    // The host makes sure that the number of keys fits.
     static constexpr u32 KEY_COUNT_BITS = 21;
 
     struct alignas(8) Row {
@@ -28,7 +29,8 @@ struct Gather {
         // key that starts a run.
         u32 first_run, starts;
     } rows[ROWS];
-    // How far each run that is not empty lies from its place in the window.
+    // For each run that is not empty: add this to a key's index in the window to get its index in
+    // the array.
     u32 shifts[THREADS];
     BlockScan<u32> scan;
 

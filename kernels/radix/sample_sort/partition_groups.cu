@@ -12,7 +12,7 @@ struct Shared {
     TilePartition partition;
     Gather gather;
     Split split;
-    // The records of the block's tiles, in turns.
+    // A ring buffer with the records of the block's current tile and of those fetched ahead.
     Tile tiles[4];
 };
 
@@ -81,7 +81,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         finish_copies();
         __syncthreads();
 
-        // Fetch ahead. The gather is idle until then, so each thread's next run waits in its shift.
+        // Fetch ahead. `gather.shifts` is unused until the next tile is loaded, so each thread
+        // keeps its run of that tile there.
         fetch_record(turn + 2);
         u32& next_run = shared.gather.shifts[threadIdx.x];
         if (has_next && next.first_run + threadIdx.x < next.end_run)

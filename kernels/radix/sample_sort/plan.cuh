@@ -1,5 +1,9 @@
 // The sample sort: `radix`'s path for 4- and 8-byte keys without values.
 //
+// It divides the keys into ranges, called *ways*, at *splitters* that it takes from a sample. A
+// short input has one *level*, whose ways are *buckets* that a block can sort. A long input has
+// two: the first level's ways are *groups*, and the second level divides each group into buckets.
+//
 //   survey.cu            draws a sample of the keys, and checks whether they are sorted already
 //   split_array.cu       chooses splitters from the sample, which share the keys among the ways
 //   partition_array.cu   orders each tile by way, and notes where each way's run lies in the tile
@@ -90,8 +94,8 @@ struct Level {
     }
 };
 
-// One tile of the second level: `len` keys of a group. They are what is left of the group's runs in
-// the first level's tiles `first_run` to `end_run`, after `skipped` keys.
+// One tile of the second level: `len` keys of a group. To find them, join the group's runs in the
+// first level's tiles from `first_run` up to `end_run`, and skip the first `skipped` keys.
 struct alignas(16) Tile {
     u32 group, first_run, end_run, skipped, len;
     // Where it goes in the spare array.
@@ -100,8 +104,8 @@ struct alignas(16) Tile {
 
 // The work of one block of finish.cu, on one way of a group.
 struct alignas(16) Job {
-    // Where the group starts: among the counts, from the first level's on; in the output; and among
-    // the tiles. The job sorts the way's runs in `tiles` tiles, which may be none.
+    // The group's first Count, as an index from `plan.first.counts`; its first key in the output;
+    // and its first tile. The job sorts the way's runs in `tiles` tiles, which may be none.
     u32 first_count, group_start, first_tile, tiles;
     u32 way;
     // It also writes one of `shares` shares of the keys that equal the way's splitter.

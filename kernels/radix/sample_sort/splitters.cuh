@@ -23,10 +23,13 @@ struct SplitterChooser {
     Split split;
     u32 jobs;
 
-    // Sets `split` but for its first job, and writes the group's splitters if it has any. There is
-    // one job for each wanted way, since ways that chose the same splitter share the writing of its
-    // copies. Each thread below `jobs` sets the way, share and ruler of one, and is given its
-    // number within the group.
+    // Chooses how to split a group. It sets `split`, except for `first_job`, and writes the group's
+    // splitters if it needs any.
+    //
+    // It also prepares one job for each wanted way. If several wanted ways chose the same splitter,
+    // they become one way, and their jobs share the writing of that splitter's copies. Each thread
+    // below `jobs` fills in the way, share and ruler of its `job`, and returns that job's number
+    // within the group.
     DEVICE u32 choose(const Level& level, u32 group, u32 samples, WantedWays wanted, u32 bins,
                       Job& job) {
         Held held;
@@ -53,7 +56,8 @@ struct SplitterChooser {
         };
         const Key splitter = quantile(threadIdx.x);
 
-        // A splitter is common if its copies in the sample reach an eighth of a way beyond it.
+        // A splitter is common if the sorted sample has the same key an eighth of a way before or
+        // after it.
         const u32 place = threadIdx.x * samples / wanted.split,
                   reach = samples / wanted.split / 8 + 1;
         const auto equals = [&](u32 other) {

@@ -1,11 +1,10 @@
 // Ordering one tile by way, in shared memory: a counting sort. The keys that equal a splitter go
 // after all the others.
 //
-// Equal keys cannot be told apart, so it need not be stable. One shared atomic then places a key,
-// where radix/rank.cuh needs eight ballots.
+// Equal keys cannot be told apart, so it need not be stable. One shared atomic then finds a key's
+// position, where radix/rank.cuh needs eight ballots.
 //
-// The host defines THREADS and MOST_WAYS, which are powers of two, and ITEMS,
-// a multiple of four.
+// The host defines THREADS and MOST_WAYS, which are powers of two, and ITEMS, a multiple of four.
 #pragma once
 #include "common/scan.cuh"
 #include "radix/offsets.cuh"
@@ -40,9 +39,10 @@ struct TileWay {
 // barrier after each.
 struct TilePartition {
     Key ordered[spaced(TILE)];
-    // Each way has a counter for each of up to 32 lanes, so that a warp's atomics fall in different
-    // banks, whatever its keys. The keys that equal a splitter are counted twice after those: by
-    // thread, to place them, and by way.
+    // `counters` has three sections. In the first, each way has a counter for each of up to 32
+    // lanes, which avoids bank conflicts whatever a warp's keys are. The other two both count the
+    // keys that equal a splitter: one by thread, to give those keys positions in the tile, and one
+    // by way.
     static constexpr u32 FIRST_EQUAL = COUNTERS + THREADS;
     alignas(16) u32 counters[FIRST_EQUAL + MOST_WAYS];
     Splitters splitters;
@@ -51,7 +51,7 @@ struct TilePartition {
     DEVICE static u32 copies(u32 ways) { return smaller(WARP, COUNTERS / power_of_two_from(ways)); }
     DEVICE u32& equal(u32 way) { return counters[FIRST_EQUAL + way]; }
 
-    // Leaves the counts of equal keys by way, which are the caller's to clear.
+    // Clears the first two sections of `counters`. The caller clears the third, through `equal`.
     DEVICE void clear() {
         reinterpret_cast<uint4*>(counters)[threadIdx.x] = {};
         counters[COUNTERS + threadIdx.x] = 0;
