@@ -1,9 +1,12 @@
-// The stable path of `radix`: radix/onesweep.cu in a single launch that looks at the data. Sorted
-// input is left alone, and a pass whose digit is the same in every key is skipped.
+// The stable path of `radix`. It is radix/onesweep.cu in a single launch, which lets the GPU decide
+// from the histogram which passes to run, without a trip to the host. It skips passes whose digit
+// is the same in every key, and can leave sorted input alone: see `passes_needed`.
 //
-// The work is a numbered list: the parts of the histogram, then the tiles of each pass. Blocks draw
-// tickets for it in order. A phase starts once all earlier tickets are done, and each of those is
-// held by a running block, so nothing depends on how many blocks are resident.
+// The blocks are persistent: each takes one piece of work after another. The work is a numbered
+// list, first the shares of the histogram and then the tiles of each pass, and a block draws a
+// *ticket* from an atomic counter to get its next piece. A pass may start once all earlier tickets
+// are finished. Only a running block can hold a ticket, so that wait cannot deadlock, as a barrier
+// across the grid would if some blocks were not yet resident.
 #include "radix/sweep_tile.cuh"
 
 union Shared {
@@ -11,13 +14,16 @@ union Shared {
     TileSweeper sweeper;
 };
 
-// Where this block is in the list. It lives in shared memory, and every thread calls each function.
+// This block's progress through the list, in shared memory. Every thread must call each method.
 struct Tickets {
+    // The ticket in hand, and how many the block has finished but not yet added to `tickets_done`.
     u32 drawn, unreported;
-    // The current pass is the lowest bit of `remaining`, and its tickets start at `first`.
+    // `remaining` has a bit for each pass that is still to finish. The lowest is the current pass,
+    // whose tickets start at `first`.
     u32 remaining, passes_done, first;
 
-    // Counts the ticket in hand as finished, and draws another.
+    // Draws the next ticket. `finished_one` says that the block has just finished one, and is false
+    // only for the first draw.
     DEVICE void draw(SweepState* state, bool finished_one) {
         __syncthreads();
         if (threadIdx.x == 0) {
@@ -27,8 +33,9 @@ struct Tickets {
         __syncthreads();
     }
 
-    // Reports this block's finished tickets, and waits for all before the next pass's. The barrier
-    // puts the whole block's writes before the fence.
+    // Moves on to the pass whose tickets start at `first_ticket`, after `done` passes. It reports
+    // this block's finished tickets, and spins until all tickets before that pass are finished. The
+    // barrier and the first fence make the whole block's writes visible before its report.
     DEVICE void start_pass(SweepState* state, u32 first_ticket, u32 done) {
         __syncthreads();
         if (threadIdx.x == 0) {
@@ -45,12 +52,17 @@ struct Tickets {
     }
 };
 
-// A mask of the passes to run. Their number has the parity of all the passes', so that the host
-// knows where the result will lie: a pass on a constant digit is a copy.
+// Returns a mask of the passes to run. Each pass moves the keys to the other array, and the host
+// expects the result where it would be after all the passes. So passes can be skipped only in
+// pairs. Every thread of the block must call it.
 DEVICE u32 passes_needed(const SweepState* state, u64 len, SortedBits bits) {
     const bool stays_in_input = bits.passes() % 2 == 0;
     const u32 all = (1u << bits.passes()) - 1;
+
+    // Sorted input needs no pass, if the host expects the result in the input array.
     if (!state->descends && stays_in_input) return 0;
+
+    // A pass is not needed if one digit has all the keys.
     Position totals[MAX_PASSES];
 #pragma unroll
     for (u32 pass = 0; pass < MAX_PASSES; ++pass)
@@ -59,11 +71,14 @@ DEVICE u32 passes_needed(const SweepState* state, u64 len, SortedBits bits) {
 #pragma unroll
     for (u32 pass = 0; pass < MAX_PASSES; ++pass)
         if (__syncthreads_or(totals[pass] == len)) needed &= ~(1u << pass);
+
+    // If that would skip an odd number, run the lowest of them after all. It only copies the keys.
     const u32 skipped = all & ~needed;
     return __popc(skipped) % 2 ? needed | (skipped & -skipped) : needed;
 }
 
-// Given `only_if`, it runs only if that flag is set: by a sample sort that has given up.
+// As the fallback of the sample sort, this kernel is always queued, with `only_if` pointing to the
+// flag that says that the sample sort gave up. It returns at once unless that flag is set.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     adaptive_sweep(Columns input, Columns spare, u64 len, KeyOrder order, SortedBits bits,
                    SweepState* state, Position* even_look_back, Position* odd_look_back,
@@ -73,6 +88,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     await_previous_kernel();
     if (only_if && !*only_if) return;
 
+    // Make the histograms of all the passes, and check whether the keys are sorted already.
     const u32 parts = gridDim.x;
     for (tickets.draw(state, false); tickets.drawn < parts; tickets.draw(state, true)) {
         shared.counter.clear();
@@ -82,12 +98,16 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         shared.counter.add_to(state->totals);
         clear_look_back(even_look_back, len, tickets.drawn, parts);
     }
+
+    // Wait until the histograms are complete, and choose the passes.
     tickets.start_pass(state, parts, 0);
     const u32 needed = passes_needed(state, len, bits);
     if (!needed) return;
     if (threadIdx.x == 0) tickets.remaining = needed;
     __syncthreads();
 
+    // Describe the tile of the ticket in hand. The passes alternate between the two arrays, and
+    // between the two look-back tables.
     const auto is_last_pass = [&] { return __popc(tickets.remaining) == 1; };
     const auto current = [&] {
         const u32 pass = __ffs(tickets.remaining) - 1;
@@ -102,6 +122,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
                     odd ? even_look_back : odd_look_back,
                     tickets.drawn - tickets.first};
     };
+
+    // Run the passes: sweep tiles until a ticket belongs to a later pass, and then wait for that.
     for (const u32 tiles = tile_count(len);;) {
         for (; tickets.drawn < tickets.first + tiles; tickets.draw(state, true))
             shared.sweeper.sweep(current, len, order);

@@ -1,7 +1,9 @@
-// Counting sort, for 8- and 16-bit keys without values: count each code, then write the runs. No
-// key is moved, so it costs one read and one write.
+// Counting sort, for 8- and 16-bit keys without values. Such keys have few enough codes to give
+// each its own counter. The first kernel makes that histogram and scans it, and the second writes
+// each key as many times as it was counted. Nothing is scattered, so the sort costs about one
+// coalesced read and one coalesced write of the array.
 //
-// The host defines POSITION_BYTES and COUNTERS, the number that a block keeps in shared memory.
+// The host defines POSITION_BYTES, and COUNTERS, the number of counters that fit in shared memory.
 #include "common/intrinsics.cuh"
 #include "radix/runs.cuh"
 
@@ -9,9 +11,11 @@ using Position = Unsigned<POSITION_BYTES>;
 
 constexpr u32 THREADS = 1024, CODES = 1 << KEY_BITS;
 
-// With counters to spare, lanes use different copies and so different banks. With too few, blocks
-// share out the codes, and each key is read once for each share.
+// If a block cannot hold a counter for every code, the codes are divided into SHARES ranges. Each
+// block counts only one range, so every key is read SHARES times.
 constexpr u32 OWN_CODES = smaller<u32>(CODES, COUNTERS), SHARES = CODES / OWN_CODES;
+// If there are counters to spare, each code gets several copies. Neighbouring lanes use different
+// copies, which reduces bank conflicts and contention between their atomics.
 constexpr u32 COPIES = smaller<u32>(WARP, COUNTERS / OWN_CODES);
 
 struct Shared {
@@ -24,28 +28,34 @@ extern "C" __global__ void __launch_bounds__(THREADS)
                    Position* starts) {
     auto& own = dynamic_shared<Shared>().counts;
     const u32 first_code = blockIdx.x % SHARES * OWN_CODES;
+
+    // Clear the block's private histogram.
     for (u32 i = threadIdx.x; i < OWN_CODES * COPIES; i += THREADS) own[i / COPIES][i % COPIES] = 0;
     await_previous_kernel();
     __syncthreads();
 
+    // Count the keys whose codes are in this block's range.
     for_each_key(keys, len, blockIdx.x / SHARES, gridDim.x / SHARES, [&](Key bits, Key) {
         const u32 index = order.encode(bits) - first_code;
         if (index < OWN_CODES) atomicAdd(&own[index][threadIdx.x % COPIES], 1u);
     });
     __syncthreads();
 
+    // Add the private histogram to the global one.
     for (u32 i = threadIdx.x; i < OWN_CODES; i += THREADS) {
         Position sum = 0;
         for (u32 copy = 0; copy < COPIES; ++copy) sum += own[i][(threadIdx.x + copy) % COPIES];
         if (sum) atomicAdd(&counts[first_code + i], sum);
     }
 
+    // Scan. The last block to finish turns the counts into the start of each code's run.
     if (!is_last_block(blocks_done)) return;
     find_runs(counts, CODES, [&](u32 code, Position start, Position) { starts[code] = start; });
     if (threadIdx.x == 0) starts[CODES] = len;
 }
 EXPORT_KERNEL(counting_count, THREADS, sizeof(Shared))
 
+// Overwrites the array with each code's run of equal keys.
 extern "C" __global__ void __launch_bounds__(THREADS)
     counting_fill(Key* keys, u64 len, KeyOrder order, const Position* starts) {
     await_previous_kernel();

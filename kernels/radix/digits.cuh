@@ -1,4 +1,4 @@
-// The 8-bit digits of a least-significant-digit sort, and their histogram.
+// The 8-bit digits of a least-significant-digit radix sort, and their histograms.
 #pragma once
 #include "common/stream_keys.cuh"
 
@@ -22,21 +22,23 @@ struct SortedBits {
     }
 };
 
-// Lives in shared memory. Lanes count in different copies, which spreads a warp's atomics over the
-// banks.
+// A block's private histogram in shared memory, with 256 counters for each pass. Each counter has
+// LANE_COPIES copies in neighbouring banks, and neighbouring lanes use different copies. That
+// reduces bank conflicts, and the contention between atomics when many keys share a digit.
+//
+// Every thread of the block must call `clear`, `count` and `add_to`, in that order.
 template <u32 LANE_COPIES>
 struct DigitCounter {
     u32 counts[MAX_PASSES * DIGITS][LANE_COPIES];
 
-    // Every thread of the block calls each of these.
     DEVICE void clear() {
         for (u32 i = threadIdx.x; i < MAX_PASSES * DIGITS * LANE_COPIES; i += blockDim.x)
             counts[i / LANE_COPIES][i % LANE_COPIES] = 0;
         __syncthreads();
     }
 
-    // Counts every pass's digits in one part of the keys. Says whether this thread met a key that
-    // is larger than the next.
+    // Counts every pass's digits in share number `part` of `parts` of the keys. Returns whether
+    // this thread met a key that is larger than the next, in which case the array is not sorted.
     DEVICE bool count(const Key* keys, u64 len, u32 part, u32 parts, KeyOrder order,
                       SortedBits bits) {
         const Key mask = bits.mask();
@@ -53,6 +55,8 @@ struct DigitCounter {
         return descends;
     }
 
+    // Sums each counter's copies, and adds the sum to the histogram in global memory. Neighbouring
+    // threads start at different copies, to avoid bank conflicts.
     template <class Position>
     DEVICE void add_to(Position (&totals)[MAX_PASSES][DIGITS]) const {
         __syncthreads();

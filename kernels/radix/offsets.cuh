@@ -1,8 +1,10 @@
-// Remembering each held key's counter between the two halves of a counting sort.
+// A counting sort visits each key's counter twice: to count the key, and later to scatter it.
+// Finding the counter can take a search, so a thread remembers its offset between the two visits.
 #pragma once
 #include "common/base.cuh"
 
-// A byte offset below 65,536 for each of a thread's COUNT items, two to a register.
+// A byte offset below 65,536 for each of a thread's COUNT items. Two share a register, since the
+// keys need most of the registers.
 template <u32 COUNT>
 struct PackedOffsets {
     u32 pairs[COUNT / 2];

@@ -1,11 +1,16 @@
-// The stable path of `radix` for a short input: every pass in one block, in shared memory.
+// The stable path of `radix` for an input that fits in one tile. One block runs every pass in
+// shared memory, so the sort takes one launch, and reads and writes global memory once.
 #include "radix/rank.cuh"
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
     sort_one_tile(Columns data, u32 len, KeyOrder order, SortedBits bits) {
     auto& ranker = dynamic_shared<TileRanker>();
+
+    // Load.
     Item items[ITEMS];
     load_tile(items, data, len, order, true);
+
+    // Sort by each digit in turn, and read the sorted tile back into registers.
     for (u32 pass = 0; pass < bits.passes(); ++pass) {
         ranker.scatter(items, ranker.count(items, bits.digit(pass)));
         __syncthreads();
@@ -13,6 +18,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
         for (u32 i = 0; i < ITEMS; ++i)
             items[i] = ranker.ordered.get(first_item_index() + i * WARP);
     }
+
+    // Store.
     for_each_item<ITEMS, WARP>(first_item_index(), len, false,
                                [&](u32 i, u32 index) { data.store(index, items[i], order); });
 }

@@ -1,8 +1,11 @@
-// Ordering one tile by one digit, stably. The host defines THREADS and ITEMS.
+// Sorting one tile by one digit, stably, in shared memory. The host defines THREADS and ITEMS.
 //
-// Each warp holds a contiguous stretch of the tile, a row of 32 keys for each item. A key's place
-// is the number of keys with a smaller digit, plus those with its digit in earlier warps, earlier
-// rows and lower lanes.
+// radix/textbook.cu does this with one split, and so one block-wide scan, for each bit. Here each
+// key's *rank*, its position in the sorted tile, is computed for the whole digit at once.
+//
+// Each warp holds a contiguous stretch of the tile, and each item is a row of 32 neighbouring keys.
+// So a key's rank is the number of keys with a smaller digit, plus the number with the same digit
+// in earlier warps, in earlier rows of its warp, and in lower lanes of its row.
 #pragma once
 #include "common/intrinsics.cuh"
 #include "common/scan.cuh"
@@ -11,10 +14,13 @@
 constexpr u32 TILE = THREADS * ITEMS, WARPS = THREADS / WARP;
 static_assert(THREADS >= DIGITS, "one thread looks after each digit");
 
+// Thread `d` does the bookkeeping for digit `d`. A block may have more threads than digits.
 DEVICE bool has_digit() { return threadIdx.x < DIGITS; }
 DEVICE u32 first_item_index() { return warp_index() * WARP * ITEMS + lane_index(); }
 
-// Padding has the last digit in every pass and starts last, so it stays behind every real key.
+// Loads a tile into registers with coalesced accesses, and turns its keys into codes if `encode` is
+// set. A short tile is padded with the largest code. The padding starts last, and has the largest
+// digit in every pass, so a stable sort keeps it behind every real key.
 DEVICE void load_tile(Item (&items)[ITEMS], Columns tile, u32 len, KeyOrder order, bool encode) {
     const Key padding = encode ? order.decode(LAST_CODE) : LAST_CODE;
 #pragma unroll
@@ -30,19 +36,21 @@ DEVICE void load_tile(Item (&items)[ITEMS], Columns tile, u32 len, KeyOrder orde
     }
 }
 
-// Lives in shared memory. Every thread calls `count`, then `scatter`; `ordered` is whole after the
-// next barrier.
+// The shared memory for sorting a tile. Every thread calls `count`, and then `scatter`. After the
+// next barrier, `ordered` holds the sorted tile.
 struct TileRanker {
     SharedItems<TILE> ordered;
-    // First each warp's count of each digit, then where its next key of that digit goes.
+    // After `count`, each warp's number of keys with each digit. `scatter` turns that into the
+    // position in `ordered` of the warp's next key with the digit.
     u32 counters[WARPS][DIGITS];
     BlockScan<u32> scan;
-    // Reading the digit back from here makes the compiler work it out again for each key; keeping
-    // every key's digit from one step to the next would spill registers.
+    // `scatter` reads the digit's shift and mask back from here, which makes the compiler extract
+    // each key's digit again. Otherwise it would keep them all from `count`, and spill registers.
     Digit counted;
 
-    // Gives thread `d` the tile's number of keys with digit `d`.
+    // Counts the digits. Returns to thread `d` the tile's number of keys with digit `d`.
     DEVICE u32 count(const Item (&items)[ITEMS], Digit digit) {
+        // Each warp clears and fills a histogram of its own.
         u32* own = counters[warp_index()];
 #pragma unroll
         for (u32 row = 0; row < DIGITS; row += WARP) own[row + lane_index()] = 0;
@@ -52,6 +60,7 @@ struct TileRanker {
         for (u32 i = 0; i < ITEMS; ++i) atomicAdd(&own[digit.of(items[i].key)], 1u);
         __syncthreads();
 
+        // Sum each digit's counts over the warps.
         u32 total = 0;
         if (has_digit()) {
 #pragma unroll
@@ -60,8 +69,10 @@ struct TileRanker {
         return total;
     }
 
-    // Takes what `count` gave, and gives thread `d` the place where digit `d` starts.
+    // Moves the items to their ranks in `ordered`. `total` is what `count` returned. Returns to
+    // thread `d` the position in the tile at which digit `d` starts.
     DEVICE u32 scatter(const Item (&items)[ITEMS], u32 total) {
+        // Scan the counts: first across the digits, and then across the warps within each digit.
         const u32 start = scan.exclusive_sum(total);
         if (has_digit()) {
             u32 next = start;
@@ -74,6 +85,7 @@ struct TileRanker {
         }
         __syncthreads();
 
+        // Rank and scatter, one row of 32 keys at a time.
         const Digit digit = counted;
 #pragma unroll
         for (u32 i = 0; i < ITEMS; ++i)
@@ -81,7 +93,9 @@ struct TileRanker {
         return start;
     }
 
-    // Gives each lane the next free place of its digit, lower lanes first.
+    // Returns the next free position for this lane's digit. The lanes with the same digit, its
+    // `peers`, take consecutive positions in lane order, which keeps the sort stable where atomics
+    // would not. The highest of them advances the counter.
     DEVICE u32 claim_position(u32 digit) {
         u32& counter = counters[warp_index()][digit];
         const u32 peers = lanes_with_digit<DIGIT_BITS>(digit);

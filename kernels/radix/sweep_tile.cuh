@@ -1,37 +1,44 @@
-// One tile's part in one pass of a one-sweep sort. The host defines what radix/rank.cuh needs,
-// PREFETCH_AHEAD, in tiles, and POSITION_BYTES, which is 8 for arrays too long for a 4-byte
-// look-back word.
+// One block's work on one tile in one pass of a one-sweep sort: load, count, rank, look back,
+// store. radix/onesweep.cu and radix/adaptive_sweep.cu share it.
+//
+// The host defines what radix/rank.cuh needs, and two more macros. PREFETCH_AHEAD is how many tiles
+// ahead a block prefetches, or 0. POSITION_BYTES is 4, or 8 if the array is too long for the 30
+// bits that a 4-byte look-back word has for its number.
 #pragma once
 #include "radix/look_back.cuh"
 #include "radix/rank.cuh"
 
 using Position = Unsigned<POSITION_BYTES>;
 
-// The sort's own state. All zero at its start.
+// The sort's state in global memory, which must start as zeros.
 struct SweepState {
+    // The histogram of the whole array, for every pass.
     Position totals[MAX_PASSES][DIGITS];
+    // Counters from which blocks draw the numbers of their tiles.
     u32 tickets[MAX_PASSES];
+    // For the adaptive sweep: how many tickets are finished, and whether any key is out of order.
     u32 tickets_done, descends;
 };
 
 DEVICE u32 tile_count(u64 len) { return (len + TILE - 1) / TILE; }
 
-// Clears one part of the first pass's look-back table. Each pass clears the next one's.
+// Clears share number `part` of `parts` of the first pass's look-back table. There are two tables,
+// which the passes use in turn, and each pass clears the one for the next.
 DEVICE void clear_look_back(Position* table, u64 len, u32 part, u32 parts) {
     const u64 words = u64(tile_count(len)) * DIGITS;
     for (u64 i = u64(part) * blockDim.x + threadIdx.x; i < words; i += u64(parts) * blockDim.x)
         table[i] = 0;
 }
 
-// Whichever block takes that tile will not have to wait for memory.
+// Fetches a later tile into the L2 cache, so that the block that takes it waits less for its loads.
 template <class T>
 DEVICE void prefetch_tile(const T* tile) {
     constexpr u32 LINE = 128 / sizeof(T);
     for (u32 i = threadIdx.x * LINE; i < TILE; i += THREADS * LINE) prefetch(tile + i);
 }
 
-// One tile of one pass. Between passes the arrays hold codes: only the first pass encodes, and only
-// the last decodes.
+// Describes one tile of one pass. Between passes the arrays hold codes: only the `first` pass
+// encodes, and only the `last` decodes.
 struct Pass {
     Columns in, out;
     Digit digit;
@@ -41,18 +48,22 @@ struct Pass {
     u32 tile;
 
     DEVICE u32 tile_len(u64 len) const { return length_within(len, u64(tile) * TILE, TILE); }
+    // The column of the look-back table for this thread's digit.
     DEVICE LookBack<Position, DIGITS> chain() const { return {look_back + threadIdx.x, tile}; }
 };
 
-// Lives in shared memory. Thread `d` looks after digit `d`.
+// The shared memory of a pass. Thread `d` does the bookkeeping for digit `d`.
 struct TileSweeper {
     TileRanker ranker;
+    // For each digit: add this to a key's index in the sorted tile to get its index in the output.
     Position tile_to_output[DIGITS];
     BlockScan<Position> first_tile_scan;
 
-    // Asking `current` for the Pass again at each step leaves the registers to the keys.
+    // Moves one tile to the output. `current()` returns the Pass. Each phase asks for it again, so
+    // that its fields do not stay in registers, which the keys need.
     template <class Current>
     DEVICE void sweep(Current current, u64 len, KeyOrder order) {
+        // Load this tile, and prefetch a later one.
         Item items[ITEMS];
         const Pass pass = current();
         load_tile(items, pass.in.from(u64(pass.tile) * TILE), pass.tile_len(len), order,
@@ -63,16 +74,25 @@ struct TileSweeper {
             if constexpr (HAS_VALUES) prefetch_tile(pass.in.values + later);
         }
 
-        // The counts are published before the slow ranking, so that later tiles need not wait.
+        // Count. Publish the counts before the slow ranking, so that later tiles need not wait.
         const u32 count = ranker.count(items, pass.digit);
         publish(current(), count);
+
+        // Rank the keys, which sorts the tile in shared memory.
         const u32 start = ranker.scatter(items, count);
+
+        // Look back to learn where each digit's keys go in the output.
         if (has_digit()) find_output_offset(current(), count, start);
         __syncthreads();
+
+        // Store.
         store(current(), len, order);
     }
 
-    // The first tile starts each digit's chain at the number of keys with a smaller digit.
+    // Publishes the tile's count of each digit, and clears the tile's row of the next pass's table.
+    // Tile 0 publishes running totals instead. It scans the array's histogram, and starts each
+    // digit's total at the number of keys with a smaller digit, so a look-back gives a position in
+    // the output.
     DEVICE void publish(const Pass& pass, u32 count) {
         if (pass.tile == 0) {
             const Position before =
@@ -86,7 +106,8 @@ struct TileSweeper {
             pass.next_look_back[u64(pass.tile) * DIGITS + threadIdx.x] = 0;
     }
 
-    // Learns where the run of this thread's digit goes, which lies at `start` in the tile.
+    // Looks back for this thread's digit, publishes the running total, and sets `tile_to_output`.
+    // The digit has `count` keys, from index `start` of the sorted tile on.
     DEVICE void find_output_offset(const Pass& pass, u32 count, u32 start) {
         const Position before =
             pass.tile == 0 ? tile_to_output[threadIdx.x] : pass.chain().total_before();
@@ -94,7 +115,8 @@ struct TileSweeper {
         tile_to_output[threadIdx.x] = before - start;
     }
 
-    // Neighbouring threads write neighbouring places.
+    // Scatters the sorted tile to the output. Keys with the same digit are neighbours in both, so
+    // the stores are coalesced.
     DEVICE void store(const Pass& pass, u64 len, KeyOrder order) const {
         const u32 tile_len = pass.tile_len(len);
         const auto store_as = [&](auto finish) {

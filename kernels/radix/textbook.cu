@@ -1,8 +1,9 @@
-// Least-significant-digit radix sort as it is taught. Each pass is three steps:
+// Least-significant-digit radix sort as it is taught. Each pass sorts stably by one digit, starting
+// with the lowest, in three steps:
 //
-//   count    how many keys of each digit does each tile hold?
+//   count    how many keys of each digit does each tile hold? (the histogram, or upsweep)
 //   scan     where does each tile's share of each digit begin? (radix/scan.cu)
-//   scatter  order each tile by the digit, then write every key to its place.
+//   scatter  order each tile by the digit, and write each key to its position (the downsweep)
 //
 // After Satish, Harris and Garland, "Designing efficient sorting algorithms for manycore GPUs"
 // (2009). radix/onesweep.cu is the tuned form. The host defines THREADS and ITEMS.
@@ -30,21 +31,26 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     const u64 first = u64(blockIdx.x) * TILE;
     const u32 tile_len = length_within(len, first, TILE);
 
+    // Clear the tile's histogram, which is in shared memory so that its atomics are cheap.
     for (u32 d = threadIdx.x; d < digit.count(); d += THREADS) counts[d] = 0;
     __syncthreads();
 
+    // Count.
     for (u32 i = threadIdx.x; i < tile_len; i += THREADS)
         atomicAdd(&counts[digit.of(order.encode(keys[first + i]))], 1u);
     __syncthreads();
 
+    // Store the counts for the scan.
     for (u32 d = threadIdx.x; d < digit.count(); d += THREADS)
         histogram[histogram_index(d)] = counts[d];
 }
 EXPORT_KERNEL(radix_count, THREADS, 0)
 
-// Moves the items whose `bit` is 0 before those whose bit is 1, keeping each group's order. Each
-// thread takes ITEMS neighbours; ITEMS is odd, so a warp's accesses fall in different banks.
+// The split operation: moves the items whose `bit` is 0 before those whose bit is 1, and keeps each
+// group's order. Each thread takes ITEMS neighbours. ITEMS is odd, which avoids bank conflicts when
+// a warp loads them.
 DEVICE void split(SharedItems<TILE>& tile, BlockScan<u32>& scan, u32 bit) {
+    // Load this thread's items, and count their ones.
     const u32 first = threadIdx.x * ITEMS;
     Item items[ITEMS];
     u32 ones = 0;
@@ -54,10 +60,12 @@ DEVICE void split(SharedItems<TILE>& tile, BlockScan<u32>& scan, u32 bit) {
         ones += items[i].key >> bit & 1;
     }
 
-    // The scan's barrier also keeps the writes below after every thread's reads.
+    // Scan the counts. The scan's barrier also keeps the writes below after every thread's reads.
     const u32 ones_before = scan.exclusive_sum(ones);
     u32 next_zero = first - ones_before;
     u32 next_one = TILE - scan.total() + ones_before;
+
+    // Scatter.
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i)
         tile.put(items[i].key >> bit & 1 ? next_one++ : next_zero++, items[i]);
@@ -78,10 +86,12 @@ extern "C" __global__ void __launch_bounds__(THREADS)
         tile.put(i, i < tile_len ? in.load(first + i, order) : Item{LAST_CODE, {}});
     __syncthreads();
 
-    // Order the tile by the digit, lowest bit first.
+    // Sort the tile by the digit, with one split for each bit, lowest first.
     for (u32 bit = 0; bit < digit.bits; ++bit) split(tile, scan, digit.shift + bit);
 
-    // The first key of each digit works out how far that digit's run moves.
+    // Find each digit's offset. The thread with a digit's first key subtracts that key's index in
+    // the tile from its position in the output. A negative difference wraps around, and the
+    // addition below wraps it back.
     for (u32 i = threadIdx.x; i < tile_len; i += THREADS) {
         const u32 d = digit.of(tile.key(i));
         if (i == 0 || d != digit.of(tile.key(i - 1)))
@@ -89,8 +99,8 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     }
     __syncthreads();
 
-    // Store. Neighbouring threads write neighbouring places, which is why the tile was ordered.
-    // The sum wraps round, so a run may move by a negative distance.
+    // Scatter. Keys with the same digit are now neighbours, and go to neighbouring positions, so
+    // the stores are coalesced. That is the reason for sorting the tile first.
     for (u32 i = threadIdx.x; i < tile_len; i += THREADS) {
         const Item item = tile.get(i);
         const u32 position = tile_to_output[digit.of(item.key)] + i;
