@@ -1,12 +1,15 @@
 // Three serial sorts, moved onto the GPU as they are: one thread, on global memory. They show that
 // offloading alone is slower than staying on the CPU. A GPU thread waits far longer for each load
-// than a CPU core does, and the GPU's speed comes from running thousands of others meanwhile.
+// than a CPU core does. A GPU is fast only because it hides that latency, by running thousands of
+// other threads in the meantime.
 //
-// A display's watchdog kills a launch that takes seconds. So each loop nest is written as one loop
-// whose variables outlive the launch, and a launch stops after `steps` comparisons.
+// A display's watchdog kills a launch that takes seconds. So each sort's nested loops are written
+// as one loop, which stops after `steps` iterations and saves its variables. The host launches the
+// kernel again until the sort has ended.
 #include "common/items.cuh"
 
-// The loop variables, and whether the loop has ended. They start at zero.
+// The loop variables that one launch leaves for the next, and whether the sort has ended. The host
+// zeroes them before the first launch.
 struct Progress {
     u64 outer, inner, best, has_ended;
 };
@@ -26,7 +29,8 @@ struct Array {
     }
 };
 
-// Key `outer` sinks into the sorted keys before it, and has got to place `inner`. Stable.
+// Insertion sort, which is stable. The key that started at `outer` is now at `inner`. It moves
+// towards the front, one swap at a time, until the key before it is no larger.
 extern "C" __global__ void __launch_bounds__(1)
     offload_insertion(Array array, Progress* progress, u32 steps) {
     auto [outer, inner, best, _] = *progress;
@@ -42,7 +46,8 @@ extern "C" __global__ void __launch_bounds__(1)
 }
 EXPORT_KERNEL(offload_insertion, 1, 0)
 
-// The smallest key from place `outer` on is sought. Up to place `inner`, it is at `best`.
+// Selection sort. `inner` scans for the smallest key from `outer` on, and `best` is the position of
+// the smallest so far. At the end of the scan, that key is swapped to `outer`.
 extern "C" __global__ void __launch_bounds__(1)
     offload_selection(Array array, Progress* progress, u32 steps) {
     auto [outer, inner, best, _] = *progress;
@@ -58,8 +63,8 @@ extern "C" __global__ void __launch_bounds__(1)
 }
 EXPORT_KERNEL(offload_selection, 1, 0)
 
-// Each round sinks one key, now at place `inner`, into a max-heap of `size` keys. The first len / 2
-// rounds build the heap. Each later one first moves its root behind it.
+// Heapsort, on a max-heap of the first `size` keys. `inner` is the position of the key that is
+// being sifted down.
 extern "C" __global__ void __launch_bounds__(1)
     offload_heap(Array array, Progress* progress, u32 steps) {
     auto [round, inner, size, _] = *progress;
@@ -68,11 +73,14 @@ extern "C" __global__ void __launch_bounds__(1)
         u64 child = 2 * inner + 1;
         if (child + 1 < size && array.less(child, child + 1)) ++child;
         if (child < size && array.less(inner, child)) {
+            // Sift down: swap the key with its larger child.
             array.swap(inner, child);
             inner = child;
         } else if (round < parents) {
+            // Build the heap: start to sift the next parent, from the last one to the root.
             inner = parents - ++round, size = array.len;
         } else if (size > 1) {
+            // Extract: move the largest key behind the heap, and start to sift the new root.
             array.swap(0, --size);
             inner = 0;
         } else {

@@ -1,10 +1,11 @@
-// The end of classroom/quick.cu: each short range is sorted by a block's bitonic network, and
-// brought back to the caller's array.
+// The last kernel of the quicksort in classroom/quick.cu. Each block sorts one leaf with the
+// bitonic network of network/tile.cuh, and leaves it in the caller's array.
 #include "classroom/quick.cuh"
 #include "network/tile.cuh"
 
-// A range is still long only if its pivots were poor at nearly every level, which takes an input
-// built against the sampler. One block then runs the plain network on it: slow, but not quadratic.
+// The fallback for a range that is still longer than a tile after the last level. That takes poor
+// pivots at nearly every level, so in practice an input built to defeat the sample. One block runs
+// the network of network/bitonic_naive.cu on it in global memory, which is slow but not quadratic.
 DEVICE void sort_long_range(Columns data, u64 len, KeyOrder order, u32 stages) {
     for (u32 stage = 1; stage <= stages; ++stage) {
         for (u32 bit = stage; bit-- > 0;) {
@@ -16,7 +17,7 @@ DEVICE void sort_long_range(Columns data, u64 len, KeyOrder order, u32 stages) {
     }
 }
 
-// The host gives a block for each leaf that there could be.
+// The host does not know the number of leaves, so it launches blocks for the worst case.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     quick_sort_leaves(Columns input, Columns spare, KeyOrder order, const Leaf* leaves,
                       const u64* leaf_count) {
@@ -26,11 +27,15 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     const Columns from = (leaf.is_in_spare ? spare : input).from(leaf.first),
                   to = input.from(leaf.first);
     const u32 stages = 64 - __clzll(leaf.len - 1);
+
+    // The usual case: load the leaf as one tile, sort it, and store it.
     if (!leaf.is_sorted && leaf.len <= TILE) {
         const PaddedColumns<u32> source{from, u32(leaf.len), order},
             target{to, u32(leaf.len), order};
         return Tile().sort(source, target, stages);
     }
+
+    // Otherwise copy it to the caller's array, and sort it there unless its keys are all equal.
     if (leaf.is_in_spare)
         for (u64 i = threadIdx.x; i < leaf.len; i += THREADS)
             to.store(i, from.load(i, order), order);

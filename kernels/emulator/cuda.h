@@ -36,7 +36,8 @@ struct Thread {
 };
 
 #ifdef EMULATOR_RUNTIME
-// A whole program may have several files, and keeps the running thread's place in variables.
+// A student's program may have several files, which must share `running`. It also has threadIdx and
+// blockIdx as variables, which must be set whenever another fiber starts to run.
 inline thread_local Thread* running;
 inline void set_built_in_indices(const Thread* thread);
 #else
@@ -45,6 +46,8 @@ extern "C" Thread* emulator_running_thread() { return running; }
 inline void set_built_in_indices(const Thread*) {}
 #endif
 
+// Hands control to the scheduler, which runs other fibers until `operation` can complete for this
+// one, and returns the operation's result.
 inline Word pause(Operation operation, unsigned mask = 0, Word value = 0, unsigned operand = 0) {
     Thread* self = running;
     const Word result = self->pause(self->fiber, operation, mask, value, operand);
@@ -70,7 +73,8 @@ T shuffle(unsigned mask, T value, unsigned source) {
     return value;
 }
 
-// Only one fiber runs at a time, so an atomic is a plain update after a chance to be overtaken.
+// Only one fiber runs at a time, so an atomic is a plain update. The pause before it lets other
+// fibers go first, so that the order of atomics varies as it does on a GPU.
 template <class T, class Update>
 T atomic(T* address, Update update) {
     pause(ATOMIC);
@@ -104,7 +108,8 @@ struct Call<First, Rest...> {
 template <class... Parameters>
 void enter(void (*kernel)(Parameters...), Thread* thread, void** arguments) {
     running = thread;
-    // Stacks are page-aligned: stagger them, or a warp's frames fight over the same cache sets.
+    // Every fiber's stack starts on a page boundary. Offset each lane's by a different amount, or
+    // the frames of a warp would all compete for the same sets of the CPU's cache.
     *static_cast<volatile char*>(__builtin_alloca(16 + lane() * 128)) = 0;
     Call<Parameters...>::with(kernel, arguments);
 }
@@ -131,7 +136,8 @@ unsigned parameter_size(void (*)(Parameters...), unsigned index) {
 #define blockDim (emulator::running->block_size)
 #define gridDim (emulator::running->grid_size)
 
-// A barrier is known by its line, so that threads at different barriers are caught.
+// A barrier passes its line number, so that the scheduler can report threads that wait at different
+// barriers.
 #define __syncthreads_count(vote) int(emulator::pause(emulator::BARRIER, 0, !!(vote), __LINE__))
 #define __syncthreads_or(vote) (__syncthreads_count(vote) != 0)
 #define __syncthreads() void(__syncthreads_count(0))

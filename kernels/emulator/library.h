@@ -1,4 +1,5 @@
-// The rest of CUDA's device functions that programs commonly use, and our own kernels do not.
+// More of CUDA's device functions: those that students' programs commonly use, and that our own
+// kernels do not need.
 #pragma once
 
 template <class T>
@@ -28,7 +29,7 @@ inline unsigned atomicDec(unsigned* address, unsigned limit) {
 #define __syncthreads_and(vote) (__syncthreads_count(!(vote)) == 0)
 inline void __threadfence_block() {}
 
-// With a `width`, a warp is groups of that many lanes.
+// The shuffles that take a `width`, which divides a warp into groups of that many lanes.
 template <class T>
 T __shfl_sync(unsigned mask, T value, unsigned source, unsigned width) {
     return emulator::shuffle(mask, value, emulator::lane() / width * width + source % width);
@@ -72,7 +73,8 @@ SAME_BITS(__uint_as_float, float, unsigned)
 SAME_BITS(__int_as_float, float, int)
 #undef SAME_BITS
 
-// Plain functions, as in CUDA, so that they win over std::min where that is visible too.
+// `min` and `max` are plain functions, as in CUDA, and not templates. Overload resolution then
+// prefers them to std::min and std::max in a program that can see both.
 #define EXTREMES(A, B)                                                                             \
     inline decltype(A() + B()) min(A a, B b) { return b < a ? b : a; }                             \
     inline decltype(A() + B()) max(A a, B b) { return a < b ? b : a; }

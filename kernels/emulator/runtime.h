@@ -1,6 +1,7 @@
-// CUDA's runtime for a whole program, on top of emulator/cuda.h. The grader rewrites `<<< >>>` into
-// a Launch, and `extern __shared__` into a pointer. Everything runs at once and in order, one block
-// at a time, so streams and events have nothing to do. What is missing here needs a GPU.
+// CUDA's runtime API on top of emulator/cuda.h, so that a student's whole program runs on the CPU.
+// The grader rewrites `<<< >>>` into a Launch, and `extern __shared__` into a pointer. Every call
+// finishes before it returns, and blocks run one at a time, so streams and events have nothing to
+// do. A program that uses anything not defined here needs a real GPU.
 #pragma once
 #include <cassert>
 #include <cfloat>
@@ -68,7 +69,7 @@ struct cudaDeviceProp {
     int multiProcessorCount = 2, major = 7, minor = 5, regsPerBlock = 65536, l2CacheSize = 4 << 20;
 };
 
-// Each stands for its own value.
+// Each attribute's number is also its value, so cudaDeviceGetAttribute can simply return it.
 enum cudaDeviceAttr {
     cudaDevAttrMultiProcessorCount = cudaDeviceProp().multiProcessorCount,
     cudaDevAttrWarpSize = warpSize,
@@ -96,7 +97,8 @@ emulator_attach(const Services* given) {
 
 inline cudaError last_error;
 
-// The most that any GPU allows, and then a margin that shows a write past a launch's share.
+// The most shared memory that any GPU gives a block. A launch fills the margin after its own share
+// with a pattern, and checks it afterwards to catch writes past the end.
 constexpr size_t MOST_SHARED = 227 << 10, SHARED_MARGIN = 1024;
 alignas(128) inline char dynamic_shared[MOST_SHARED + SHARED_MARGIN];
 inline size_t shared_limit = cudaDeviceProp().sharedMemPerBlock;
@@ -114,7 +116,8 @@ inline void set_built_in_indices(const Thread* thread) {
     blockIdx = unflatten(thread->block_index.x, gridDim);
 }
 
-// A kernel cannot reach the host's memory, so a pointer to it is passed as one to nowhere.
+// A real kernel cannot read the host's memory, but an emulated one could. So an argument that
+// points there is replaced by an invalid pointer, which faults if the kernel uses it.
 template <class T>
 T on_device(T argument) {
     if constexpr (std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>)
@@ -129,7 +132,8 @@ struct Launch {
 
     explicit Launch(Kernel kernel) : kernel(kernel) {}
 
-    // Gives a function of the kernel's arguments, so that they are worked out once.
+    // Returns a function that takes the kernel's arguments. They are thus evaluated once, and not
+    // once for each thread.
     auto operator()(dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t = nullptr) const {
         const auto start = [=](auto... arguments) {
             run(grid, block, shared_bytes, [=] { kernel(arguments...); });

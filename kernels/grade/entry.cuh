@@ -1,11 +1,12 @@
-// What the host calls in a submission's library, besides `gpusort_call`. It is the same for nvcc
-// and for the emulator, and comes before the submission, whose macros thus cannot change it.
+// The functions that the grader calls in a submission's shared library, besides `gpusort_call`. The
+// same text serves nvcc and the emulator. It is included before the submission, so that the
+// submission's macros cannot change it.
 #pragma once
 #include <cuda_runtime.h>
 
 #define GPUSORT_EXPORT extern "C" __attribute__((visibility("default")))
 
-// Each of these gives null, or what went wrong.
+// Every function below returns null on success, and otherwise CUDA's error message.
 static const char* gpusort_error(cudaError_t error) {
     return error ? cudaGetErrorString(error) : nullptr;
 }
@@ -31,7 +32,8 @@ using gpusort_f32 = float*;
 using gpusort_int = int;
 using gpusort_size = size_t;
 
-// Courses spell a 64-bit key in both ways.
+// Some courses declare a 64-bit key as `unsigned long`, and others as `unsigned long long`. This
+// converts to a pointer to either.
 struct gpusort_u64 {
     void* keys;
     explicit gpusort_u64(void* keys) : keys(keys) {}
