@@ -5,6 +5,8 @@ use gpusort_core::{Columns, Family, GpuSort, Growth, Info, Job, Result, Side, Ta
 use gpusort_device::{Kernel, Program, Properties, Stream};
 
 const KERNEL: &str = "bitonic_step";
+
+/// A customary block size. The threads never communicate, so nothing else depends on it.
 const THREADS: u32 = 256;
 
 /// `bitonic-naive`: one launch for each step of the network.
@@ -15,7 +17,8 @@ fn program(task: &Task) -> Program {
     task.specialise(Program::built_in("network/bitonic_naive.cu")).define("THREADS", THREADS)
 }
 
-/// Compares places that differ in `bit`, on the way to sorted runs of `2^stage`.
+/// One step of the stage that makes sorted runs of `2^stage` keys. It compares keys whose indices
+/// differ in `bit`.
 pub struct Step {
     pub stage: u32,
     pub bit: u32,
@@ -71,6 +74,7 @@ impl GpuSort for BitonicNaive {
         vec![program(task)]
     }
 
+    /// The keys of one block, whose threads each compare two.
     fn boundaries(&self, _: &Properties, _: &Task) -> Vec<usize> {
         vec![2 * THREADS as usize]
     }

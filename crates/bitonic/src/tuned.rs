@@ -37,7 +37,7 @@ fn program(tile: Tile, task: &Task) -> Program {
     task.specialise(Program::built_in("network/bitonic.cu"))
         .define("TILE_BITS", tile.bits)
         .define("ITEM_BITS", tile.item_bits)
-        .define("BLOCKS_PER_SM", tile.blocks_per_multiprocessor)
+        .define("BLOCKS_PER_SM", tuning::BLOCKS_PER_MULTIPROCESSOR)
         .define("SPAN_THREADS", tuning::SPAN_THREADS)
 }
 
@@ -49,8 +49,9 @@ struct Pass {
     steps: u32,
 }
 
-/// The passes of the stages whose runs outgrow a tile. The steps that span tiles are shared evenly
-/// among the fewest passes, and one more pass finishes the stage within tiles.
+/// The passes of the stages whose runs are longer than a tile. A pass can run up to `2 * item_bits`
+/// of the steps that span tiles. Each stage shares those steps evenly among as few passes as it
+/// can, and ends with one pass for all its steps within tiles.
 fn passes(len: usize, tile: Tile) -> impl Iterator<Item = Pass> {
     (tile.bits + 1..=crate::stages(len)).flat_map(move |stage| {
         let mut bits = stage;
@@ -84,7 +85,8 @@ fn run(tile: Tile, job: &mut Job) -> Result<Side> {
                 _ => in_registers,
             };
             let threads = task.len.next_multiple_of(1 << bits) >> tile.item_bits;
-            let pass = [bits, steps, u32::from(bits == stage), number % 2];
+            let (mirror, backwards) = (u32::from(bits == stage), number % 2);
+            let pass = [bits, steps, mirror, backwards];
             kernel.launch_chained(
                 stream,
                 threads.div_ceil(kernel.threads()),
@@ -103,7 +105,7 @@ mod tests {
     fn the_passes_are_the_networks_steps_in_order() {
         for (bits, item_bits) in [(14, 5), (12, 4), (10, 3)] {
             for stages in 0..40 {
-                let tile = Tile { bits, item_bits, blocks_per_multiprocessor: 1 };
+                let tile = Tile { bits, item_bits };
                 let fused = passes(1 << stages, tile).flat_map(|pass| {
                     assert!(pass.bits == bits || pass.steps <= 2 * item_bits);
                     (pass.bits - pass.steps..pass.bits).rev().map(move |bit| (pass.stage, bit))

@@ -3,12 +3,18 @@
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Program, Properties};
 
-/// A step waits for at most three loads from memory, so a launch lasts about a tenth of a second at
-/// worst. The strictest display watchdog allows two seconds.
+/// The iterations that a kernel runs before it returns to the host. Each waits for at most three
+/// loads from memory, so a launch lasts about a tenth of a second at worst. The strictest display
+/// watchdog allows two seconds.
 const STEPS_PER_LAUNCH: u32 = 1 << 16;
 
 /// The words of the kernels' `Progress`. The last says whether the sort has ended.
 const PROGRESS_WORDS: usize = 4;
+
+/// Lengths that can take more than [`STEPS_PER_LAUNCH`] steps, so that the tests see a sort resume:
+/// for heapsort, and for the two quadratic sorts.
+const HEAP_RESUMING_LEN: usize = 7000;
+const QUADRATIC_RESUMING_LEN: usize = 500;
 
 /// A serial sort on one thread of the GPU, to show that offloading alone is slower than the CPU.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -75,8 +81,7 @@ impl GpuSort for Offload {
         vec![program(task)]
     }
 
-    /// A length that takes each of them several launches.
     fn boundaries(&self, _: &Properties, _: &Task) -> Vec<usize> {
-        vec![if *self == Self::Heap { 7000 } else { 500 }]
+        vec![if *self == Self::Heap { HEAP_RESUMING_LEN } else { QUADRATIC_RESUMING_LEN }]
     }
 }

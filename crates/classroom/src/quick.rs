@@ -4,15 +4,35 @@ use bytemuck::NoUninit;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Layout, Result, Side, Task};
 use gpusort_device::{Program, Properties};
 
-/// A block that partitions has 256 threads with this many keys each.
+/// The threads of a block that partitions. It must equal `THREADS` in `quick.cu`.
+const THREADS: usize = 256;
+
+/// The keys that each of those threads holds in registers, and so the keys of the block's chunk.
 const ITEMS: u32 = 16;
-const CHUNK: usize = 256 * ITEMS as usize;
+const CHUNK: usize = THREADS * ITEMS as usize;
 
-/// For items of 1, 2, 3 and 4 registers: a leaf has up to `2^.0` keys, and a thread holds `2^.1`.
-const LEAVES: [(u32, u32); 4] = [(13, 5), (12, 4), (11, 3), (11, 3)];
+/// The block that sorts a leaf holds up to `2^bits` keys, and each of its threads `2^item_bits`.
+#[derive(Debug, Clone, Copy)]
+struct LeafTile {
+    bits: u32,
+    item_bits: u32,
+}
 
-/// Levels beyond those that perfect pivots would need. A median of 128 keys is off by 0.13 of a level
-/// on average, so this is more than six standard deviations for 2^32 keys.
+/// For items (a key with its value) of 1, 2, 3 and 4 registers. Each has 256 threads, with as many
+/// items as fit in 32 registers, rounded down to a power of two.
+const LEAF_TILES: [LeafTile; 4] = [
+    LeafTile { bits: 13, item_bits: 5 },
+    LeafTile { bits: 12, item_bits: 4 },
+    LeafTile { bits: 11, item_bits: 3 },
+    LeafTile { bits: 11, item_bits: 3 },
+];
+
+/// Enough of those blocks to put 1,024 threads on a multiprocessor, which leaves each 64 registers.
+const LEAF_BLOCKS_PER_MULTIPROCESSOR: u32 = 4;
+
+/// The levels that are queued beyond those that perfect pivots would need. A pivot that is the
+/// median of 128 keys gains or loses part of a level, with a standard deviation of 0.13. Over all
+/// the levels of 2^32 keys, this allows for more than six standard deviations.
 const SPARE_LEVELS: u32 = 4;
 
 /// The sizes of the kernels' `Totals`, `Range`, `Chunk` and `Leaf`.
@@ -43,15 +63,17 @@ struct Level {
 pub struct Quick;
 
 fn leaf_len(task: &Task) -> usize {
-    1 << LEAVES[task.item_registers() - 1].0
+    1 << LEAF_TILES[task.item_registers() - 1].bits
 }
 
 fn programs(task: &Task) -> [Program; 2] {
-    let (bits, item_bits) = LEAVES[task.item_registers() - 1];
+    let LeafTile { bits, item_bits } = LEAF_TILES[task.item_registers() - 1];
     let file = |path| task.specialise(Program::built_in(path)).define("TILE_BITS", bits);
     [
         file("classroom/quick.cu").define("ITEMS", ITEMS),
-        file("classroom/quick_leaves.cu").define("ITEM_BITS", item_bits).define("BLOCKS_PER_SM", 4),
+        file("classroom/quick_leaves.cu")
+            .define("ITEM_BITS", item_bits)
+            .define("BLOCKS_PER_SM", LEAF_BLOCKS_PER_MULTIPROCESSOR),
     ]
 }
 
@@ -61,19 +83,22 @@ fn run(job: &mut Job, levels: u32) -> Result<Side> {
     let (stream, task) = (job.stream(), job.task());
     let [partition, finish] = programs(&task).map(|program| stream.device().module(&program));
     let (partition, finish) = (partition?, finish?);
-    let [start, pick, count, plan, shift] =
+    let [start, pick, count, plan, scatter] =
         ["quick_start", "quick_pick", "quick_count", "quick_plan", "quick_move"]
             .map(|name| partition.kernel(name));
-    let (start, pick, count, plan, shift) = (start?, pick?, count?, plan?, shift?);
+    let (start, pick, count, plan, scatter) = (start?, pick?, count?, plan?, scatter?);
     let sort_leaves = finish.kernel("quick_sort_leaves")?;
 
     let most_ranges = task.len / leaf_len(&task);
     let ranges_at = |level: u32| most_ranges.min(1 << (level - 1));
-    // Each partition adds a range to sort, and a ragged end to the keys that need only a copy.
+    // Each partition makes two ranges of one, and so adds a leaf at most. The keys that equal its
+    // pivot may add one short leaf more, and full leaves, of which there are at most `most_ranges`
+    // in all.
     let most_leaves = 1 + 2 * (1..=levels).map(ranges_at).sum::<usize>() + most_ranges;
     let mut layout = Layout::default();
     let parts = [
         size_of::<u64>(),
+        // Also for level 0, and for the level after the last, whose lists stay empty.
         (levels as usize + 2) * TOTALS_BYTES,
         most_ranges * RANGE_BYTES,
         most_ranges * RANGE_BYTES,
@@ -115,7 +140,7 @@ fn run(job: &mut Job, levels: u32) -> Result<Side> {
         for number in 1..=levels {
             let (ranges, chunks) = (ranges_at(number), task.len / CHUNK + ranges_at(number));
             for (kernel, blocks) in
-                [(pick, ranges), (count, chunks), (plan, ranges), (shift, chunks)]
+                [(pick, ranges), (count, chunks), (plan, ranges), (scatter, chunks)]
             {
                 kernel.launch_chained(stream, blocks, &[&level(number)])?;
             }
@@ -145,6 +170,8 @@ impl GpuSort for Quick {
         programs(task).into()
     }
 
+    /// The longest input that needs no partition, and a whole number of chunks that needs several
+    /// levels.
     fn boundaries(&self, _: &Properties, task: &Task) -> Vec<usize> {
         vec![leaf_len(task), 5 * CHUNK]
     }
@@ -157,7 +184,8 @@ mod tests {
     use gpusort_device::{Device, Emulation};
     use gpusort_keys::Distribution;
 
-    /// What poor pivots come to: ranges that are still long after the last level.
+    /// Quicksort with too few levels. As with poor pivots, ranges are still long after the last
+    /// one.
     struct OutOfLevels(u32);
 
     impl GpuSort for OutOfLevels {

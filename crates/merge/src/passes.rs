@@ -6,7 +6,7 @@ use gpusort_core::{Layout, Result, Side};
 use gpusort_device::{Module, Stream};
 use std::ops::Range;
 
-/// `merge_find_splits` gives each a lane of every warp.
+/// A block of `merge_find_splits` ranks one sample for each lane of a warp.
 const SAMPLES_PER_BLOCK: usize = 32;
 
 /// The twin of `Pass` in `merge.cu`.
@@ -32,20 +32,23 @@ struct Output {
 pub struct Passes {
     len: usize,
     tuning: Merging,
-    /// Each with its number of tiles.
+    /// Each pass, with its number of tiles.
     passes: Vec<(Pass, usize)>,
+    /// Where the samples and the splits lie in the workspace, in bytes.
     samples: Range<usize>,
     splits: Range<usize>,
 }
 
 impl Passes {
-    /// Adds its parts to the `workspace`.
+    /// Plans the passes for `len` keys, and adds room for the samples and the splits to
+    /// `workspace`.
     pub fn new(len: usize, key_bytes: usize, tuning: Merging, workspace: &mut Layout) -> Self {
         let tile_span = (tuning.samples_per_tile() * tuning.spacing) as usize;
         let mut run_len = tuning.block.len();
         let mut levels = len.div_ceil(run_len).next_power_of_two().ilog2();
         let count = levels.div_ceil(tuning.levels);
-        // The fewest passes, with the levels shared evenly among them.
+        // A level of two-way merges doubles the runs. Share the levels evenly among the fewest
+        // passes.
         let pass = |passes_left: u32| {
             let ways = 1 << levels.div_ceil(passes_left);
             let group_len = run_len * ways;
@@ -67,7 +70,8 @@ impl Passes {
         Self { len, tuning, passes, samples, splits }
     }
 
-    /// Queues the sort, which ends on the side `end`.
+    /// Queues the sort. `end` says whether the result should be in the input or in the spare
+    /// arrays.
     ///
     /// # Safety
     /// `module` was built for this tuning and for the types of the arrays at `input` and `spare`, which
@@ -104,7 +108,8 @@ impl Passes {
                     sample_blocks,
                     &[&from[0], &samples, pass, &splits],
                 )?;
-                // Chained, its blocks would pile up on the first multiprocessors to come free.
+                // This launch is not chained. If it started early, its blocks would pile up on the
+                // first multiprocessors to come free, instead of spreading over all of them.
                 merge_runs.launch(stream, *tiles, &[&from, pass, &splits, &output(left)])?;
             }
         }

@@ -5,16 +5,20 @@ use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Kernel, Program, Properties, Stream};
 
-const THREADS: u32 = 512;
 const STEPS_KERNEL: &str = "odd_even_merge_steps";
 
-/// For items of 1, 2, 3 and 4 registers, a tile has 2 to this power. It takes at most 32 KiB.
+/// The threads of a block. With the tiles below, each makes 2 to 8 comparisons in a step.
+const THREADS: u32 = 512;
+
+/// A tile has `2^TILE_BITS` keys, for items (a key with its value) of 1, 2, 3 and 4 registers.
+/// These are the largest tiles that fit in 32 KiB of shared memory.
 const TILE_BITS: [u32; 4] = [13, 12, 11, 11];
 
-/// A row of 2 to this power fills whole sectors of memory.
+/// A tile's rows have at least `2^ROW_BITS` neighbouring keys, so that its accesses are coalesced.
 const ROW_BITS: u32 = 4;
 
-/// Each of a tile's two margins is the tile over 2 to this power, or less.
+/// Each of a tile's two margins is at most `1 / 2^MARGIN_SHIFT` of it. Wider margins would allow
+/// more steps in a pass, but a block loads and compares its margins only to throw them away.
 const MARGIN_SHIFT: u32 = 3;
 
 /// `odd-even-merge`: Batcher's odd-even merge sort, several steps a pass. Not stable.
@@ -34,7 +38,8 @@ struct Pass {
 
 impl Pass {
     fn new(stage: u32, low_bit: u32, steps: u32, tile_bits: u32) -> Self {
-        // A pass that starts a stage holds whole runs, so nothing is handed in from outside.
+        // In a stage's first pass, a tile has all the rows of its runs. No comparator then crosses
+        // its edge, and it needs no margins.
         let has_margin = low_bit + steps < stage;
         let row_bits = (tile_bits - steps - if has_margin { MARGIN_SHIFT } else { 0 }).min(low_bit);
         Self {
@@ -57,8 +62,8 @@ impl Pass {
         task: &Task,
     ) -> Result<()> {
         let written = (1 << tile_bits(task)) - 2 * self.margin as usize;
-        let places = task.len.div_ceil(1 << self.low_bit) << self.row_bits;
-        let blocks = places.div_ceil(written) << (self.low_bit - self.row_bits);
+        let positions = task.len.div_ceil(1 << self.low_bit) << self.row_bits;
+        let blocks = positions.div_ceil(written) << (self.low_bit - self.row_bits);
         let (len, order) = (task.len as u64, task.order().kernel_argument());
         // SAFETY: the arguments are the kernel's, and it stays below `len` and awaits the one before.
         Ok(unsafe { kernel.launch_chained(stream, blocks, &[&from, &to, &len, &order, self]) }?)
@@ -73,7 +78,9 @@ fn stages(len: usize) -> u32 {
     len.next_power_of_two().ilog2()
 }
 
-/// The passes of the stages whose runs outgrow a tile.
+/// The passes of the stages whose runs are longer than a tile. A stage's last pass has contiguous
+/// tiles, and runs the `last_steps` lowest steps. Each earlier pass runs as many steps as its tile
+/// has index bits left, after those that its rows and its margins take.
 fn passes(len: usize, tile_bits: u32) -> Vec<Pass> {
     let last_steps = tile_bits - MARGIN_SHIFT;
     let mut passes = Vec::new();
@@ -109,7 +116,8 @@ impl GpuSort for OddEvenMerge {
         let (bits, memory) = (tile_bits(&task), job.with_spare(0)?);
         let (input, spare, passes) =
             (memory.input.addresses(), memory.spare.addresses(), passes(task.len, bits));
-        // The tiles go to the side from which the passes end in the input.
+        // Each pass moves the keys to the other array. Put the sorted tiles in whichever array
+        // makes the last pass end in the input.
         let (mut from, mut to) =
             if passes.len().is_multiple_of(2) { (input, spare) } else { (spare, input) };
         let (len, order, tile_stages) =

@@ -5,6 +5,8 @@ use gpusort_core::{Columns, Family, GpuSort, Growth, Info, Job, Result, Side, Ta
 use gpusort_device::{Kernel, Program, Properties, Stream};
 
 const KERNEL: &str = "odd_even_phase";
+
+/// A customary block size. The threads never communicate, so nothing else depends on it.
 const THREADS: u32 = 256;
 
 /// `odd-even-naive`: as many launches as keys, each swapping neighbours. Stable.
@@ -64,6 +66,7 @@ impl GpuSort for OddEvenNaive {
         vec![program(task)]
     }
 
+    /// The keys of one block, whose threads each compare two.
     fn boundaries(&self, _: &Properties, _: &Task) -> Vec<usize> {
         vec![2 * THREADS as usize]
     }

@@ -4,36 +4,63 @@ use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Program, Properties, Stream};
 
-/// A block holds `2^.0` keys and a thread `2^.1`, for items of 1, 2, 3 and 4 registers. Doubling the
-/// tile halves the phases, so it is the largest of which two fit a roomy multiprocessor, or one a T4's.
-const LARGE_TILES: [(u32, u32); 4] = [(14, 5), (13, 4), (12, 3), (12, 3)];
+/// A block holds `2^bits` keys, and each of its threads `2^item_bits`.
+#[derive(Debug, Clone, Copy)]
+struct Tile {
+    bits: u32,
+    item_bits: u32,
+}
+
+/// For items (a key with its value) of 1, 2, 3 and 4 registers. Doubling the tile halves the number
+/// of phases, so these are the largest tiles of which two fit in [`LARGE_TILES_SHARED_BYTES`].
+const LARGE_TILES: [Tile; 4] = [
+    Tile { bits: 14, item_bits: 5 },
+    Tile { bits: 13, item_bits: 4 },
+    Tile { bits: 12, item_bits: 3 },
+    Tile { bits: 12, item_bits: 3 },
+];
+
+/// A GPU with this much shared memory for a block, such as an A100 or an H100, gets the large
+/// tiles.
 const LARGE_TILES_SHARED_BYTES: usize = 160 << 10;
-const SMALL_TILES: [(u32, u32); 4] = [(13, 4), (12, 4), (11, 3), (11, 3)];
+
+/// The tiles for every other GPU. Each fits in a T4's 64 KiB.
+const SMALL_TILES: [Tile; 4] = [
+    Tile { bits: 13, item_bits: 4 },
+    Tile { bits: 12, item_bits: 4 },
+    Tile { bits: 11, item_bits: 3 },
+    Tile { bits: 11, item_bits: 3 },
+];
+
+/// The compiler limits a thread's registers so that this many tiles can share a multiprocessor. One
+/// block can then compute while the other waits for memory or at a barrier.
+const BLOCKS_PER_MULTIPROCESSOR: u32 = 2;
 
 /// `odd-even`: sorts tiles, then merges and splits neighbouring runs in odd and even phases. Not
 /// stable.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct OddEven;
 
-fn tile_bits(device: &Properties, task: &Task) -> (u32, u32) {
+fn tile(device: &Properties, task: &Task) -> Tile {
     let tiles =
         if device.shared_bytes >= LARGE_TILES_SHARED_BYTES { LARGE_TILES } else { SMALL_TILES };
     tiles[task.item_registers() - 1]
 }
 
 fn tile_len(device: &Properties, task: &Task) -> usize {
-    1 << tile_bits(device, task).0
+    1 << tile(device, task).bits
 }
 
 fn program(device: &Properties, task: &Task) -> Program {
-    let (bits, item_bits) = tile_bits(device, task);
+    let Tile { bits, item_bits } = tile(device, task);
     task.specialise(Program::built_in("network/odd_even.cu"))
         .define("TILE_BITS", bits)
         .define("ITEM_BITS", item_bits)
-        .define("BLOCKS_PER_SM", 2)
+        .define("BLOCKS_PER_SM", BLOCKS_PER_MULTIPROCESSOR)
 }
 
-/// After the tiles are sorted: whether each phase skips the first run, and how many pairs it merges.
+/// The phases that follow the sorting of the tiles. Each is 1 if it is an odd phase, which skips
+/// the first run, and the number of pairs of runs that it merges.
 fn later_phases(runs: usize) -> impl Iterator<Item = (u32, usize)> {
     (1..runs).map(move |phase| (phase as u32 % 2, (runs - phase % 2) / 2))
 }
@@ -73,6 +100,8 @@ impl GpuSort for OddEven {
         vec![program(device, task)]
     }
 
+    /// One run, one tile, and two odd numbers of runs, which leave a run without a partner in each
+    /// phase.
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {
         [1, 2, 3, 5].map(|runs| runs * tile_len(device, task) / 2).into()
     }
