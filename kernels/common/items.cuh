@@ -5,13 +5,23 @@
 #pragma once
 #include "common/base.cuh"
 
-template <int BYTES>
-using Unsigned = typename Choose<BYTES <= 2, typename Choose<BYTES == 1, u8, u16>::Type,
-                                 typename Choose<BYTES == 4, u32, u64>::Type>::Type;
-
 struct NoValue {};
 
-using Value = Choose<VALUE_BYTES == 0, NoValue, Unsigned<VALUE_BYTES>>::Type;
+// The unsigned integer of a size. No bytes give NoValue, and any other size is a compile error.
+template <int BYTES>
+struct UnsignedOf;
+// clang-format off
+template <> struct UnsignedOf<0> { using Type = NoValue; };
+template <> struct UnsignedOf<1> { using Type = u8; };
+template <> struct UnsignedOf<2> { using Type = u16; };
+template <> struct UnsignedOf<4> { using Type = u32; };
+template <> struct UnsignedOf<8> { using Type = u64; };
+// clang-format on
+
+template <int BYTES>
+using Unsigned = typename UnsignedOf<BYTES>::Type;
+
+using Value = Unsigned<VALUE_BYTES>;
 
 constexpr bool HAS_VALUES = VALUE_BYTES != 0;
 

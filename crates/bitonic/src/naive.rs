@@ -1,5 +1,6 @@
 //! `bitonic-naive`: the host's side of `kernels/network/bitonic_naive.cu`.
 
+use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::Trace;
 use gpusort_core::{Columns, Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Kernel, Program, Properties, Stream};
@@ -62,14 +63,6 @@ impl GpuSort for BitonicNaive {
         Ok(Side::Input)
     }
 
-    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
-        let rounds = steps(keys.len()).map(|step| (step.stage, step));
-        Trace::of_network(stream, keys, rounds, |step, data, task| {
-            let module = stream.device().module(&program(task))?;
-            step.launch(module.kernel(KERNEL)?, stream, data, task)
-        })
-    }
-
     fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {
         vec![program(task)]
     }
@@ -77,5 +70,20 @@ impl GpuSort for BitonicNaive {
     /// The keys of one block, whose threads each compare two.
     fn boundaries(&self, _: &Properties, _: &Task) -> Vec<usize> {
         vec![2 * THREADS as usize]
+    }
+
+    fn reporting(&self) -> &dyn Reporting {
+        self
+    }
+}
+
+impl Reporting for BitonicNaive {
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Option<Trace>> {
+        let rounds = steps(keys.len()).map(|step| (step.stage, step));
+        Trace::of_network(stream, keys, rounds, |step, data, task| {
+            let module = stream.device().module(&program(task))?;
+            step.launch(module.kernel(KERNEL)?, stream, data, task)
+        })
+        .map(Some)
     }
 }

@@ -1,6 +1,7 @@
 //! `bitonic`: the host's side of `kernels/network/bitonic.cu`.
 
 use crate::tuning::{self, Tile};
+use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Program, Properties, Stream};
@@ -19,17 +20,23 @@ impl GpuSort for Bitonic {
         run(tuning::tile(job.stream().device().properties(), &job.task()), job)
     }
 
-    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
-        let note = "bitonic runs this network, with several rounds in each kernel.";
-        Ok(crate::BitonicNaive.trace(stream, keys)?.with_note(note))
-    }
-
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {
         vec![program(tuning::tile(device, task), task)]
     }
 
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {
         tuning::boundaries(device, task)
+    }
+
+    fn reporting(&self) -> &dyn Reporting {
+        self
+    }
+}
+
+impl Reporting for Bitonic {
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Option<Trace>> {
+        let note = "bitonic runs this network, with several rounds in each kernel.";
+        Ok(crate::BitonicNaive.trace(stream, keys)?.map(|trace| trace.with_note(note)))
     }
 }
 

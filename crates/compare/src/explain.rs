@@ -3,7 +3,7 @@
 use crate::cli::{DEFAULT_OUT, choose_algorithm};
 use crate::output::save_figure;
 use crate::{Outcome, devices};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use gpusort_core::GpuSort;
 use gpusort_keys::Random;
@@ -49,7 +49,9 @@ pub fn run(arguments: &ExplainArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcom
         .collect();
 
     let stream = devices::gpu().or_else(|_| devices::emulator())?.stream()?;
-    let trace = sort.trace(&stream, &keys)?;
+    let trace = sort.reporting().trace(&stream, &keys)?.with_context(|| {
+        format!("{} has no drawing; the radix, bitonic and odd-even sorts have", sort.info().name)
+    })?;
     prepare_folder(&arguments.out)?;
     save_figure(&arguments.out, gpusort_report::explanation(&sort.info(), &trace))?;
     Ok(Outcome::Right)

@@ -6,10 +6,10 @@ use crate::reading::ReadArgs;
 use crate::{Outcome, devices};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use gpusort_core::{Family, GpuSort, Options, Place, Sort};
+use gpusort::{Sorter, UntypedOrder};
+use gpusort_core::{Family, GpuSort, Options, Place, SortOrder};
 use gpusort_device::Device;
 use gpusort_files::{Format, KeyFile, Keys};
-use gpusort_keys::with_key;
 use std::path::{Path, PathBuf};
 
 const GPU_SORT: &str = "radix";
@@ -99,16 +99,18 @@ pub fn run(arguments: &SortArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcome> 
 
     let options =
         Options::default().with_descending(arguments.descending).with_nan_last(arguments.nan_last);
-    let stream = device.stream()?;
-    with_key!(keys.key_type(), K => {
-        let typed = keys.as_mut_slice::<K>().unwrap_or_default();
-        if arguments.argsort {
-            let positions = sort.argsort_slice(&stream, typed, options)?;
-            keys = Keys::from(&positions.into_iter().map(|index| index as i64).collect::<Vec<_>>()[..]);
-        } else {
-            sort.sort_slice(&stream, typed, options)?;
+    let order = SortOrder::BuiltIn(keys.key_type(), options);
+    let order = UntypedOrder { algorithm: Some(sort), ..UntypedOrder::new(order) };
+    let mut sorter = Sorter::from(device.stream()?);
+    if arguments.argsort {
+        let mut positions = sorter.argsort_bytes(keys.bytes(), order)?;
+        if !sort.info().stable {
+            put_ties_in_input_order(&keys, &mut positions);
         }
-    });
+        keys = Keys::from(&positions.into_iter().map(|index| index as i64).collect::<Vec<_>>()[..]);
+    } else {
+        sorter.sort(keys.bytes_mut(), order)?;
+    }
 
     let header = if arguments.argsort { Some("position") } else { column.as_deref() };
     match output {
@@ -122,6 +124,13 @@ pub fn run(arguments: &SortArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcome> 
         None => print_with(|out| gpusort_files::write_text(out, &keys))?,
     }
     Ok(Outcome::Right)
+}
+
+/// Makes the result of an unstable sort that of a stable one.
+fn put_ties_in_input_order(keys: &Keys, positions: &mut [usize]) {
+    let size = keys.key_type().bytes();
+    let key = |position: usize| &keys.bytes()[position * size..][..size];
+    positions.chunk_by_mut(|&a, &b| key(a) == key(b)).for_each(<[_]>::sort_unstable);
 }
 
 /// Standard input may be redirected from the very file.

@@ -152,7 +152,7 @@ fn explain_draws_what_the_kernels_did() {
     let sorts = compare::algorithms(Default::default());
     let steps = |name: &str| {
         let sort = sorts.iter().find(|sort| sort.info().name == name).unwrap();
-        sort.trace(&stream, &[6, 1, 5, 2]).unwrap().steps
+        sort.reporting().trace(&stream, &[6, 1, 5, 2]).unwrap().unwrap().steps
     };
     let network = |name| match steps(name) {
         Steps::Network(rounds) => {

@@ -1,11 +1,15 @@
 //! The sort contract's promises about arguments, through the Rust interface.
 #![cfg(target_os = "linux")]
 
+use gpusort::{Sorter, UntypedOrder};
 use gpusort_bitonic::Bitonic;
-use gpusort_core::{Data, Error, GpuSort, Options, Scratch, Side, Sort};
+use gpusort_core::{
+    Data, Error, Family, GpuSort, Growth, Info, Job, Options, Scratch, Side, Sort, SortOrder,
+};
 use gpusort_cpu::CpuRadix;
 use gpusort_device::{Device, Emulation, Stream};
-use gpusort_keys::Distribution;
+use gpusort_files::Keys;
+use gpusort_keys::{Distribution, KeyType};
 use gpusort_radix::{Onesweep, Radix};
 
 fn emulator() -> Stream {
@@ -93,28 +97,42 @@ fn a_range_of_bits_is_stable_and_knows_the_sign() {
 
 #[test]
 fn argsort_gives_stable_positions() {
+    let order = SortOrder::BuiltIn(KeyType::F32, Options::DESCENDING);
+    let on_the_cpu = UntypedOrder { algorithm: Some(&CpuRadix), ..UntypedOrder::new(order) };
     let host = Device::host().stream().unwrap();
-    for len in [0, 1, 777, 30_001] {
-        let keys = Distribution::Few.generate::<f32>(len, 5);
-        let mut expected: Vec<usize> = (0..len).collect();
-        expected.sort_by(|&a, &b| keys[b].total_cmp(&keys[a]));
-        let descending = Options::default().with_descending(true);
-        assert!(Radix.argsort_slice(&emulator(), &keys, descending).unwrap() == expected);
-        assert!(CpuRadix.argsort_slice(&host, &keys, descending).unwrap() == expected);
+    for (stream, order) in [(emulator(), UntypedOrder::new(order)), (host, on_the_cpu)] {
+        let mut sorter = Sorter::from(stream);
+        for len in [0, 1, 777, 30_001] {
+            let keys = Distribution::Few.generate::<f32>(len, 5);
+            let mut expected: Vec<usize> = (0..len).collect();
+            expected.sort_by(|&a, &b| keys[b].total_cmp(&keys[a]));
+            assert!(
+                sorter.argsort_bytes(Keys::from(&keys[..]).bytes(), order).unwrap() == expected
+            );
+        }
     }
+}
 
-    let (mut keys, mut positions) = ([30u16, 10, 20], [9u64; 3]);
-    let mut argsort = |sort: &dyn GpuSort| {
-        let (keys, positions) = (keys.as_mut_slice().into(), positions.as_mut_slice().into());
-        sort.argsort::<u16, u64>(
-            &emulator(),
-            keys,
-            positions,
-            Options::default(),
-            &mut Scratch::default(),
-        )
-    };
-    assert!(argsort(&Bitonic).unwrap_err().to_string().contains("needs a stable sort"));
-    argsort(&Radix).unwrap();
-    assert_eq!((keys, positions), ([10, 20, 30], [1, 2, 0]));
+#[test]
+fn a_sort_is_given_only_the_key_types_that_it_takes() {
+    struct OnlyU32;
+    impl GpuSort for OnlyU32 {
+        fn info(&self) -> Info {
+            Info::new("only-u32", Family::Cpu, Growth::Linear, "")
+        }
+
+        fn run(&self, job: &mut Job) -> gpusort::Result<Side> {
+            job.input().keys.cast::<u32>()?.into_host()?.sort_unstable();
+            Ok(Side::Input)
+        }
+
+        fn takes_key_type(&self, key: KeyType) -> bool {
+            key == KeyType::U32
+        }
+    }
+    let (host, mut keys) = (Device::host().stream().unwrap(), [2u32, 1]);
+    OnlyU32.sort_slice(&host, &mut keys, Options::ASCENDING).unwrap();
+    assert_eq!(keys, [1, 2]);
+    let refusal = OnlyU32.sort_slice(&host, &mut [2f32, 1.0], Options::ASCENDING);
+    assert_eq!(refusal, Err(Error::Unsupported("only-u32 takes no f32 keys".into())));
 }

@@ -27,7 +27,8 @@ fn every_network_sorts_every_input_of_up_to_18_keys() {
     let stream = Device::emulator(Emulation::T4).unwrap().stream().unwrap();
     for network in [&BitonicNaive as &dyn GpuSort, &OddEvenNaive, &OddEvenMerge] {
         for len in 2..=18 {
-            let Steps::Network(rounds) = network.trace(&stream, &vec![0; len]).unwrap().steps
+            let Steps::Network(rounds) =
+                network.reporting().trace(&stream, &vec![0; len]).unwrap().unwrap().steps
             else {
                 panic!("no network");
             };

@@ -1,9 +1,10 @@
 //! The arrays that a caller hands to a sort.
 
-use crate::{Error, Options, Result, Segments, Task};
+use crate::request::{Beside, Keys, Request, Spare, count, count_values, value_type};
+use crate::{Error, Options, Result, Segments, SortOrder, Task};
 use bytemuck::Pod;
 use gpusort_device::{Device, SliceMut, Stream};
-use gpusort_keys::{Key, KeyType, ValueType, with_bits};
+use gpusort_keys::{Key, KeyType, ValueType};
 
 /// Where a sort left its result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,61 +66,38 @@ impl<'a> Columns<'a> {
 pub struct Data<'a> {
     key: KeyType,
     value: ValueType,
-    pub(crate) input: Columns<'a>,
-    pub(crate) spare: Option<Columns<'a>>,
-    pub(crate) ends_in_spare: bool,
-    pub(crate) segments: Option<&'a Segments>,
+    input: Columns<'a>,
+    spare: Option<Columns<'a>>,
+    segments: Option<&'a Segments>,
 }
 
 impl<'a> Data<'a> {
     /// Keys alone.
     pub fn keys<K: Key>(keys: SliceMut<'a, K>) -> Self {
         let input = Columns { keys: keys.bytes(), values: None };
-        Self {
-            key: K::TYPE,
-            value: ValueType::None,
-            input,
-            spare: None,
-            ends_in_spare: false,
-            segments: None,
-        }
+        Self { key: K::TYPE, value: ValueType::None, input, spare: None, segments: None }
     }
 
     /// Keys, each with a value of 4 or 8 bytes.
     pub fn pairs<K: Key, V: Pod>(keys: SliceMut<'a, K>, values: SliceMut<'a, V>) -> Result<Self> {
-        let value = match size_of::<V>() {
-            4 => ValueType::U32,
-            8 => ValueType::U64,
-            bytes => {
-                return Err(Error::Invalid(format!(
-                    "values have 4 or 8 bytes, not {bytes}; sort indices and gather by them"
-                )));
-            }
-        };
-        Self::from_bytes(
-            K::TYPE,
-            value,
-            Columns { keys: keys.bytes(), values: Some(values.bytes()) },
-        )
+        let input = Columns { keys: keys.bytes(), values: Some(values.bytes()) };
+        Self::from_bytes(K::TYPE, value_type(size_of::<V>())?, input)
     }
 
     /// Arrays whose types are known only at run time. Each must be aligned to its elements' size.
     #[doc(hidden)]
-    pub fn from_bytes(key: KeyType, value: ValueType, mut input: Columns<'a>) -> Result<Self> {
-        let count = |column: &mut SliceMut<u8>, bytes| with_bits!(bytes, B => column.reborrow().cast::<B>().map(|typed| typed.slice().len()));
-        let keys = count(&mut input.keys, key.bytes())?;
-        let values = match (&mut input.values, value) {
-            (None, ValueType::None) => keys,
-            (Some(_), ValueType::None) => {
-                return Err(Error::Invalid("values were given with the value type `none`".into()));
-            }
-            (None, _) => 0,
-            (Some(values), _) => count(values, value.bytes())?,
+    pub fn from_bytes(key: KeyType, value: ValueType, input: Columns<'a>) -> Result<Self> {
+        let keys =
+            count(input.keys.slice(), SortOrder::BuiltIn(key, Options::ASCENDING).key_layout())?;
+        let values = match &input.values {
+            Some(values) => count_values(values.slice(), value)?,
+            None if value == ValueType::None => keys,
+            None => 0,
         };
         if keys != values {
             return Err(Error::UnequalLengths { keys, values });
         }
-        Ok(Self { key, value, input, spare: None, ends_in_spare: false, segments: None })
+        Ok(Self { key, value, input, spare: None, segments: None })
     }
 
     /// Lends a second set of arrays, of the same types and length. The sort may overwrite them and
@@ -132,13 +110,6 @@ impl<'a> Data<'a> {
             )));
         }
         Ok(Self { spare: Some(spare.input), ..self })
-    }
-
-    /// Like [`with_spare`](Self::with_spare), and the result must end there. The input arrays are left with
-    /// unspecified contents.
-    #[doc(hidden)]
-    pub fn ending_in(self, spare: Data<'a>) -> Result<Self> {
-        Ok(Self { ends_in_spare: true, ..self.with_spare(spare)? })
     }
 
     /// Asks for each segment to be sorted on its own. Only a sort that
@@ -159,12 +130,23 @@ impl<'a> Data<'a> {
         &self.input
     }
 
-    /// Fails unless `device` can reach every array.
+    /// Fails unless `device` can reach the input arrays.
     #[doc(hidden)]
     pub fn check_on(&self, device: &Device) -> Result<()> {
-        self.segments.map_or(Ok(()), |segments| segments.check_on(device))?;
-        let sets = [&self.input].into_iter().chain(&self.spare);
-        let mut arrays = sets.flat_map(|set| [&set.keys].into_iter().chain(&set.values));
+        let mut arrays = [&self.input.keys].into_iter().chain(&self.input.values);
         Ok(arrays.try_for_each(|array| array.slice().check_on(device))?)
+    }
+
+    /// The request to sort these arrays into the order `options`.
+    #[doc(hidden)]
+    pub fn into_request(self, options: Options) -> Request<'a> {
+        let Self { key, value, input, spare, segments } = self;
+        Request {
+            keys: Keys::Writable(input.keys),
+            order: SortOrder::BuiltIn(key, options),
+            beside: input.values.map_or(Beside::Nothing, |array| Beside::Values(value, array)),
+            segments,
+            spare: spare.map(|columns| Spare { columns, end: None }),
+        }
     }
 }

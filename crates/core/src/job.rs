@@ -1,6 +1,6 @@
 //! What a sort's implementation is handed, and the reusable memory behind it.
 
-use crate::{Columns, Data, Result, Segments, Task};
+use crate::{Columns, Result, Segments, Side, SortOrder, Task};
 use gpusort_device::{Buffer, Device, SliceMut, Stream};
 use gpusort_keys::ValueType;
 use std::ops::Range;
@@ -9,6 +9,14 @@ use std::ops::Range;
 /// again allocates nothing. Use it on one stream at a time.
 #[derive(Default)]
 pub struct Scratch {
+    /// A copy of keys that the caller wants left alone.
+    pub(crate) own_keys: Growing,
+    pub(crate) memory: JobMemory,
+}
+
+/// The part of the scratch that an algorithm can ask for.
+#[derive(Default)]
+pub(crate) struct JobMemory {
     spare: Growing,
     workspace: Growing,
 }
@@ -16,7 +24,7 @@ pub struct Scratch {
 impl Scratch {
     /// The bytes that it holds now.
     pub fn bytes(&self) -> usize {
-        [&self.spare, &self.workspace]
+        [&self.own_keys, &self.memory.spare, &self.memory.workspace]
             .iter()
             .filter_map(|part| part.0.as_ref())
             .map(|buffer| buffer.slice().len())
@@ -26,15 +34,17 @@ impl Scratch {
     /// This many of its bytes, with unspecified contents, for work that is no [`Job`].
     #[doc(hidden)]
     pub fn workspace(&mut self, device: &Device, bytes: usize) -> Result<SliceMut<'_, u8>> {
-        self.workspace.first(device, bytes)
+        self.memory.workspace.first(device, bytes)
     }
 }
 
+/// A buffer that is replaced whenever it is too short.
 #[derive(Default)]
-struct Growing(Option<Buffer<u8>>);
+pub(crate) struct Growing(Option<Buffer<u8>>);
 
 impl Growing {
-    fn first(&mut self, device: &Device, bytes: usize) -> Result<SliceMut<'_, u8>> {
+    /// Its first `bytes`, with unspecified contents.
+    pub fn first(&mut self, device: &Device, bytes: usize) -> Result<SliceMut<'_, u8>> {
         // A buffer that will not do is freed before its successor is allocated.
         let kept = self.0.take().filter(|buffer| {
             buffer.slice().len() >= bytes && buffer.slice().check_on(device).is_ok()
@@ -68,9 +78,14 @@ impl Layout {
 /// One call of a sort. Its arguments are checked, and it has at least one key.
 pub struct Job<'a> {
     pub(crate) stream: &'a Stream,
-    pub(crate) task: Task,
-    pub(crate) data: Data<'a>,
-    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) len: usize,
+    pub(crate) order: SortOrder<'a>,
+    pub(crate) value: ValueType,
+    pub(crate) input: Columns<'a>,
+    pub(crate) spare: Option<Columns<'a>>,
+    pub(crate) end: Option<Side>,
+    pub(crate) segments: Option<&'a Segments>,
+    pub(crate) memory: &'a mut JobMemory,
 }
 
 /// The memory of a sort that moves keys between two sets of arrays.
@@ -92,42 +107,57 @@ impl<'a> Job<'a> {
 
     /// What to do.
     pub fn task(&self) -> Task {
-        self.task
+        let SortOrder::BuiltIn(key, options) = self.order else {
+            unreachable!("a sort that takes comparators asks for the order, and not the task")
+        };
+        Task::new(self.len, key, self.value, options)
+    }
+
+    /// The number of keys, their order and what travels with them. Unlike a task, this can have a comparator.
+    #[doc(hidden)]
+    pub fn order(&self) -> (usize, SortOrder<'a>, ValueType) {
+        (self.len, self.order, self.value)
+    }
+
+    /// The side on which the result needs no further copy.
+    #[doc(hidden)]
+    pub fn best_side(&self) -> Side {
+        self.end.unwrap_or(Side::Input)
     }
 
     /// The segments to sort, unless it is the whole array.
     pub fn segments(&self) -> Option<&'a Segments> {
-        self.data.segments
+        self.segments
     }
 
     /// The caller's arrays, for a sort that needs nothing else.
     pub fn input(&mut self) -> Columns<'_> {
-        self.data.input.reborrow()
+        self.input.reborrow()
     }
 
     /// The caller's arrays, and a workspace of this size with unspecified contents.
     pub fn with_workspace(&mut self, bytes: usize) -> Result<(Columns<'_>, SliceMut<'_, u8>)> {
-        Ok((self.data.input.reborrow(), self.scratch.workspace.first(self.stream.device(), bytes)?))
+        Ok((self.input.reborrow(), self.memory.workspace.first(self.stream.device(), bytes)?))
     }
 
     /// The caller's arrays, spare ones (on loan, or else from the scratch) and a workspace.
     pub fn with_spare(&mut self, workspace_bytes: usize) -> Result<Memory<'_>> {
         let device = self.stream.device();
-        let spare = match &mut self.data.spare {
+        let spare = match &mut self.spare {
             Some(lent) => lent.reborrow(),
             None => {
                 let mut layout = Layout::default();
-                let [keys, values] = [self.task.key.bytes(), self.task.value.bytes()]
-                    .map(|bytes| layout.add(self.task.len * bytes));
+                let [keys, values] = [self.order.key_bytes(), self.value.bytes()]
+                    .map(|bytes| layout.add(self.len * bytes));
                 let (front, back) =
-                    self.scratch.spare.first(device, layout.bytes())?.split_at(values.start)?;
+                    self.memory.spare.first(device, layout.bytes())?.split_at(values.start)?;
                 Columns {
                     keys: front.range(keys)?,
-                    values: (self.task.value != ValueType::None).then_some(back),
+                    values: (self.value != ValueType::None).then_some(back),
                 }
             }
         };
-        let workspace = self.scratch.workspace.first(device, workspace_bytes)?;
-        Ok(Memory { input: self.data.input.reborrow(), spare, workspace })
+        let workspace = self.memory.workspace.first(device, workspace_bytes)?;
+        Ok(Memory { input: self.input.reborrow(), spare, workspace })
     }
 }

@@ -1,24 +1,35 @@
 //! The [`GpuSort`] trait that every sort implements, on a GPU or on the CPU, and the checked way to
 //! call one, [`Sort`].
 
+mod borrowed;
+#[doc(hidden)]
+pub mod capability;
+mod comparator;
 mod data;
 mod error;
 mod info;
 mod job;
+mod order;
 mod positions;
+#[doc(hidden)]
+pub mod reporting;
+#[doc(hidden)]
+pub mod request;
 mod segments;
 mod sort;
 mod task;
 #[doc(hidden)]
 pub mod trace;
 
+#[doc(hidden)]
+pub use comparator::ComparatorSource;
 pub use data::{Columns, Data, Side};
 pub use error::{Error, Result};
 pub use gpusort_keys::Options;
 pub use info::{Family, Growth, Info, Place};
 pub use job::{Job, Layout, Memory, Scratch};
 #[doc(hidden)]
-pub use positions::number as number_positions;
+pub use order::SortOrder;
 pub use segments::Segments;
-pub use sort::{GpuSort, Sort, Team};
+pub use sort::{GpuSort, Sort};
 pub use task::Task;

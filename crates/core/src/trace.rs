@@ -4,7 +4,7 @@ use crate::{Columns, Data, Error, Options, Result, Task};
 use gpusort_device::Stream;
 use std::ops::Range;
 
-/// What [`GpuSort::trace`](crate::GpuSort::trace) gives.
+/// What [`Reporting::trace`](crate::reporting::Reporting::trace) gives.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Trace {

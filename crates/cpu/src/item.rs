@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use gpusort_core::{Job, Result, Side};
-use gpusort_keys::{Bits, ValueType, with_bits};
+use gpusort_keys::{Bits, ValueWidth, with_bits};
 use rayon::prelude::*;
 
 /// Fewer items than this are not worth handing to another thread.
@@ -61,10 +61,10 @@ pub trait Algorithm {
 }
 
 pub fn run<A: Algorithm>(job: &mut Job) -> Result<Side> {
-    with_bits!(job.task().key.bytes(), B => match job.task().value {
-        ValueType::None => sort_keys::<A, B>(job),
-        ValueType::U32 => sort_pairs::<A, B, u32>(job),
-        _ => sort_pairs::<A, B, u64>(job),
+    with_bits!(job.task().key, B => match job.task().value.width() {
+        ValueWidth::None => sort_keys::<A, B>(job),
+        ValueWidth::Four => sort_pairs::<A, B, u32>(job),
+        ValueWidth::Eight => sort_pairs::<A, B, u64>(job),
     })?;
     Ok(Side::Input)
 }

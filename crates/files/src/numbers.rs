@@ -142,7 +142,7 @@ pub fn parse(text: &str, key: Option<KeyType>) -> Result<Keys, Refusal> {
     let bits_of = if key.is_float() { float_bits } else { integer_bits };
     let mut keys = Keys::zeroed(key, surveys.iter().map(|survey| survey.count).sum());
 
-    let refused = with_bits!(key.bytes(), B => {
+    let refused = with_bits!(key, B => {
         let mut rest: &mut [B] = bytemuck::cast_slice_mut(keys.bytes_mut());
         let parts: Vec<_> = surveys.iter().filter_map(|survey| rest.split_off_mut(..survey.count)).collect();
         chunks.par_iter().zip(parts).find_map_first(|(chunk, part)| {

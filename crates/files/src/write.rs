@@ -71,7 +71,7 @@ fn write_binary(to: &mut impl Write, header: &[u8], keys: &Keys) -> io::Result<(
 /// One key a line, in the shortest form that reads back as the same number.
 pub fn write_text(to: &mut impl Write, keys: &Keys) -> io::Result<()> {
     let key = keys.key_type();
-    with_bits!(key.bytes(), B => {
+    with_bits!(key, B => {
         for batch in bytemuck::cast_slice::<_, B>(keys.bytes()).chunks(CHUNK * CHUNKS_AT_ONCE) {
             let texts: Vec<String> = batch.par_chunks(CHUNK).map(|chunk| lines(chunk, key)).collect();
             texts.iter().try_for_each(|text| to.write_all(text.as_bytes()))?;

@@ -60,7 +60,7 @@ fn written(path: &Path, key: KeyType, len: usize, seed: u64) -> Keys {
     let mut keys = Keys::zeroed(key, len);
     // Text keeps no NaN's payload, and these have none.
     let distribution = if key.is_float() { Distribution::Lognormal } else { Distribution::Bits };
-    with_bits!(key.bytes(), B => distribution.fill::<B>(key, seed, bytemuck::cast_slice_mut(keys.bytes_mut())));
+    with_bits!(key, B => distribution.fill::<B>(key, seed, bytemuck::cast_slice_mut(keys.bytes_mut())));
     write(path, Format::of_name(path), &keys, Some("a \"key\", quoted")).unwrap();
     keys
 }

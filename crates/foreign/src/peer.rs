@@ -1,6 +1,7 @@
 //! Building a peer's `.cu` file and calling it.
 
 use crate::Nvcc;
+use gpusort_core::reporting::Reporting;
 use gpusort_core::{Error, Family, GpuSort, Growth, Info, Job, Result, Segments, Side, Task};
 use gpusort_device::Device;
 use gpusort_keys::KeyType;
@@ -246,6 +247,12 @@ impl GpuSort for Peer {
         self.entry(device.properties().architecture, task).map(drop)
     }
 
+    fn reporting(&self) -> &dyn Reporting {
+        self
+    }
+}
+
+impl Reporting for Peer {
     fn forms(&self, task: &Task) -> Vec<(&'static str, Box<dyn GpuSort>)> {
         let forms = self.forms_for(task);
         let choices = if forms.len() > 1 { &forms[..] } else { &[] };

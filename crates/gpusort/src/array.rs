@@ -7,6 +7,7 @@ use crate::queue::Queue;
 use crate::{Pod, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 use gpusort_core::Scratch;
+use gpusort_core::request::Keys;
 use gpusort_device::{Buffer, SliceMut};
 use sealed::{Contents, Read, Write};
 
@@ -26,11 +27,14 @@ pub(crate) mod sealed {
     use super::*;
 
     pub trait Read<T> {
-        #[doc(hidden)]
-        fn count(&self) -> usize;
-
-        /// Queues a copy into device memory of the same length.
-        fn copy_to(&self, queue: &mut Queue, to: SliceMut<T>) -> Result<()>;
+        /// Lends the array to `work` as keys in device memory. A host array is copied into `room`, and
+        /// the work may then move the copy.
+        fn lend_to_read(
+            &self,
+            queue: &mut Queue,
+            room: &mut Scratch,
+            work: impl FnOnce(&mut Queue, Keys) -> Result<()>,
+        ) -> Result<()>;
     }
 
     /// Whether the work reads what an array holds.
@@ -48,18 +52,23 @@ pub(crate) mod sealed {
             queue: &mut Queue,
             room: &mut Scratch,
             contents: Contents,
-            work: impl FnOnce(&mut Queue, SliceMut<T>) -> Result<()>,
+            work: impl FnOnce(&mut Queue, SliceMut<u8>) -> Result<()>,
         ) -> Result<()>;
     }
 }
 
-/// Device memory for `len` elements.
-pub(crate) fn room_for<'a, T: Pod>(
-    queue: &Queue,
+/// Room on the device for a `host` array, with a copy of it if its contents are needed.
+fn stage<'a>(
+    queue: &mut Queue,
     room: &'a mut Scratch,
-    len: usize,
-) -> Result<SliceMut<'a, T>> {
-    Ok(room.workspace(queue.stream.device(), len.saturating_mul(size_of::<T>()))?.cast()?)
+    host: &[u8],
+    contents: Contents,
+) -> Result<SliceMut<'a, u8>> {
+    let mut copy = room.workspace(queue.stream.device(), host.len())?;
+    if contents == Contents::Needed {
+        queue.staging.upload(&queue.stream, host, copy.reborrow())?;
+    }
+    Ok(copy)
 }
 
 macro_rules! on_host {
@@ -68,12 +77,14 @@ macro_rules! on_host {
         impl<T: Pod, $($generics)*> ArrayMut<T> for $array {}
 
         impl<T: Pod, $($generics)*> Read<T> for $array {
-            fn count(&self) -> usize {
-                self.len()
-            }
-
-            fn copy_to(&self, queue: &mut Queue, to: SliceMut<T>) -> Result<()> {
-                Ok(queue.staging.upload(&queue.stream, cast_slice(&self[..]), to.bytes())?)
+            fn lend_to_read(
+                &self,
+                queue: &mut Queue,
+                room: &mut Scratch,
+                work: impl FnOnce(&mut Queue, Keys) -> Result<()>,
+            ) -> Result<()> {
+                let copy = stage(queue, room, cast_slice(&self[..]), Contents::Needed)?;
+                work(queue, Keys::Writable(copy))
             }
         }
 
@@ -83,15 +94,12 @@ macro_rules! on_host {
                 queue: &mut Queue,
                 room: &mut Scratch,
                 contents: Contents,
-                work: impl FnOnce(&mut Queue, SliceMut<T>) -> Result<()>,
+                work: impl FnOnce(&mut Queue, SliceMut<u8>) -> Result<()>,
             ) -> Result<()> {
-                let mut copy = room_for(queue, room, self.len())?;
-                if contents == Contents::Needed {
-                    self.copy_to(queue, copy.reborrow())?;
-                }
+                let host = cast_slice_mut(&mut self[..]);
+                let mut copy = stage(queue, room, host, contents)?;
                 work(queue, copy.reborrow())?;
-                let (from, to) = (copy.slice().bytes(), cast_slice_mut(&mut self[..]));
-                Ok(queue.staging.download(&queue.stream, from, to)?)
+                Ok(queue.staging.download(&queue.stream, copy.slice(), host)?)
             }
         }
     )*};
@@ -103,17 +111,18 @@ macro_rules! read_through_cudarc {
         impl<T: Pod> Array<T> for $array {}
 
         impl<T: Pod> Read<T> for $array {
-            fn count(&self) -> usize {
-                self.len()
-            }
-
-            fn copy_to(&self, queue: &mut Queue, to: SliceMut<T>) -> Result<()> {
+            fn lend_to_read(
+                &self,
+                queue: &mut Queue,
+                _: &mut Scratch,
+                work: impl FnOnce(&mut Queue, Keys) -> Result<()>,
+            ) -> Result<()> {
                 let stream = queue.reaching(self.stream())?;
                 let (address, _marks_the_read) = self.device_ptr(&stream);
                 queue.stream.check_lender()?;
                 // SAFETY: it is only read, and cudarc orders that with every write and with the freeing.
-                let from = unsafe { SliceMut::from_raw(queue.stream.device(), address, self.len()) };
-                Ok(queue.stream.copy(from.slice(), to)?)
+                let array = unsafe { SliceMut::from_raw(queue.stream.device(), address, self.num_bytes()) };
+                work(queue, Keys::ReadOnly(array.slice()))
             }
         }
     )*};
@@ -130,13 +139,13 @@ macro_rules! write_through_cudarc {
                 queue: &mut Queue,
                 _: &mut Scratch,
                 _: Contents,
-                work: impl FnOnce(&mut Queue, SliceMut<T>) -> Result<()>,
+                work: impl FnOnce(&mut Queue, SliceMut<u8>) -> Result<()>,
             ) -> Result<()> {
-                let (stream, len) = (queue.reaching(self.stream())?, self.len());
+                let (stream, bytes) = (queue.reaching(self.stream())?, self.num_bytes());
                 let (address, _marks_the_write) = self.device_ptr_mut(&stream);
                 queue.stream.check_lender()?;
                 // SAFETY: it is borrowed exclusively, and cudarc orders the work with every other use.
-                let array = unsafe { SliceMut::from_raw(queue.stream.device(), address, len) };
+                let array = unsafe { SliceMut::from_raw(queue.stream.device(), address, bytes) };
                 work(queue, array)
             }
         }
@@ -150,12 +159,13 @@ macro_rules! on_device {
         impl<T: Pod> ArrayMut<T> for $array {}
 
         impl<T: Pod> Read<T> for $array {
-            fn count(&self) -> usize {
-                self.slice().len()
-            }
-
-            fn copy_to(&self, queue: &mut Queue, to: SliceMut<T>) -> Result<()> {
-                Ok(queue.stream.copy(self.slice(), to)?)
+            fn lend_to_read(
+                &self,
+                queue: &mut Queue,
+                _: &mut Scratch,
+                work: impl FnOnce(&mut Queue, Keys) -> Result<()>,
+            ) -> Result<()> {
+                work(queue, Keys::ReadOnly(self.slice().bytes()))
             }
         }
 
@@ -165,10 +175,9 @@ macro_rules! on_device {
                 queue: &mut Queue,
                 _: &mut Scratch,
                 _: Contents,
-                work: impl FnOnce(&mut Queue, SliceMut<T>) -> Result<()>,
+                work: impl FnOnce(&mut Queue, SliceMut<u8>) -> Result<()>,
             ) -> Result<()> {
-                self.slice().check_on(queue.stream.device())?;
-                work(queue, self.$borrow())
+                work(queue, self.$borrow().bytes())
             }
         }
     )*};

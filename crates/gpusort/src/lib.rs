@@ -34,6 +34,8 @@ pub use gpusort_device::cudarc;
 pub use gpusort_keys::{Bits, Key};
 pub use gpusort_merge::Comparator;
 pub use once::{argsort, sort, sort_pairs};
+#[doc(hidden)]
+pub use order::UntypedOrder;
 pub use order::{Order, PerSegment};
 pub use sorter::Sorter;
 

@@ -1,7 +1,8 @@
 //! Sorting a host slice in one call, with a sorter that an earlier call left.
 
-use crate::{Bits, Key, Options, Pod, Result, Sorter};
-use gpusort_device::{lock, zeroed_vec};
+use crate::{Key, Options, Pod, Result, Sorter, UntypedOrder};
+use gpusort_core::SortOrder;
+use gpusort_device::lock;
 use std::sync::Mutex;
 
 /// Threads that sort at once each take their own. Beyond this many, one is dropped after its sort.
@@ -9,7 +10,7 @@ const MOST_IDLE: usize = 4;
 /// The caller cannot reach an idle sorter to free its device memory, so it keeps little.
 const MOST_IDLE_BYTES: usize = 64 << 20;
 
-fn with_sorter(work: impl FnOnce(&mut Sorter) -> Result<()>) -> Result<()> {
+fn with_sorter<T>(work: impl FnOnce(&mut Sorter) -> Result<T>) -> Result<T> {
     static IDLE: Mutex<Vec<Sorter>> = Mutex::new(Vec::new());
     let taken = lock(&IDLE).pop();
     let mut sorter = taken.map_or_else(Sorter::new, Ok)?;
@@ -56,16 +57,6 @@ pub fn sort_pairs<K: Key, V: Pod>(keys: &mut [K], values: &mut [V]) -> Result<()
 /// # Ok::<(), gpusort::Error>(())
 /// ```
 pub fn argsort<K: Key>(keys: &[K]) -> Result<Vec<usize>> {
-    if u32::try_from(keys.len()).is_ok() {
-        positions::<K, u32>(keys)
-    } else {
-        positions::<K, u64>(keys)
-    }
-}
-
-fn positions<K: Key, P: Bits>(keys: &[K]) -> Result<Vec<usize>> {
-    let (mut narrow, mut wide) = (zeroed_vec::<P>(keys.len())?, zeroed_vec::<usize>(keys.len())?);
-    with_sorter(|sorter| sorter.argsort(keys, &mut narrow, Options::ASCENDING))?;
-    wide.iter_mut().zip(narrow).for_each(|(wide, narrow)| *wide = narrow.to_word() as usize);
-    Ok(wide)
+    let order = UntypedOrder::new(SortOrder::BuiltIn(K::TYPE, Options::ASCENDING));
+    with_sorter(|sorter| sorter.argsort_bytes(bytemuck::cast_slice(keys), order))
 }

@@ -1,10 +1,8 @@
 //! The orders that a sorter takes, and the algorithm for each.
 
-use crate::queue::Queue;
-use crate::{Comparator, Key, Options, Pod, Result, Segments};
-use gpusort_core::{Data, Scratch, Sort};
-use gpusort_device::SliceMut;
-use gpusort_merge::Segmented;
+use crate::{Comparator, Key, Options, Pod, Segments};
+use gpusort_core::{GpuSort, SortOrder};
+use gpusort_merge::{Merge, Segmented};
 use gpusort_radix::Radix;
 
 /// An order of keys of type `K`.
@@ -24,7 +22,7 @@ use gpusort_radix::Radix;
 /// # }
 /// # Ok::<(), gpusort::Error>(())
 /// ```
-pub trait Order<K: Pod>: sealed::Sorts<K> {}
+pub trait Order<K: Pod>: sealed::Untype<K> {}
 
 /// Sorts each segment of an array on its own, by whole keys.
 ///
@@ -53,78 +51,70 @@ impl<'a> PerSegment<'a> {
     }
 }
 
-pub(crate) mod sealed {
-    use super::*;
+/// What any [`Order`] comes down to. A front end that learns the type of its keys only at run time passes
+/// one itself, with the keys as bytes.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct UntypedOrder<'a> {
+    /// The keys' type and order.
+    pub order: SortOrder<'a>,
+    /// None for the whole array.
+    pub segments: Option<&'a Segments>,
+    /// None leaves the choice to the library.
+    pub algorithm: Option<&'a dyn GpuSort>,
+}
 
-    pub trait Sorts<K> {
-        fn queue<V: Pod>(
-            &self,
-            on: &Queue,
-            keys: SliceMut<K>,
-            values: Option<SliceMut<V>>,
-            scratch: &mut Scratch,
-        ) -> Result<()>;
+impl<'a> UntypedOrder<'a> {
+    /// The whole array, by the library's choice of algorithm.
+    pub fn new(order: SortOrder<'a>) -> Self {
+        Self { order, segments: None, algorithm: None }
+    }
+
+    /// The algorithm that was named, or else the fastest stable one for the order.
+    pub fn algorithm(&self) -> &'a dyn GpuSort {
+        self.algorithm.unwrap_or(match (self.order, self.segments) {
+            (SortOrder::Comparator(_), _) => &Merge,
+            (SortOrder::BuiltIn(..), Some(_)) => &Segmented,
+            (SortOrder::BuiltIn(..), None) => &Radix,
+        })
     }
 }
 
-fn data<'a, K: Key, V: Pod>(
-    keys: SliceMut<'a, K>,
-    values: Option<SliceMut<'a, V>>,
-) -> Result<Data<'a>> {
-    match values {
-        Some(values) => Data::pairs(keys, values),
-        None => Ok(Data::keys(keys)),
+pub(crate) mod sealed {
+    pub trait Untype<K> {
+        fn untyped(&self) -> super::UntypedOrder<'_>;
     }
 }
 
 impl<K: Key> Order<K> for Options {}
 
-impl<K: Key> sealed::Sorts<K> for Options {
-    fn queue<V: Pod>(
-        &self,
-        on: &Queue,
-        keys: SliceMut<K>,
-        values: Option<SliceMut<V>>,
-        scratch: &mut Scratch,
-    ) -> Result<()> {
-        Radix.sort(&on.stream, data(keys, values)?, *self, scratch).map(drop)
+impl<K: Key> sealed::Untype<K> for Options {
+    fn untyped(&self) -> UntypedOrder<'_> {
+        UntypedOrder::new(SortOrder::BuiltIn(K::TYPE, *self))
     }
 }
 
 impl<K: Key> Order<K> for PerSegment<'_> {}
 
-impl<K: Key> sealed::Sorts<K> for PerSegment<'_> {
-    fn queue<V: Pod>(
-        &self,
-        on: &Queue,
-        keys: SliceMut<K>,
-        values: Option<SliceMut<V>>,
-        scratch: &mut Scratch,
-    ) -> Result<()> {
-        Segmented
-            .sort(
-                &on.stream,
-                data(keys, values)?.with_segments(self.segments)?,
-                self.options,
-                scratch,
-            )
-            .map(drop)
+impl<K: Key> sealed::Untype<K> for PerSegment<'_> {
+    fn untyped(&self) -> UntypedOrder<'_> {
+        let whole = UntypedOrder::new(SortOrder::BuiltIn(K::TYPE, self.options));
+        UntypedOrder { segments: Some(self.segments), ..whole }
     }
 }
 
 impl<K: Pod> Order<K> for &Comparator<K> {}
 
-impl<K: Pod> sealed::Sorts<K> for &Comparator<K> {
-    fn queue<V: Pod>(
-        &self,
-        on: &Queue,
-        keys: SliceMut<K>,
-        values: Option<SliceMut<V>>,
-        scratch: &mut Scratch,
-    ) -> Result<()> {
-        match values {
-            Some(values) => self.sort_pairs(&on.stream, keys, values, scratch),
-            None => self.sort(&on.stream, keys, scratch),
-        }
+impl<K: Pod> sealed::Untype<K> for &Comparator<K> {
+    fn untyped(&self) -> UntypedOrder<'_> {
+        UntypedOrder::new(self.order())
+    }
+}
+
+impl Order<u8> for UntypedOrder<'_> {}
+
+impl sealed::Untype<u8> for UntypedOrder<'_> {
+    fn untyped(&self) -> UntypedOrder<'_> {
+        *self
     }
 }

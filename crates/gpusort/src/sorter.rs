@@ -1,12 +1,12 @@
 //! A stream, and the memory that its sorts reuse.
 
-use crate::array::room_for;
 use crate::array::sealed::Contents::{Needed, Overwritten};
 use crate::cudarc::driver::CudaStream;
 use crate::queue::Queue;
-use crate::{Array, ArrayMut, Bits, Error, Order, Pod, Result};
-use gpusort_core::{Scratch, number_positions};
-use gpusort_device::{CallersContext, Device, Emulation, Stream, lock};
+use crate::{Array, ArrayMut, Bits, Order, Pod, Result, UntypedOrder};
+use gpusort_core::Scratch;
+use gpusort_core::request::{Beside, Keys, Request};
+use gpusort_device::{CallersContext, Device, Emulation, Stream, lock, zeroed_vec};
 use std::sync::{Arc, Mutex};
 
 /// Sorts any [`Array`] into any [`Order`], on one stream.
@@ -92,7 +92,7 @@ impl Sorter {
         let Self { scratch, rooms: [key_room, _], queue, .. } = self;
         let _callers_context = queue.enter()?;
         keys.lend(queue, key_room, Needed, |queue, keys| {
-            order.queue::<u32>(queue, keys, None, scratch)
+            run(queue, Keys::Writable(keys), Beside::Nothing, order.untyped(), scratch)
         })
     }
 
@@ -105,12 +105,10 @@ impl Sorter {
     ) -> Result<()> {
         let Self { scratch, rooms: [key_room, value_room], queue, .. } = self;
         let _callers_context = queue.enter()?;
-        if keys.count() != values.count() {
-            return Err(Error::UnequalLengths { keys: keys.count(), values: values.count() });
-        }
         keys.lend(queue, key_room, Needed, |queue, keys| {
             values.lend(queue, value_room, Needed, |queue, values| {
-                order.queue(queue, keys, Some(values), scratch)
+                let values = Beside::values(size_of::<V>(), values)?;
+                run(queue, Keys::Writable(keys), values, order.untyped(), scratch)
             })
         })
     }
@@ -136,21 +134,28 @@ impl Sorter {
     ) -> Result<()> {
         let Self { scratch, rooms: [key_room, value_room], queue, .. } = self;
         let _callers_context = queue.enter()?;
-        let (len, places) = (keys.count(), positions.count());
-        if len != places {
-            return Err(Error::Invalid(format!(
-                "there are {len} keys and room for {places} positions; the two must be equal"
-            )));
-        }
-        if size_of::<P>() < size_of::<u32>() {
-            return Err(Error::Invalid(format!("positions are u32 or u64, not {}", P::TYPE)));
-        }
-        let mut copy = room_for(queue, key_room, len)?;
-        keys.copy_to(queue, copy.reborrow())?;
-        positions.lend(queue, value_room, Overwritten, |queue, mut positions| {
-            number_positions(&queue.stream, positions.reborrow())?;
-            order.queue(queue, copy, Some(positions), scratch)
+        keys.lend_to_read(queue, key_room, |queue, keys| {
+            positions.lend(queue, value_room, Overwritten, |queue, positions| {
+                let positions = Beside::positions(size_of::<P>(), positions)?;
+                run(queue, keys, positions, order.untyped(), scratch)
+            })
         })
+    }
+
+    /// [`argsort`](Self::argsort) from host memory into a new vector. Positions cross the link in 4 bytes
+    /// where those suffice.
+    #[doc(hidden)]
+    pub fn argsort_bytes(&mut self, keys: &[u8], order: UntypedOrder) -> Result<Vec<usize>> {
+        let len = keys.len() / order.order.key_bytes();
+        let mut positions = zeroed_vec::<usize>(len)?;
+        if u32::try_from(len).is_ok() {
+            let mut narrow = zeroed_vec::<u32>(len)?;
+            self.argsort(keys, &mut narrow, order)?;
+            positions.iter_mut().zip(narrow).for_each(|(wide, narrow)| *wide = narrow as usize);
+        } else {
+            self.argsort(keys, bytemuck::cast_slice_mut::<_, u64>(&mut positions), order)?;
+        }
+        Ok(positions)
     }
 
     /// The device memory that it holds for later sorts, in bytes: about as much as the largest device
@@ -167,6 +172,19 @@ impl Sorter {
         let _ = self.stream().synchronize();
         (self.scratch, self.rooms) = Default::default();
     }
+}
+
+/// Where every method of a sorter ends, once its arrays are in device memory.
+fn run<'a>(
+    queue: &Queue,
+    keys: Keys<'a>,
+    beside: Beside<'a>,
+    order: UntypedOrder<'a>,
+    scratch: &mut Scratch,
+) -> Result<()> {
+    let request =
+        Request { keys, order: order.order, beside, segments: order.segments, spare: None };
+    request.run(order.algorithm(), &queue.stream, scratch).map(drop)
 }
 
 impl From<Stream> for Sorter {

@@ -10,6 +10,8 @@ pub use order::{KeyOrder, Options};
 #[doc(hidden)]
 pub use random::Random;
 pub use types::{Bits, Key, KeyType, ValueType};
+#[doc(hidden)]
+pub use types::{ValueWidth, Width};
 
 /// A name that matches no key type, value type or distribution.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

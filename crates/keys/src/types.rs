@@ -12,15 +12,32 @@ named_enum!(
     F32 = "f32", F64 = "f64",
 });
 
+/// The size of a key. Code that depends on it matches every variant, so a new size is a
+/// compile error wherever it is not handled.
+#[doc(hidden)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Width {
+    One = 1,
+    Two = 2,
+    Four = 4,
+    Eight = 8,
+}
+
 impl KeyType {
+    /// The size of one key, for [`with_bits!`](crate::with_bits).
+    #[doc(hidden)]
+    pub const fn width(self) -> Width {
+        match self {
+            Self::U8 | Self::I8 => Width::One,
+            Self::U16 | Self::I16 => Width::Two,
+            Self::U32 | Self::I32 | Self::F32 => Width::Four,
+            Self::U64 | Self::I64 | Self::F64 => Width::Eight,
+        }
+    }
+
     /// The size of one key.
     pub const fn bytes(self) -> usize {
-        match self {
-            Self::U8 | Self::I8 => 1,
-            Self::U16 | Self::I16 => 2,
-            Self::U32 | Self::I32 | Self::F32 => 4,
-            Self::U64 | Self::I64 | Self::F64 => 8,
-        }
+        self.width() as usize
     }
 
     /// The number of bits in one key.
@@ -85,14 +102,29 @@ named_enum!(
     U64 = "u64",
 });
 
+/// The size of a value, as [`Width`] is of a key.
+#[doc(hidden)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ValueWidth {
+    None = 0,
+    Four = 4,
+    Eight = 8,
+}
+
 impl ValueType {
+    /// The size of one value, as an enum that other crates can match in full.
+    #[doc(hidden)]
+    pub const fn width(self) -> ValueWidth {
+        match self {
+            Self::None => ValueWidth::None,
+            Self::U32 => ValueWidth::Four,
+            Self::U64 => ValueWidth::Eight,
+        }
+    }
+
     /// The size of one value; 0 for keys only.
     pub const fn bytes(self) -> usize {
-        match self {
-            Self::None => 0,
-            Self::U32 => 4,
-            Self::U64 => 8,
-        }
+        self.width() as usize
     }
 }
 
@@ -145,57 +177,24 @@ macro_rules! bits {
 }
 bits!(u8 u16 u32 u64);
 
-/// Evaluates `$body` with `$B` naming the unsigned integer of `$bytes` bytes (1, 2, 4 or 8).
+/// Evaluates `$body` with `$B` naming the unsigned integer that is as wide as the [`KeyType`] `$key`.
 ///
 /// ```
 /// use gpusort_keys::{KeyType, with_bits};
-/// assert_eq!(with_bits!(KeyType::F32.bytes(), B => B::BITS), 32);
+/// assert_eq!(with_bits!(KeyType::F32, B => B::BITS), 32);
 /// ```
 #[doc(hidden)]
 #[macro_export]
 macro_rules! with_bits {
-    ($bytes:expr, $B:ident => $body:expr) => {
-        match $bytes {
-            1 => {
-                type $B = u8;
-                $body
-            }
-            2 => {
-                type $B = u16;
-                $body
-            }
-            4 => {
-                type $B = u32;
-                $body
-            }
-            _ => {
-                type $B = u64;
-                $body
-            }
-        }
+    ($key:expr, $B:ident => $body:expr) => {
+        $crate::with_bits!(@each $key, $B, $body, One u8, Two u16, Four u32, Eight u64)
     };
-}
-
-/// Evaluates `$body` with `$K` naming the Rust type of the [`KeyType`] `$key`.
-///
-/// ```
-/// use gpusort_keys::{KeyType, with_key};
-/// assert_eq!(with_key!(KeyType::I16, K => size_of::<K>()), 2);
-/// ```
-#[doc(hidden)]
-#[macro_export]
-macro_rules! with_key {
-    ($key:expr, $K:ident => $body:expr) => {
-        $crate::with_key!(@each $key, $K, $body, U8 u8, U16 u16, U32 u32, U64 u64, I8 i8, I16 i16, I32 i32, I64 i64, F32 f32, F64 f64)
-    };
-    (@each $key:expr, $K:ident, $body:expr, $($name:ident $ty:ty),*) => {
-        match $key {
-            $($crate::KeyType::$name => {
-                type $K = $ty;
+    (@each $key:expr, $B:ident, $body:expr, $($width:ident $bits:ty),*) => {
+        match $crate::KeyType::width($key) {
+            $($crate::Width::$width => {
+                type $B = $bits;
                 $body
             })*
-            #[allow(unreachable_patterns)]
-            _ => unreachable!("this macro lists every key type"),
         }
     };
 }

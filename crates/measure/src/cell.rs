@@ -6,7 +6,7 @@ use crate::input::Input;
 use crate::reference::Reference;
 use crate::rig::{Loaded, Rig};
 use crate::{Cell, Spread, Status, forms};
-use gpusort_core::{GpuSort, Result, Scratch, Sort, Task};
+use gpusort_core::{GpuSort, Result, Scratch, Task, capability};
 use gpusort_device::{Device, DeviceKind};
 use gpusort_keys::Distribution;
 use serde::{Deserialize, Serialize};
@@ -90,8 +90,8 @@ impl Cells {
 
     fn try_measure(&mut self, run: &Run, device: &Device) -> Result<Cell> {
         let (info, problem) = (run.sort.info(), run.problem);
-        problem.cut.map_or(Ok(()), |_| run.sort.accepts_segments())?;
-        run.sort.supports(&problem.task)?;
+        problem.cut.map_or(Ok(()), |_| capability::check_segments(run.sort))?;
+        capability::check_task(run.sort, &problem.task)?;
         self.current.take_if(|current| current.problem != problem);
         let rig = match self.rigs.entry(device.kind()) {
             Entry::Occupied(rig) => rig.into_mut(),
@@ -139,7 +139,8 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn announce_sort(&self, task: &Task) {
-        let for_other_ranks = self.sort.team().map_or(0.0, |_| housekeeping_seconds(task));
+        let for_other_ranks =
+            self.sort.reporting().team().map_or(0.0, |_| housekeeping_seconds(task));
         // Restoring the input takes time too, whatever the budget.
         (self.announce)(
             "sorting",
@@ -197,11 +198,12 @@ impl Run<'_> {
             return Ok(wrong);
         }
 
-        let (mut samples, mut phases) = (vec![self.time(rig, loaded)?], vec![self.sort.phases()?]);
+        let (mut samples, mut phases) =
+            (vec![self.time(rig, loaded)?], vec![self.sort.reporting().phases()?]);
         let count = sample_count(samples[0].as_secs_f64(), self.budget);
         while samples.len() < count {
             samples.push(self.time(rig, loaded)?);
-            phases.push(self.sort.phases()?);
+            phases.push(self.sort.reporting().phases()?);
         }
         if let Some(wrong) = check(rig, loaded)? {
             return Ok(wrong);
@@ -209,7 +211,8 @@ impl Run<'_> {
 
         let mut end_to_end = Vec::new();
         // A process of a team would transfer the whole array, and not its share.
-        let has_transfers = rig.device().kind() == DeviceKind::Gpu && self.sort.team().is_none();
+        let has_transfers =
+            rig.device().kind() == DeviceKind::Gpu && self.sort.reporting().team().is_none();
         let mut wanted = usize::from(has_transfers);
         while end_to_end.len() < wanted {
             self.announce_sort(&task);
@@ -229,8 +232,8 @@ impl Run<'_> {
             phases_ms: phases[0].iter().enumerate().filter_map(median_of).collect(),
             samples_ms: in_ms(samples),
             end_to_end_samples_ms: in_ms(end_to_end),
-            passes: self.sort.passes(&task),
-            scratch_bytes: Some(loaded.scratch.bytes() + self.sort.own_bytes()),
+            passes: self.sort.reporting().passes(&task),
+            scratch_bytes: Some(loaded.scratch.bytes() + self.sort.reporting().own_bytes()),
             ..self.blank.clone()
         })
     }

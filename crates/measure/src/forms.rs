@@ -1,4 +1,4 @@
-//! Ranking the [forms](GpuSort::forms) of a peer, so that it is timed at its best.
+//! Ranking the [forms](gpusort_core::reporting::Reporting::forms) of a peer, so that it is timed at its best.
 
 use crate::budget::sample_count;
 use gpusort_core::{GpuSort, Result, Task};
@@ -22,7 +22,7 @@ pub fn fastest_first(
     mut time: impl FnMut(&dyn GpuSort, bool) -> Result<Duration>,
 ) -> Result<Vec<Form>> {
     let mut ranked = Vec::new();
-    for (index, (name, sort)) in sort.forms(task).into_iter().enumerate() {
+    for (index, (name, sort)) in sort.reporting().forms(task).into_iter().enumerate() {
         time(&*sort, true)?;
         let mut times = vec![time(&*sort, false)?];
         while times.len() < sample_count(times[0].as_secs_f64(), budget).min(MOST_SAMPLES) {

@@ -3,8 +3,7 @@
 use crate::cut::Cut;
 use gpusort_core::{Segments, Task};
 use gpusort_device::Stream;
-use gpusort_keys::{Bits, Distribution, Random, ValueType, with_bits};
-use rayon::prelude::*;
+use gpusort_keys::{Bits, Distribution, Random, ValueWidth, with_bits};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// Bytes that are aligned for any key.
@@ -48,7 +47,7 @@ impl Input {
     pub fn generate(task: Task, distribution: Distribution, seed: u64) -> Self {
         let mut input = Self::with_values(task, seed);
         let keys = &mut input.columns[0];
-        with_bits!(task.key.bytes(), B => distribution.fill::<B>(task.key, seed, keys.view_mut()));
+        with_bits!(task.key, B => distribution.fill::<B>(task.key, seed, keys.view_mut()));
         input
     }
 
@@ -63,14 +62,25 @@ impl Input {
     /// wrong place shows.
     fn with_values(task: Task, seed: u64) -> Self {
         let mut input = Self::zeroed(task);
-        let values = &mut input.columns[1];
-        if task.value != ValueType::None {
-            let odd = Random::new(!seed).word(0) | 1;
-            with_bits!(task.value.bytes(), V => values.view_mut::<V>().par_iter_mut().enumerate().for_each(|(index, value)| {
-                *value = V::from_low_bits((index as u64 + 1).wrapping_mul(odd));
-            }));
-        }
+        let odd = Random::new(!seed).word(0) | 1;
+        input.set_values(|index| (index + 1).wrapping_mul(odd));
         input
+    }
+
+    /// Gives each key, if it has a value, the low bits of `value(index)`.
+    pub fn set_values(&mut self, value: impl Fn(u64) -> u64) {
+        let values = &mut self.columns[1];
+        match self.task.value.width() {
+            ValueWidth::None => {}
+            ValueWidth::Four => values
+                .view_mut()
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(at, index)| *at = value(index) as u32),
+            ValueWidth::Eight => {
+                values.view_mut().iter_mut().zip(0..).for_each(|(at, index)| *at = value(index))
+            }
+        }
     }
 
     pub fn with_cut(self, cut: Option<Cut>, seed: u64) -> Self {
@@ -94,7 +104,7 @@ impl Input {
     }
 
     pub fn set_key(&mut self, index: usize, bits: u64) {
-        with_bits!(self.task.key.bytes(), B => self.columns[0].view_mut()[index] = B::from_low_bits(bits));
+        with_bits!(self.task.key, B => self.columns[0].view_mut()[index] = B::from_low_bits(bits));
     }
 
     pub fn views(&self) -> [&[u8]; 2] {

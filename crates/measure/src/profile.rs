@@ -55,7 +55,7 @@ impl Profile {
         seed: u64,
         runs: usize,
     ) -> Result<Self> {
-        sort.accepts(&task)?;
+        gpusort_core::capability::check_task(sort, &task)?;
         let stream = device.stream()?;
         // An input that the device cannot hold is refused before the host makes it.
         drop(device.alloc::<u8>(task.len.saturating_mul(task.item_bytes()))?);

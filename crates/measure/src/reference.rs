@@ -15,7 +15,7 @@ pub struct Reference {
 impl Reference {
     pub fn new(input: Input) -> Self {
         let (task, mut sorted) = (input.task, Input::zeroed(input.task));
-        with_bits!(task.key.bytes(), B => match task.value {
+        with_bits!(task.key, B => match task.value {
             ValueType::None => sort_keys::<B>(&input, &mut sorted),
             ValueType::U32 => sort_pairs::<B, u32>(&input, &mut sorted),
             _ => sort_pairs::<B, u64>(&input, &mut sorted),
@@ -31,7 +31,7 @@ impl Reference {
         if equal(keys, expected.views()[0]) && equal(values, expected.views()[1]) {
             return Ok(());
         }
-        with_bits!(expected.task.key.bytes(), B => match expected.task.value {
+        with_bits!(expected.task.key, B => match expected.task.value {
             ValueType::U64 => compare::<B, u64>(sort, expected, bytemuck::cast_slice_mut(keys), cast_values(values)),
             _ => compare::<B, u32>(sort, expected, bytemuck::cast_slice_mut(keys), cast_values(values)),
         })

@@ -90,7 +90,7 @@ impl Rig {
         loaded.spare.poison(stream)?;
         loaded.original.columns()?.copy_to(stream, loaded.work.columns()?)?;
         stream.fill(self.cache_filler.slice_mut(), 0)?;
-        let Some(team) = sort.team() else {
+        let Some(team) = sort.reporting().team() else {
             return stream.time(|| loaded.sort(stream, sort));
         };
         // All get the same time, so all go on to make the same choices.
@@ -115,7 +115,7 @@ impl Rig {
 
     /// What is wrong with the last run's result, if anything.
     pub fn fault(&mut self, loaded: &mut Loaded, sort: &dyn GpuSort) -> Result<Option<String>> {
-        if let Some(team) = sort.team() {
+        if let Some(team) = sort.reporting().team() {
             team.gather(&self.stream, loaded.work.data()?)?;
         }
         let (device, task) = (self.stream.device(), loaded.task());
@@ -182,7 +182,7 @@ impl Bench {
         self.rig.time(&mut self.loaded, sort)
     }
 
-    /// The fastest of the [forms](GpuSort::forms) of `sort` on this input, if it has several.
+    /// The fastest of the [forms](gpusort_core::reporting::Reporting::forms) of `sort` on this input, if it has several.
     pub fn fastest_form(&mut self, sort: &dyn GpuSort) -> Result<Option<Box<dyn GpuSort>>> {
         const BUDGET_SECONDS: f64 = 2.0;
         let task = self.loaded.task();

@@ -2,6 +2,7 @@
 //!
 //! The workers are this same program, so it has its own `main`.
 
+use gpusort_core::reporting::Reporting;
 use gpusort_core::{Error, Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::Program;
 use gpusort_keys::{KeyType, ValueType};
@@ -131,6 +132,12 @@ impl GpuSort for Forms {
         HostSort(if self.0 == 0 { "zeroes-the-input" } else { "prints" }).run(job)
     }
 
+    fn reporting(&self) -> &dyn Reporting {
+        self
+    }
+}
+
+impl Reporting for Forms {
     fn forms(&self, _: &Task) -> Vec<(&'static str, Box<dyn GpuSort>)> {
         [("slow", 150), ("wrong", 0), ("quick", 2)]
             .map(|(name, ms)| (name, Box::new(Self(ms)) as _))

@@ -1,23 +1,30 @@
-//! `merge`: the merge sort in the built-in orders.
+//! `merge`: the merge sort in a built-in order or by a comparator.
 
 use crate::passes::Passes;
 use crate::tuning::{self, Merging};
-use gpusort_core::{Family, GpuSort, Growth, Info, Job, Layout, Result, Side, Task};
+use gpusort_core::{Family, GpuSort, Growth, Info, Job, Layout, Result, Side, SortOrder, Task};
 use gpusort_device::{Program, Properties};
 use gpusort_keys::ValueType;
-
-pub const SOURCE: &str = "merge/merge.cu";
 
 /// `merge`: sorted tiles, merged by merge path up to 16 runs at a time. Stable.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Merge;
 
-fn merging(device: &Properties, task: &Task) -> Merging {
-    tuning::merging(device, task.len, task.item_bytes(), task.value == ValueType::None)
+fn merging(device: &Properties, len: usize, order: SortOrder, value: ValueType) -> Merging {
+    let is_bare_numbers = matches!(order, SortOrder::BuiltIn(..)) && value == ValueType::None;
+    tuning::merging(device, len, order.key_bytes() + value.bytes(), is_bare_numbers)
 }
 
-fn program(device: &Properties, task: &Task) -> Program {
-    merging(device, task).shape(task.specialise(Program::built_in(SOURCE)))
+/// The kernels for `len` such keys and values, and the tuning that they were shaped by.
+pub fn build(
+    device: &Properties,
+    len: usize,
+    order: SortOrder,
+    value: ValueType,
+) -> Result<(Program, Merging)> {
+    let program = order.program("merge/merge.cu", value)?;
+    let tuning = merging(device, len, order, value);
+    Ok((tuning.shape(program), tuning))
 }
 
 impl GpuSort for Merge {
@@ -27,26 +34,35 @@ impl GpuSort for Merge {
     }
 
     fn run(&self, job: &mut Job) -> Result<Side> {
-        let (stream, task, mut layout) = (job.stream(), job.task(), Layout::default());
-        let gpu = stream.device().properties();
-        let module = stream.device().module(&program(gpu, &task))?;
-        let passes = Passes::new(task.len, task.key.bytes(), merging(gpu, &task), &mut layout);
+        let (stream, (len, order, value), end) = (job.stream(), job.order(), job.best_side());
+        let (program, tuning) = build(stream.device().properties(), len, order, value)?;
+        let module = stream.device().module(&program)?;
+        let mut layout = Layout::default();
+        let passes = Passes::new(len, order.key_bytes(), tuning, &mut layout);
         let memory = job.with_spare(layout.bytes())?;
         let arrays = [memory.input.addresses(), memory.spare.addresses()];
-        let (workspace, order) =
-            (memory.workspace.slice().address(), task.order().kernel_argument());
-        // SAFETY: the module, the arrays and the workspace are all this task's.
-        unsafe { passes.launch(stream, &module, arrays, Side::Input, workspace, order) }?;
-        Ok(Side::Input)
+        let workspace = memory.workspace.slice().address();
+        // SAFETY: the module, the arrays and the workspace are all this job's. A comparator's program
+        // asserts that its key has the layout of the caller's.
+        unsafe { passes.launch(stream, &module, arrays, end, workspace, order.kernel_argument()) }?;
+        Ok(end)
+    }
+
+    fn takes_comparators(&self) -> bool {
+        true
     }
 
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {
-        vec![program(device, task)]
+        build(device, task.len, task.into(), task.value)
+            .map(|(program, _)| program)
+            .into_iter()
+            .collect()
     }
 
     /// One tile, the change of tile, and then one whole pass.
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {
-        let [short, long] = [0, usize::MAX].map(|len| merging(device, &task.with_len(len)));
+        let [short, long] =
+            [0, usize::MAX].map(|len| merging(device, len, task.into(), task.value));
         vec![
             short.block.len(),
             tuning::longest_single_wave(device),

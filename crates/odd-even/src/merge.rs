@@ -1,6 +1,7 @@
 //! `odd-even-merge`: the host's side of `kernels/network/odd_even_merge.cu`.
 
 use bytemuck::NoUninit;
+use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Kernel, Program, Properties, Stream};
@@ -138,7 +139,22 @@ impl GpuSort for OddEvenMerge {
         Ok(Side::Input)
     }
 
-    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
+    fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {
+        vec![program(task)]
+    }
+
+    /// One tile, and the last length whose stages take two passes each.
+    fn boundaries(&self, _: &Properties, task: &Task) -> Vec<usize> {
+        vec![1 << tile_bits(task), 1 << (2 * tile_bits(task) - ROW_BITS - MARGIN_SHIFT)]
+    }
+
+    fn reporting(&self) -> &dyn Reporting {
+        self
+    }
+}
+
+impl Reporting for OddEvenMerge {
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Option<Trace>> {
         let rounds = (1..=stages(keys.len()))
             .flat_map(|stage| (0..stage).rev().map(move |bit| (stage, (stage, bit))));
         Trace::of_network(stream, keys, rounds, |&(stage, bit), data, task| {
@@ -152,15 +168,7 @@ impl GpuSort for OddEvenMerge {
             }?;
             Ok(stream.synchronize()?)
         })
-    }
-
-    fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {
-        vec![program(task)]
-    }
-
-    /// One tile, and the last length whose stages take two passes each.
-    fn boundaries(&self, _: &Properties, task: &Task) -> Vec<usize> {
-        vec![1 << tile_bits(task), 1 << (2 * tile_bits(task) - ROW_BITS - MARGIN_SHIFT)]
+        .map(Some)
     }
 }
 

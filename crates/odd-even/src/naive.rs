@@ -1,5 +1,6 @@
 //! `odd-even-naive`: the host's side of `kernels/network/odd_even_naive.cu`.
 
+use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::Trace;
 use gpusort_core::{Columns, Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Kernel, Program, Properties, Stream};
@@ -48,7 +49,22 @@ impl GpuSort for OddEvenNaive {
         Ok(Side::Input)
     }
 
-    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
+    fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {
+        vec![program(task)]
+    }
+
+    /// The keys of one block, whose threads each compare two.
+    fn boundaries(&self, _: &Properties, _: &Task) -> Vec<usize> {
+        vec![2 * THREADS as usize]
+    }
+
+    fn reporting(&self) -> &dyn Reporting {
+        self
+    }
+}
+
+impl Reporting for OddEvenNaive {
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Option<Trace>> {
         // A stage is an even phase and the odd one after it.
         let rounds = phases(keys.len()).map(|phase| (phase as u32 / 2 + 1, phase));
         Trace::of_network(stream, keys, rounds, |&phase, data, task| {
@@ -60,14 +76,6 @@ impl GpuSort for OddEvenNaive {
                 task,
             )
         })
-    }
-
-    fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {
-        vec![program(task)]
-    }
-
-    /// The keys of one block, whose threads each compare two.
-    fn boundaries(&self, _: &Properties, _: &Task) -> Vec<usize> {
-        vec![2 * THREADS as usize]
+        .map(Some)
     }
 }

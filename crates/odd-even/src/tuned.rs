@@ -1,5 +1,6 @@
 //! `odd-even`: the host's side of `kernels/network/odd_even.cu`.
 
+use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Program, Properties, Stream};
@@ -91,11 +92,6 @@ impl GpuSort for OddEven {
         Ok(Side::Input)
     }
 
-    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
-        let note = "odd-even runs this network, with a sorted run of keys on each wire.";
-        Ok(crate::OddEvenNaive.trace(stream, keys)?.with_note(note))
-    }
-
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {
         vec![program(device, task)]
     }
@@ -104,6 +100,17 @@ impl GpuSort for OddEven {
     /// phase.
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {
         [1, 2, 3, 5].map(|runs| runs * tile_len(device, task) / 2).into()
+    }
+
+    fn reporting(&self) -> &dyn Reporting {
+        self
+    }
+}
+
+impl Reporting for OddEven {
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Option<Trace>> {
+        let note = "odd-even runs this network, with a sorted run of keys on each wire.";
+        Ok(crate::OddEvenNaive.trace(stream, keys)?.map(|trace| trace.with_note(note)))
     }
 }
 

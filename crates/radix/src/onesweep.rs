@@ -2,6 +2,7 @@
 
 use crate::sweep::{Sweep, passes, sorted_bits};
 use crate::tuning;
+use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Layout, Result, Side, Task};
 use gpusort_device::{Program, Properties, Stream};
@@ -24,11 +25,6 @@ impl GpuSort for Onesweep {
         true
     }
 
-    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
-        let note = "radix-onesweep makes such passes with 8-bit digits, each in one kernel.";
-        Ok(crate::Textbook::new(2)?.trace(stream, keys)?.with_note(note))
-    }
-
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {
         vec![program(&Sweep::new(device, *task))]
     }
@@ -37,8 +33,19 @@ impl GpuSort for Onesweep {
         tuning::sweep_boundaries(device, task)
     }
 
+    fn reporting(&self) -> &dyn Reporting {
+        self
+    }
+}
+
+impl Reporting for Onesweep {
     fn passes(&self, task: &Task) -> Option<u32> {
         Some(passes(task))
+    }
+
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Option<Trace>> {
+        let note = "radix-onesweep makes such passes with 8-bit digits, each in one kernel.";
+        Ok(crate::Textbook::new(2)?.trace(stream, keys)?.map(|trace| trace.with_note(note)))
     }
 }
 

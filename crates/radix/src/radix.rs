@@ -1,6 +1,7 @@
 //! `radix`: the fastest radix sort for the input.
 
 use crate::paths::{self, Path};
+use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Program, Properties, Stream};
@@ -23,16 +24,22 @@ impl GpuSort for Radix {
         true
     }
 
-    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
-        let note = "The stable path of radix makes such passes with 8-bit digits.";
-        Ok(crate::Textbook::new(2)?.trace(stream, keys)?.with_note(note))
-    }
-
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {
         Path::choose(device, *task).programs()
     }
 
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {
         paths::boundaries(device, task)
+    }
+
+    fn reporting(&self) -> &dyn Reporting {
+        self
+    }
+}
+
+impl Reporting for Radix {
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Option<Trace>> {
+        let note = "The stable path of radix makes such passes with 8-bit digits.";
+        Ok(crate::Textbook::new(2)?.trace(stream, keys)?.map(|trace| trace.with_note(note)))
     }
 }

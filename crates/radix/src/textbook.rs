@@ -2,6 +2,7 @@
 
 use crate::steps::{self, Digit};
 use crate::tuning::SCAN;
+use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::{Pass, Trace};
 use gpusort_core::{Data, Error, Family, GpuSort, Growth, Info, Job, Options, Result, Side, Task};
 use gpusort_device::{Program, Properties, Stream};
@@ -64,7 +65,26 @@ impl GpuSort for Textbook {
         true
     }
 
-    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Trace> {
+    fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {
+        vec![steps::pass_program(task), steps::scan_program()]
+    }
+
+    fn boundaries(&self, _: &Properties, _: &Task) -> Vec<usize> {
+        // Past the second, the histogram is scanned by more than one block.
+        vec![steps::TILE, (SCAN.len() >> self.bits) * steps::TILE]
+    }
+
+    fn reporting(&self) -> &dyn Reporting {
+        self
+    }
+}
+
+impl Reporting for Textbook {
+    fn passes(&self, task: &Task) -> Option<u32> {
+        Some(self.pass_count(task))
+    }
+
+    fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Option<Trace>> {
         if keys.len() > steps::TILE {
             return Err(Error::Invalid(format!("a trace has {} keys at most", steps::TILE)));
         }
@@ -76,20 +96,7 @@ impl GpuSort for Textbook {
             keys = pass.after.clone();
             passes.push(pass);
         }
-        Ok(Trace::of_passes(passes))
-    }
-
-    fn programs(&self, _: &Properties, task: &Task) -> Vec<Program> {
-        vec![steps::pass_program(task), steps::scan_program()]
-    }
-
-    fn boundaries(&self, _: &Properties, _: &Task) -> Vec<usize> {
-        // Past the second, the histogram is scanned by more than one block.
-        vec![steps::TILE, (SCAN.len() >> self.bits) * steps::TILE]
-    }
-
-    fn passes(&self, task: &Task) -> Option<u32> {
-        Some(self.pass_count(task))
+        Ok(Some(Trace::of_passes(passes)))
     }
 }
 

@@ -5,11 +5,11 @@
 
 use crate::communicator::{Communicator, Post, Span, gather_words};
 use crate::merge::{MOST_RUNS, Merge, Runs};
-use crate::order::Order;
+use crate::order;
 use crate::pool::{Marks, Pool};
 use crate::shard::Member;
 use crate::splitters::{Search, find_cuts};
-use gpusort_core::{Error, Layout, Result, Side};
+use gpusort_core::{Error, Layout, Result, Side, SortOrder};
 use gpusort_device::Event;
 
 /// A rank first tells the others its length, or that it has failed, and what it sorts.
@@ -27,7 +27,7 @@ struct Ready {
 
 pub fn sort(
     communicator: &mut dyn Communicator,
-    order: &dyn Order,
+    order: SortOrder,
     members: &mut [Member],
     pools: &mut [Pool],
 ) -> Result<()> {
@@ -88,7 +88,8 @@ pub fn sort(
             unsafe { merge.launch(member, &Runs::new(&runs), 0, *splits) }?;
         } else {
             let run = pool.run.workspace(&pool.device, member.keys.slice().len())?;
-            order.sort(
+            order::sort_shard(
+                order,
                 member.stream,
                 run,
                 member.keys.reborrow(),
@@ -101,7 +102,7 @@ pub fn sort(
 }
 
 /// Compiles, allocates, and queues the local sort.
-fn start(order: &dyn Order, member: &mut Member, pool: &mut Pool, ranks: usize) -> Result<Ready> {
+fn start(order: SortOrder, member: &mut Member, pool: &mut Pool, ranks: usize) -> Result<Ready> {
     let merge = (ranks <= MOST_RUNS).then(|| Merge::new(order, member, ranks)).transpose()?;
     let mut layout = Layout::default();
     layout.add(greeting_bytes(ranks));
@@ -113,7 +114,14 @@ fn start(order: &dyn Order, member: &mut Member, pool: &mut Pool, ranks: usize) 
     let run = spare.slice().address();
 
     member.stream.record(&pool.marks.started)?;
-    order.sort(member.stream, member.keys.reborrow(), spare, Side::Input, &mut pool.sorting)?;
+    order::sort_shard(
+        order,
+        member.stream,
+        member.keys.reborrow(),
+        spare,
+        Side::Input,
+        &mut pool.sorting,
+    )?;
     member.stream.record(&pool.marks.sorted)?;
     Ok(Ready { search, merge: merge.map(|merge| (merge, base + splits)), run, greeting: base })
 }
@@ -125,7 +133,7 @@ fn greeting_bytes(ranks: usize) -> usize {
 /// Gives every rank's length, unless one has failed or sorts something else.
 fn agree(
     communicator: &mut dyn Communicator,
-    order: &dyn Order,
+    order: SortOrder,
     members: &[Member],
     pools: &mut [Pool],
     is_ready: bool,
@@ -133,7 +141,7 @@ fn agree(
     let mut description = [0u64; DESCRIPTION_WORDS];
     bytemuck::bytes_of_mut(&mut description)
         .iter_mut()
-        .zip(order.describe().bytes())
+        .zip(order.to_string().bytes())
         .for_each(|(to, byte)| *to = byte);
     let mut own = Vec::new();
     for (member, pool) in members.iter().zip(pools) {

@@ -16,22 +16,22 @@
 //! # Ok::<(), gpusort::Error>(())
 //! ```
 
+mod as_gpu_sort;
 mod communicator;
 mod distributed;
 mod merge;
 mod nccl;
 mod order;
 mod pool;
-mod row;
 mod shard;
 mod sharded;
 mod shared_va;
 mod splitters;
 
+pub use as_gpu_sort::ShardedSort;
 #[doc(hidden)]
 pub use nccl::nccl_version;
 pub use nccl::{Launch, Ranks};
-pub use row::ShardedSort;
 pub use shard::Shard;
 pub use sharded::{Engine, Sharded};
 

@@ -1,8 +1,8 @@
 //! The host's side of `kernels/sharded/merge.cu`.
 
-use crate::order::Order;
+use crate::order;
 use crate::shard::Member;
-use gpusort_core::Result;
+use gpusort_core::{Result, SortOrder};
 use gpusort_device::{Argument, Module, Program, Properties};
 use gpusort_merge::Merging;
 use std::sync::Arc;
@@ -37,8 +37,8 @@ impl Argument for Runs {
 }
 
 /// The order is asked first, since it refuses keys that no tuning is for.
-pub fn build(order: &dyn Order, device: &Properties, runs: usize) -> Result<(Program, Merging)> {
-    let program = order.program("sharded/merge.cu")?;
+pub fn build(order: SortOrder, device: &Properties, runs: usize) -> Result<(Program, Merging)> {
+    let program = order::program(order, "sharded/merge.cu")?;
     let tuning = Merging::of_runs(device, order.key_bytes(), ways(runs));
     Ok((tuning.shape(program), tuning))
 }
@@ -52,7 +52,7 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn new(order: &dyn Order, member: &Member, runs: usize) -> Result<Self> {
+    pub fn new(order: SortOrder, member: &Member, runs: usize) -> Result<Self> {
         let (device, ways) = (member.stream.device(), ways(runs));
         let (program, tuning) = build(order, device.properties(), runs)?;
         let most_samples = member.len / tuning.spacing as usize + ways;

@@ -45,6 +45,17 @@ impl<'a, T: Pod> Shard<'a, T> {
         }
         Ok(shards)
     }
+
+    pub(crate) fn as_bytes(shards: &mut [Self]) -> Vec<Shard<'_, u8>> {
+        let shards = shards.iter_mut();
+        shards
+            .map(|Self { stream, keys, is_on_host }| Shard {
+                stream,
+                keys: keys.reborrow().bytes(),
+                is_on_host: *is_on_host,
+            })
+            .collect()
+    }
 }
 
 /// A shard as the engines see it: bytes in its stream's device.

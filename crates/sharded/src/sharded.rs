@@ -2,14 +2,13 @@
 
 use crate::communicator::{Communicator, Copies};
 use crate::merge::MOST_RUNS;
-use crate::order::Order;
 use crate::pool::{self, Pool};
 use crate::shard::Member;
 use crate::{Ranks, Shard, distributed, shared_va};
 use bytemuck::Pod;
-use gpusort_core::{Error, Options, Result, Scratch, Task};
+use gpusort_core::{Error, Options, Result, Scratch, SortOrder};
 use gpusort_device::DeviceKind;
-use gpusort_keys::{Key, ValueType};
+use gpusort_keys::Key;
 use gpusort_merge::Comparator;
 use std::time::Duration;
 
@@ -65,16 +64,7 @@ impl Sharded {
     ///
     /// After an error each shard still holds its own keys, perhaps in another order, and ranks must meet anew.
     pub fn sort<K: Key>(&mut self, shards: &mut [Shard<K>], options: Options) -> Result<Engine> {
-        let task = Task::new(0, K::TYPE, ValueType::None, options);
-        let outcome = if task.orders_whole_keys() {
-            self.sort_in(&task, shards)
-        } else {
-            Err(Error::Unsupported(
-                "a sharded sort orders whole keys only; use a comparator for some of their bits"
-                    .into(),
-            ))
-        };
-        self.conclude(outcome)
+        self.sort_in(SortOrder::BuiltIn(K::TYPE, options), &mut Shard::as_bytes(shards))
     }
 
     /// The same in an order of your own. Keys that tie stay in the order of their shards and places.
@@ -83,13 +73,14 @@ impl Sharded {
         shards: &mut [Shard<T>],
         order: &Comparator<T>,
     ) -> Result<Engine> {
-        let outcome = self.sort_in(order, shards);
-        self.conclude(outcome)
+        self.sort_in(order.order(), &mut Shard::as_bytes(shards))
     }
 
-    /// A rank that went on after an error would pair its next sort with the others' current one.
-    fn conclude(&mut self, outcome: Result<Engine>) -> Result<Engine> {
+    /// Sorts shards that hold the bytes of the order's keys.
+    pub(crate) fn sort_in(&mut self, order: SortOrder, shards: &mut [Shard<u8>]) -> Result<Engine> {
+        let outcome = self.try_sort(order, shards);
         self.last_used = outcome.as_ref().ok().copied();
+        // A rank that went on after an error would pair its next sort with the others' current one.
         outcome.inspect_err(|_| self.ranks.iter_mut().for_each(Ranks::leave))
     }
 
@@ -105,12 +96,19 @@ impl Sharded {
         self.pools.iter().map(Pool::bytes).chain(self.staged.iter().map(Scratch::bytes)).sum()
     }
 
-    fn sort_in<T: Pod>(&mut self, order: &dyn Order, shards: &mut [Shard<T>]) -> Result<Engine> {
+    fn try_sort(&mut self, order: SortOrder, shards: &mut [Shard<u8>]) -> Result<Engine> {
+        if matches!(order, SortOrder::BuiltIn(key, options) if options.bits(key) != (0..key.bits()))
+        {
+            return Err(Error::Unsupported(
+                "a sharded sort orders whole keys only; use a comparator for some of their bits"
+                    .into(),
+            ));
+        }
         let engine = self.choose(shards)?;
         if shards.is_empty() {
             return Ok(engine);
         }
-        let fits = |(pool, shard): (&Pool, &Shard<T>)| pool.device.is_same(shard.stream.device());
+        let fits = |(pool, shard): (&Pool, &Shard<u8>)| pool.device.is_same(shard.stream.device());
         self.pools.truncate(self.pools.iter().zip(&*shards).take_while(|&pair| fits(pair)).count());
         for shard in &shards[self.pools.len()..] {
             self.pools.push(Pool::new(shard.stream.device())?);
@@ -119,8 +117,9 @@ impl Sharded {
 
         let (mut members, mut on_host) = (Vec::new(), Vec::new());
         for (index, (shard, staged)) in shards.iter_mut().zip(&mut self.staged).enumerate() {
-            let (stream, len, mut keys) =
-                (shard.stream, shard.keys.slice().len(), shard.keys.reborrow().bytes());
+            let (stream, mut keys) = (shard.stream, shard.keys.reborrow());
+            // The engines refuse keys of no size.
+            let len = keys.slice().len().checked_div(order.key_bytes()).unwrap_or(0);
             if shard.is_on_host {
                 let host = keys.into_host()?;
                 keys = staged.workspace(stream.device(), host.len())?;
@@ -147,7 +146,7 @@ impl Sharded {
         Ok(engine)
     }
 
-    fn choose<T: Pod>(&self, shards: &[Shard<T>]) -> Result<Engine> {
+    fn choose(&self, shards: &[Shard<u8>]) -> Result<Engine> {
         if self.ranks.is_some() && shards.len() != 1 {
             return Err(Error::Invalid(format!("a rank sorts one shard, not {}", shards.len())));
         }
@@ -175,7 +174,7 @@ impl Sharded {
     }
 
     /// Why the places cannot read each other's keys in place, if so.
-    fn obstacle<T: Pod>(&self, shards: &[Shard<T>]) -> Result<Option<String>> {
+    fn obstacle(&self, shards: &[Shard<u8>]) -> Result<Option<String>> {
         if self.ranks.is_some() {
             return Ok(Some("the other shards are in other processes".into()));
         }

@@ -1,14 +1,14 @@
 //! The engine for places that read each other's memory. Streams and events alone order its phases.
 
 use crate::merge::{Merge, Runs, ways};
-use crate::order::Order;
+use crate::order;
 use crate::pool::Pool;
 use crate::shard::Member;
-use gpusort_core::{Layout, Result, Side};
+use gpusort_core::{Layout, Result, Side, SortOrder};
 use gpusort_device::{Module, Program};
 
-pub fn selection(order: &dyn Order, places: usize) -> Result<Program> {
-    Ok(order.program("sharded/select.cu")?.define("WAYS", ways(places) as u32))
+pub fn selection(order: SortOrder, places: usize) -> Result<Program> {
+    Ok(order::program(order, "sharded/select.cu")?.define("WAYS", ways(places) as u32))
 }
 
 /// The size of one row of cuts.
@@ -16,7 +16,7 @@ fn row_bytes(places: usize) -> usize {
     ways(places) * size_of::<u64>()
 }
 
-pub fn sort(order: &dyn Order, members: &mut [Member], pools: &mut [Pool]) -> Result<()> {
+pub fn sort(order: SortOrder, members: &mut [Member], pools: &mut [Pool]) -> Result<()> {
     let (count, first) = (members.len(), members[0].stream);
     let select = first.device().module(&selection(order, count)?)?;
     let (mut runs, mut merges) = (Vec::new(), Vec::new());
@@ -33,7 +33,14 @@ pub fn sort(order: &dyn Order, members: &mut [Member], pools: &mut [Pool]) -> Re
     let outcome = members.iter_mut().zip(&mut *pools).try_for_each(|(member, pool)| {
         let run = pool.run.workspace(&pool.device, member.keys.slice().len())?;
         member.stream.record(&pool.marks.started)?;
-        order.sort(member.stream, member.keys.reborrow(), run, Side::Spare, &mut pool.sorting)?;
+        order::sort_shard(
+            order,
+            member.stream,
+            member.keys.reborrow(),
+            run,
+            Side::Spare,
+            &mut pool.sorting,
+        )?;
         sorted += 1;
         Ok(member.stream.record(&pool.marks.sorted)?)
     });

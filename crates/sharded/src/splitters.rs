@@ -1,17 +1,17 @@
 //! The host's side of `kernels/sharded/probe.cu`: exact splitters by collectives.
 
 use crate::communicator::{Communicator, Post, Span};
-use crate::order::Order;
+use crate::order;
 use crate::shard::Member;
-use gpusort_core::{Layout, Result};
+use gpusort_core::{Layout, Result, SortOrder};
 use gpusort_device::{Module, Program};
 use std::sync::Arc;
 
 const WORD: usize = size_of::<u64>();
 const PROBES: usize = 32;
 
-pub fn program(order: &dyn Order) -> Result<Program> {
-    order.program("sharded/probe.cu")
+pub fn program(order: SortOrder) -> Result<Program> {
+    order::program(order, "sharded/probe.cu")
 }
 
 /// One rank's kernels, and where its tables lie.
@@ -32,7 +32,7 @@ impl Search {
     }
 
     /// `tables` are the addresses of what [`lay_out`](Self::lay_out) made room for.
-    pub fn new(order: &dyn Order, member: &Member, tables: [u64; 8]) -> Result<Self> {
+    pub fn new(order: SortOrder, member: &Member, tables: [u64; 8]) -> Result<Self> {
         Ok(Self { module: member.stream.device().module(&program(order)?)?, tables })
     }
 }

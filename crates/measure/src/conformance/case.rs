@@ -3,7 +3,7 @@
 use crate::cut::Cut;
 use crate::input::Input;
 use gpusort_core::Task;
-use gpusort_keys::{Bits, Distribution, KeyType, Random, with_bits};
+use gpusort_keys::{Distribution, KeyType, Random};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pattern {
@@ -35,10 +35,7 @@ impl Case {
     pub(super) fn input(&self) -> Input {
         let mut input = self.keys_and_values().with_cut(self.cut, self.seed);
         if self.argsorts {
-            with_bits!(self.task.value.bytes(), P => {
-                let positions = input.columns[1].view_mut::<P>();
-                (0..).zip(positions).for_each(|(index, position)| *position = P::from_low_bits(index));
-            });
+            input.set_values(|index| index);
         }
         input
     }
@@ -87,15 +84,12 @@ impl std::fmt::Display for Case {
             Pattern::Extremes => "extreme keys",
             Pattern::Zeros => "mixed zeros",
         };
-        let manner = match self {
-            Self { argsorts: true, .. } => ", by argsort",
-            Self { lends_spare: true, .. } => ", spare arrays lent",
-            _ => "",
-        };
+        let argsort = if self.argsorts { ", by argsort" } else { "" };
+        let spare = if self.lends_spare { ", spare arrays lent" } else { "" };
         let cut = self.cut.map(|cut| format!(", segment length {cut}")).unwrap_or_default();
         write!(
             f,
-            "{} ({pattern}{cut}, seed {}, offset {}{manner})",
+            "{} ({pattern}{cut}, seed {}, offset {}{argsort}{spare})",
             self.task, self.seed, self.offset
         )
     }

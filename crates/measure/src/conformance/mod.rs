@@ -17,7 +17,8 @@ mod trial;
 pub use case::Case;
 
 use crate::Status;
-use gpusort_core::{Error, GpuSort, Scratch, Sort, Task};
+use gpusort_core::capability::check_task;
+use gpusort_core::{Error, GpuSort, Scratch, Task};
 use gpusort_device::Device;
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +60,7 @@ impl<'a> Suite<'a> {
     /// Plans the cases, leaving out those that the sort says it does not support.
     pub fn new(sort: &'a dyn GpuSort, device: &'a Device, depth: Depth) -> Self {
         let mut cases = plan::cases(sort, device, depth);
-        cases.retain(|case| !matches!(sort.accepts(&case.task), Err(Error::Unsupported(_))));
+        cases.retain(|case| !matches!(check_task(sort, &case.task), Err(Error::Unsupported(_))));
         Self { sort, device, cases }
     }
 

@@ -90,22 +90,17 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
     }
 
     let random = Random::new(0);
-    let can_argsort = sort.info().stable && sort.info().family != Family::Floor;
     let case = |(seed, (task, pattern)): (u64, (Task, Pattern))| {
         let [offset, lends_spare, repeats] = [0, 1, 2].map(|draw| random.fork(seed).below(draw, 4));
-        let has_positions = matches!(
-            (task.key, task.value),
-            (KeyType::F32, ValueType::U32) | (KeyType::F64, ValueType::U64)
-        );
         let cut = sort.takes_segments().then(|| cut(task.len, random.fork(!seed))).flatten();
-        let argsorts = can_argsort && cut.is_none() && has_positions && seed % 2 == 0;
+        let argsorts = task.value != ValueType::None && seed % 4 == 0;
         Case {
             task,
             pattern,
             cut,
             seed,
             offset: offset as usize,
-            lends_spare: lends_spare < 2 && !argsorts,
+            lends_spare: lends_spare < 2,
             argsorts,
             repeats: repeats == 0,
         }

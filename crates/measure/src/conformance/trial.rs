@@ -4,9 +4,9 @@ use super::Case;
 use crate::arrays::Arrays;
 use crate::input::Input;
 use crate::reference::Reference;
-use gpusort_core::{GpuSort, Result, Scratch, Segments, Side, Sort};
+use gpusort_core::request::Beside;
+use gpusort_core::{GpuSort, Result, Scratch, Segments, Side};
 use gpusort_device::{DeviceKind, Stream};
-use gpusort_keys::{Bits, Key, KeyType};
 
 /// Elements of margin on each side of an array; a multiple of every alignment.
 const MARGIN: usize = 256;
@@ -93,24 +93,16 @@ impl Trial<'_> {
     }
 
     fn queue(&mut self) -> Result<Side> {
-        let task = self.input.task;
-        if self.argsorts {
-            return match task.key {
-                KeyType::F32 => self.argsort::<f32, u32>(),
-                _ => self.argsort::<f64, u64>(),
-            };
-        }
         let data = self.work.data_with(self.spare.as_mut(), self.segments.as_ref())?;
-        self.sort.sort(self.stream, data, task.options, self.scratch)
-    }
-
-    fn argsort<K: Key, P: Bits>(&mut self) -> Result<Side> {
-        let (columns, options) = (self.work.columns()?, self.input.task.options);
-        if let Some(mut positions) = columns.values {
-            self.stream.fill(positions.reborrow(), 0)?;
-            let (keys, positions) = (columns.keys.cast::<K>()?, positions.cast::<P>()?);
-            self.sort.argsort(self.stream, keys, positions, options, self.scratch)?;
-        }
-        Ok(Side::Input)
+        let mut request = data.into_request(self.input.task.options);
+        request.beside = match request.beside {
+            // The input's values are the positions, and must not be left for the sort to find.
+            Beside::Values(position, mut array) if self.argsorts => {
+                self.stream.fill(array.reborrow(), 0)?;
+                Beside::Positions(position, array)
+            }
+            beside => beside,
+        };
+        request.run(self.sort, self.stream, self.scratch)
     }
 }

@@ -74,7 +74,9 @@ impl<'a> Child<'a> {
                 };
                 let wanted = wanted.iter().map(find).collect::<Result<Vec<_>, String>>()?;
                 prepare(&wanted);
-                Reply::Prepared(wanted.iter().flat_map(|(sort, ..)| sort.versions()).collect())
+                Reply::Prepared(
+                    wanted.iter().flat_map(|(sort, ..)| sort.reporting().versions()).collect(),
+                )
             }
             Request::Keys(_) => return Err("keys need no reply".into()),
             Request::Measure { blank, target, problem, budget } => {
@@ -100,8 +102,11 @@ impl<'a> Child<'a> {
         }
         let opened = match target {
             Target::Gpu => {
-                let own =
-                    self.sorts.iter().find_map(|sort| sort.team()).map_or(Ok(0), |team| team.gpu());
+                let own = self
+                    .sorts
+                    .iter()
+                    .find_map(|sort| sort.reporting().team())
+                    .map_or(Ok(0), |team| team.gpu());
                 Device::gpu(own.map_err(|error| error.to_string())?)
             }
             Target::Host => Ok(Device::host()),

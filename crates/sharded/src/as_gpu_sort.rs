@@ -3,11 +3,10 @@
 use crate::communicator::{Communicator, Post, Span, gather_words};
 use crate::merge::{self, MOST_RUNS};
 use crate::{Engine, Launch, Ranks, Shard, Sharded, shared_va, splitters};
-use gpusort_core::{
-    Data, Error, Family, GpuSort, Growth, Info, Job, Result, Scratch, Side, Task, Team,
-};
+use gpusort_core::reporting::{Reporting, Team};
+use gpusort_core::{Data, Error, Family, GpuSort, Growth, Info, Job, Result, Scratch, Side, Task};
 use gpusort_device::{Device, DeviceKind, Event, Program, Properties, Stream};
-use gpusort_keys::{ValueType, with_key};
+use gpusort_keys::ValueType;
 use gpusort_radix::Radix;
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, PoisonError};
@@ -116,18 +115,18 @@ impl GpuSort for ShardedSort {
 
     fn run(&self, job: &mut Job) -> Result<Side> {
         let (stream, task) = (job.stream(), job.task());
-        let (mut lens, mut keys) = (self.lens(task.len), job.input().keys);
+        let mut sizes: Vec<usize> =
+            self.lens(task.len).iter().map(|len| len * task.key.bytes()).collect();
+        let mut keys = job.input().keys;
         if let Some(launch) = &self.launch {
-            let (start, len) = (lens[..launch.rank()].iter().sum::<usize>(), lens[launch.rank()]);
-            (lens, keys) = (
-                vec![len],
-                keys.range(start * task.key.bytes()..(start + len) * task.key.bytes())?,
-            );
+            let (start, size) =
+                (sizes[..launch.rank()].iter().sum::<usize>(), sizes[launch.rank()]);
+            (sizes, keys) = (vec![size], keys.range(start..start + size)?);
         }
         self.with_state(stream.device(), |State { streams, sharded, fork, .. }| {
             stream.record(fork)?;
             streams.iter().try_for_each(|place| place.wait_for(fork))?;
-            with_key!(task.key, K => sharded.sort(&mut Shard::split(keys.cast::<K>()?, streams, &lens)?, task.options))?;
+            sharded.sort_in((&task).into(), &mut Shard::split(keys, streams, &sizes)?)?;
             sharded.pools.iter().try_for_each(|pool| stream.wait_for(&pool.marks.merged))?;
             Ok(Side::Input)
         })
@@ -152,12 +151,13 @@ impl GpuSort for ShardedSort {
             &Task::new(task.len, task.key, ValueType::None, task.options),
         );
         let search = if self.is_distributed() {
-            splitters::program(task)
+            splitters::program(task.into())
         } else {
-            shared_va::selection(task, runs)
+            shared_va::selection(task.into(), runs)
         };
-        let own =
-            [search, merge::build(task, device, runs).map(|built| built.0)].into_iter().flatten();
+        let own = [search, merge::build(task.into(), device, runs).map(|built| built.0)]
+            .into_iter()
+            .flatten();
         own.chain(Radix.programs(device, &task.with_len(task.len.div_ceil(self.places)))).collect()
     }
 
@@ -174,6 +174,12 @@ impl GpuSort for ShardedSort {
         vec![self.places, 20_000 * self.places]
     }
 
+    fn reporting(&self) -> &dyn Reporting {
+        self
+    }
+}
+
+impl Reporting for ShardedSort {
     fn phases(&self) -> Result<Vec<(&'static str, Duration)>> {
         let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let on_gpu = state

@@ -2,25 +2,12 @@
 #![cfg(target_os = "linux")]
 
 use bytemuck::{Pod, Zeroable};
-use gpusort_core::{Error, Scratch};
-use gpusort_device::{Device, DeviceKind, Emulation, Stream};
+use gpusort::device::{DeviceKind, Stream};
+use gpusort::{Comparator, Error, Sorter};
 use gpusort_keys::Distribution;
-use gpusort_merge::Comparator;
 
-fn stream() -> Stream {
-    Device::gpu(0).or_else(|_| Device::emulator(Emulation::T4)).unwrap().stream().unwrap()
-}
-
-trait SortSlice<T> {
-    fn sort_slice(&self, stream: &Stream, keys: &mut [T]) -> Result<(), Error>;
-}
-
-impl<T: Pod> SortSlice<T> for Comparator<T> {
-    fn sort_slice(&self, stream: &Stream, keys: &mut [T]) -> Result<(), Error> {
-        let mut buffer = stream.upload_new(keys)?;
-        self.sort(stream, buffer.slice_mut(), &mut Scratch::default())?;
-        Ok(stream.download(buffer.slice(), keys)?)
-    }
+fn sorter() -> Sorter {
+    Sorter::new().or_else(|_| Sorter::emulated()).unwrap()
 }
 
 /// The last takes two passes of merging, and on a GPU more.
@@ -30,23 +17,22 @@ fn lengths(stream: &Stream) -> [usize; 4] {
 
 #[test]
 fn a_function_with_macros_of_any_name_sorts_stably_with_values() {
-    let (stream, mut scratch) = (stream(), Scratch::default());
+    let mut sorter = sorter();
     let order = Comparator::function(
         "by_last_digit",
         "#define ITEMS 10
          #define TILE(key) abs(key % ITEMS)
          __device__ bool by_last_digit(int a, int SPACING) { return TILE(a) > TILE(SPACING); } // falling",
     );
-    for len in lengths(&stream) {
+    for len in lengths(sorter.stream()) {
         let keys = Distribution::Bits.generate::<i32>(len, 1);
         let mut expected: Vec<u64> = (0..len as u64).collect();
-        let (mut on_device, mut places) =
-            (stream.upload_new(&keys).unwrap(), stream.upload_new(&expected).unwrap());
-        order.sort_pairs(&stream, on_device.slice_mut(), places.slice_mut(), &mut scratch).unwrap();
+        let (mut sorted, mut places) = (keys.clone(), expected.clone());
+        sorter.sort_pairs(&mut sorted, &mut places, &order).unwrap();
         expected.sort_by_key(|&place| -(keys[place as usize] % 10).abs());
-        assert!(stream.download_new(places.slice()).unwrap() == expected, "{len}");
+        assert!(places == expected, "{len}");
         let expected = expected.iter().map(|&place| keys[place as usize]);
-        assert!(expected.eq(stream.download_new(on_device.slice()).unwrap()), "{len}");
+        assert!(expected.eq(sorted), "{len}");
     }
 }
 
@@ -60,13 +46,13 @@ fn a_struct_is_sorted_by_two_fields_under_any_name() {
         size: u16,
         id: u32,
     }
-    let stream = stream();
+    let mut sorter = sorter();
     let order = Comparator::of_struct(
         "Item",
         "struct Item { float price; uint16_t shelf, size; uint32_t id; };",
         "a.shelf != b.shelf ? a.shelf < b.shelf : a.price > b.price",
     );
-    for len in lengths(&stream) {
+    for len in lengths(sorter.stream()) {
         let item = |(id, word): (u32, u32)| Item {
             price: (word % 7) as f32,
             shelf: (word >> 27) as u16,
@@ -77,32 +63,32 @@ fn a_struct_is_sorted_by_two_fields_under_any_name() {
             (0..).zip(Distribution::Uniform.generate(len, 2)).map(item).collect();
         let mut expected = items.clone();
         expected.sort_by(|a, b| a.shelf.cmp(&b.shelf).then(b.price.total_cmp(&a.price)));
-        order.sort_slice(&stream, &mut items).unwrap();
+        sorter.sort(&mut items, &order).unwrap();
         assert!(items == expected, "{len}");
     }
 }
 
 #[test]
 fn the_largest_key_is_sorted_and_a_larger_one_refused() {
-    let (stream, definition) = (stream(), "struct Row { uint32_t words[64]; };");
+    let (mut sorter, definition) = (sorter(), "struct Row { uint32_t words[64]; };");
     let words = Distribution::Few.generate::<u32>(64 * 3001, 3);
     let mut rows: Vec<[u32; 64]> = words.as_chunks().0.to_vec();
     let mut expected = rows.clone();
     expected.sort_by_key(|row| row[63]);
-    Comparator::of_struct("Row", definition, "a.words[63] < b.words[63]")
-        .sort_slice(&stream, &mut rows)
-        .unwrap();
+    let by_last_word = Comparator::of_struct("Row", definition, "a.words[63] < b.words[63]");
+    sorter.sort(&mut rows, &by_last_word).unwrap();
     assert!(rows == expected);
-    let refusal =
-        Comparator::of_struct("Row", definition, "true").sort_slice(&stream, &mut [[0u32; 96]]);
+    let refusal = sorter.sort(&mut [[0u32; 96]], &Comparator::of_struct("Row", definition, "true"));
     assert!(refusal.unwrap_err().to_string().contains("1 to 256 bytes, not 384"));
+    let refusal = sorter.sort(&mut [(); 2], &Comparator::of_struct("Row", definition, "true"));
+    assert!(refusal.unwrap_err().to_string().contains("1 to 256 bytes, not 0"));
 }
 
 #[test]
 fn mistakes_are_named_and_leave_the_keys() {
-    let (stream, mut keys) = (stream(), [3u32, 1, 2]);
+    let (mut sorter, mut keys) = (sorter(), [3u32, 1, 2]);
     let mut message =
-        |order: Comparator<u32>| order.sort_slice(&stream, &mut keys).unwrap_err().to_string();
+        |order: Comparator<u32>| sorter.sort(&mut keys, &order).unwrap_err().to_string();
     assert!(message(Comparator::expression("a - b")).contains("must give a bool"));
     let unknown = message(Comparator::expression("a < limit"));
     assert!(unknown.contains("expression") && unknown.contains("limit"), "{unknown}");
@@ -110,14 +96,7 @@ fn mistakes_are_named_and_leave_the_keys() {
     assert!(unequal.contains("the Rust type has 4 bytes"), "{unequal}");
     assert_eq!(keys, [3, 1, 2]);
 
-    let (mut keys, mut values) =
-        (stream.upload_new(&keys).unwrap(), stream.upload_new(&[0u32; 2]).unwrap());
-    let uneven = Comparator::expression("a < b").sort_pairs(
-        &stream,
-        keys.slice_mut(),
-        values.slice_mut(),
-        &mut Scratch::default(),
-    );
+    let uneven = sorter.sort_pairs(&mut keys, &mut [0u32; 2], &Comparator::expression("a < b"));
     assert_eq!(uneven, Err(Error::UnequalLengths { keys: 3, values: 2 }));
 }
 
@@ -125,14 +104,14 @@ fn mistakes_are_named_and_leave_the_keys() {
 #[test]
 fn an_inconsistent_order_ends_within_bounds() {
     const MARGIN: usize = 10_000;
-    let stream = stream();
-    let len = lengths(&stream)[3];
+    let mut sorter = sorter();
+    let len = lengths(sorter.stream())[3];
     for expression in ["true", "bool((a * 2654435761u ^ b) >> 13 & 1)", "int(a - b) < 0"] {
         let before = Distribution::Bits.generate::<u32>(len + 2 * MARGIN, 4);
-        let mut buffer = stream.upload_new(&before).unwrap();
-        let keys = buffer.slice_mut().range(MARGIN..MARGIN + len).unwrap();
-        Comparator::expression(expression).sort(&stream, keys, &mut Scratch::default()).unwrap();
-        let after = stream.download_new(buffer.slice()).unwrap();
+        let mut buffer = sorter.stream().upload_new(&before).unwrap();
+        let mut keys = buffer.slice_mut().range(MARGIN..MARGIN + len).unwrap();
+        sorter.sort(&mut keys, &Comparator::expression(expression)).unwrap();
+        let after = sorter.stream().download_new(buffer.slice()).unwrap();
         for margin in [0..MARGIN, MARGIN + len..before.len()] {
             assert!(after[margin.clone()] == before[margin], "{expression}");
         }

@@ -1,0 +1,50 @@
+//! Whether an algorithm can do what it is asked. Each function refuses with the reason.
+
+use crate::{Error, GpuSort, Result, Task};
+
+/// Refuses a task that makes no sense, or that `sort` cannot do here.
+pub fn check_task(sort: &dyn GpuSort, task: &Task) -> Result<()> {
+    let (bits, key) = (task.bits(), task.key);
+    if !sort.takes_key_type(key) {
+        return unsupported(sort, &format!("takes no {key} keys"));
+    }
+    if !task.orders_whole_keys() {
+        if bits.start > bits.end || bits.end > key.bits() {
+            let width = key.bits();
+            return Err(Error::Invalid(format!(
+                "{bits:?} is not within the {width} bits of {key}"
+            )));
+        }
+        if task.options.nan_last && key.is_float() {
+            return Err(Error::Invalid(
+                "a range of bits cannot tell a NaN; drop it, or `nan_last`".into(),
+            ));
+        }
+        if !sort.takes_bit_ranges() {
+            let reason =
+                "orders whole keys only; a range of bits needs a radix sort, and no segments";
+            return unsupported(sort, reason);
+        }
+    }
+    sort.supports(task)
+}
+
+/// Refuses unless `sort` takes segments.
+pub fn check_segments(sort: &dyn GpuSort) -> Result<()> {
+    if sort.takes_segments() {
+        return Ok(());
+    }
+    unsupported(sort, "sorts whole arrays only; use `segmented`")
+}
+
+/// Refuses unless `sort` takes comparators.
+pub fn check_comparator(sort: &dyn GpuSort) -> Result<()> {
+    if sort.takes_comparators() {
+        return Ok(());
+    }
+    unsupported(sort, "takes no comparator; use `merge`")
+}
+
+fn unsupported(sort: &dyn GpuSort, reason: &str) -> Result<()> {
+    Err(Error::Unsupported(format!("{} {reason}", sort.info().name)))
+}
