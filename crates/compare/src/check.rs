@@ -1,8 +1,7 @@
 //! `compare check`.
 
-use crate::Outcome;
-use crate::cli::choose_algorithms;
-use crate::output::{note, print, progress_bar};
+use crate::names::choose_algorithms;
+use crate::output::{Outcome, note, print, progress_bar};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use gpusort_core::Info;

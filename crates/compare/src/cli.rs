@@ -2,15 +2,8 @@
 
 use crate::{check::CheckArgs, diff::DiffArgs, explain::ExplainArgs, profile::ProfileArgs};
 use crate::{report::ReportArgs, sort::SortArgs, sweep::SweepArgs};
-use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
-use gpusort_core::{GpuSort, Info};
-use gpusort_keys::UnknownName;
 use std::path::PathBuf;
-use std::str::FromStr;
-
-/// Where files go unless `--out` says otherwise.
-pub const DEFAULT_OUT: &str = "reports/latest";
 
 /// Times GPU sorts beside CUB and CPU baselines, checks every result, and draws SVG plots.
 #[derive(Parser)]
@@ -57,51 +50,4 @@ pub enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
-}
-
-/// Several things in one argument.
-#[derive(Clone)]
-pub struct List<T>(pub Vec<T>);
-
-pub fn list<T: FromStr<Err = UnknownName> + Clone + PartialEq>(
-    text: &str,
-    all: &[T],
-) -> Result<List<T>, UnknownName> {
-    choose(text.split(','), all, str::parse).map(List)
-}
-
-/// What `names` stand for, once each, in the order given.
-fn choose<'a, T: Clone + PartialEq, E>(
-    names: impl Iterator<Item = &'a str>,
-    all: &[T],
-    find: impl Fn(&str) -> Result<T, E>,
-) -> Result<Vec<T>, E> {
-    let mut chosen = Vec::new();
-    for name in names.map(str::trim) {
-        for item in if name.eq_ignore_ascii_case("all") { all.to_vec() } else { vec![find(name)?] }
-        {
-            if !chosen.contains(&item) {
-                chosen.push(item);
-            }
-        }
-    }
-    Ok(chosen)
-}
-
-pub fn choose_algorithms(names: &[String], known: &[Info]) -> Result<Vec<Info>> {
-    let all: Vec<Info> =
-        known.iter().filter(|sort| !crate::NOT_IN_ALL.contains(&&*sort.name)).cloned().collect();
-    choose(names.iter().map(String::as_str), &all, |name| Ok(known[position(name, known)?].clone()))
-}
-
-pub fn choose_algorithm<'s>(name: &str, sorts: &'s [Box<dyn GpuSort>]) -> Result<&'s dyn GpuSort> {
-    let known: Vec<Info> = sorts.iter().map(|sort| sort.info()).collect();
-    Ok(&*sorts[position(name.trim(), &known)?])
-}
-
-fn position(name: &str, known: &[Info]) -> Result<usize> {
-    known.iter().position(|sort| sort.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-        let choices: Vec<&str> = known.iter().map(|sort| &*sort.name).collect();
-        anyhow!("unknown algorithm {name:?}; choose from {}", choices.join(", "))
-    })
 }

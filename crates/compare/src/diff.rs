@@ -1,7 +1,6 @@
 //! `compare diff`.
 
-use crate::Outcome;
-use crate::output::{note, print};
+use crate::output::{Outcome, note, print};
 use anyhow::{Result, ensure};
 use clap::Args;
 use gpusort_measure::{Diff, Results};

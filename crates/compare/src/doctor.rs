@@ -1,7 +1,6 @@
 //! `compare doctor`.
 
-use crate::Outcome;
-use crate::output::print;
+use crate::output::{Outcome, print};
 use anyhow::{Result, ensure};
 use gpusort_core::{Options, Sort};
 use gpusort_device::Device;

@@ -1,8 +1,8 @@
 //! `compare explain`.
 
-use crate::cli::{DEFAULT_OUT, choose_algorithm};
-use crate::output::save_figure;
-use crate::{Outcome, devices};
+use crate::devices;
+use crate::names::choose_algorithm;
+use crate::output::{DEFAULT_OUT, Outcome, save_figure};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use gpusort_core::GpuSort;

@@ -1,8 +1,6 @@
 //! `compare grade` and `compare kit`.
 
-use crate::Outcome;
-use crate::cli::DEFAULT_OUT;
-use crate::output::{note, print, progress_bar};
+use crate::output::{DEFAULT_OUT, Outcome, note, print, progress_bar};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use gpusort_core::Info;

@@ -10,6 +10,7 @@ mod explain;
 #[cfg(target_os = "linux")]
 mod grade;
 mod list;
+mod names;
 mod output;
 mod profile;
 mod reading;
@@ -27,14 +28,8 @@ use cli::{Cli, Command};
 use gpusort_core::GpuSort;
 use gpusort_foreign::{Nvcc, Submission};
 use gpusort_measure::worker;
+use output::Outcome;
 use std::process::ExitCode;
-
-/// Whether every sort that ran was right.
-#[must_use]
-enum Outcome {
-    Right,
-    Faulty,
-}
 
 /// Does what this process's arguments ask of `compare`, with `own` sorts beside the built-in ones. They
 /// join the default sweep, the conformance suite of `check`, and the other commands.

@@ -1,7 +1,6 @@
 //! `compare list`.
 
-use crate::Outcome;
-use crate::output::print;
+use crate::output::{Outcome, print};
 use anyhow::Result;
 use comfy_table::{Table, presets};
 use gpusort_core::{Info, Place};
@@ -38,7 +37,7 @@ pub fn run(known: &[Info], usual: &[String]) -> Result<Outcome> {
     print(&format!(
         "{}\n\n`all` leaves out {}.\nkey types: {}\nvalue types: {}\ndistributions: {}\n",
         table.trim_fmt(),
-        crate::NOT_IN_ALL.join(", "),
+        crate::algorithms::NOT_IN_ALL.join(", "),
         names(KeyType::ALL),
         names(ValueType::ALL),
         names(Distribution::ALL),

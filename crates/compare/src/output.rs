@@ -1,4 +1,4 @@
-//! Printing that survives a closed pipe.
+//! What a command leaves behind: its printed text, its figures and its outcome.
 
 use anyhow::{Context, Result};
 use gpusort_files::escape::printable;
@@ -7,6 +7,16 @@ use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{ErrorKind, StdoutLock, Write};
 use std::path::Path;
 use std::time::Duration;
+
+/// Where files go unless `--out` says otherwise.
+pub const DEFAULT_OUT: &str = "reports/latest";
+
+/// Whether every sort that ran was right.
+#[must_use]
+pub enum Outcome {
+    Right,
+    Faulty,
+}
 
 /// Results go to stdout. A reader that has seen enough is no error.
 pub fn print(text: &str) -> Result<()> {

@@ -1,8 +1,8 @@
 //! `compare profile`.
 
-use crate::cli::{DEFAULT_OUT, choose_algorithm};
-use crate::output::{note, print, save_figure};
-use crate::{Outcome, devices};
+use crate::devices;
+use crate::names::choose_algorithm;
+use crate::output::{DEFAULT_OUT, Outcome, note, print, save_figure};
 use anyhow::{Context, Result};
 use clap::Args;
 use gpusort_core::{GpuSort, Options, Place, Task};

@@ -1,8 +1,6 @@
 //! `compare report`.
 
-use crate::Outcome;
-use crate::cli::DEFAULT_OUT;
-use crate::output::note;
+use crate::output::{DEFAULT_OUT, Outcome, note};
 use anyhow::Result;
 use clap::Args;
 use gpusort_measure::{RESULTS_FILE, Results};

@@ -1,9 +1,9 @@
 //! `compare sort`.
 
-use crate::cli::choose_algorithm;
-use crate::output::{note, print_with};
+use crate::devices;
+use crate::names::choose_algorithm;
+use crate::output::{Outcome, note, print_with};
 use crate::reading::ReadArgs;
-use crate::{Outcome, devices};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use gpusort::{Sorter, UntypedOrder};

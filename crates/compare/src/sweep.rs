@@ -1,9 +1,8 @@
 //! `compare`, with no subcommand.
 
-use crate::Outcome;
 use crate::algorithms::{DEFAULT, DEFAULT_FOR_SEGMENTS};
-use crate::cli::{DEFAULT_OUT, List, choose_algorithms, list};
-use crate::output::{note, print, progress_bar};
+use crate::names::{List, choose_algorithms, list};
+use crate::output::{DEFAULT_OUT, Outcome, note, print, progress_bar};
 use crate::reading::ReadArgs;
 use crate::sharding::ShardingArgs;
 use anyhow::{Result, bail};

@@ -1,50 +1,13 @@
 //! The three kinds of device behind one handle.
 
-use crate::profile::Recorder;
+use crate::backend::Backend;
+use crate::recorder::Recorder;
 use crate::{
-    Buffer, Clock, Emulation, Error, Module, Program, Result, Stream, cuda, emulator, lock,
+    CallersContext, DeviceKind, Emulation, Error, Module, Program, Properties, Result, Span, cuda,
+    emulator, lock,
 };
-use bytemuck::Pod;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
-
-/// Where work runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DeviceKind {
-    /// A CUDA GPU.
-    Gpu,
-    /// Kernels on the CPU, for their logic only.
-    Emulator,
-    /// The CPU, for sorts written in Rust.
-    Host,
-}
-
-/// What a device offers. The host has a name, and zeros otherwise.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Properties {
-    /// The model.
-    pub name: String,
-    /// Compute capability times ten: 75 for 7.5.
-    pub architecture: u32,
-    /// The number of multiprocessors.
-    pub multiprocessors: u32,
-    /// The most shared memory that one block can have, in bytes.
-    pub shared_bytes: usize,
-    /// The size of the L2 cache in bytes.
-    pub l2_bytes: usize,
-    /// The size of the GPU's memory in bytes.
-    pub memory_bytes: usize,
-    /// The newest CUDA version that the driver supports, as (major, minor).
-    pub driver_version: (u32, u32),
-}
-
-pub(crate) enum Backend {
-    Cuda(cuda::Context),
-    Emulator(emulator::Emulator),
-    Host,
-}
 
 /// Filled by the first thread to ask, while others that want the same program wait.
 type ModuleSlot = Arc<OnceLock<Result<Arc<Module>>>>;
@@ -111,33 +74,18 @@ impl Device {
         self.cuda().ok_or_else(|| Error::needs_gpu("report free memory"))?.free_bytes()
     }
 
-    /// A new queue of work.
-    pub fn stream(&self) -> Result<Stream> {
-        Stream::new(self.clone())
-    }
-
-    /// Streams for `count` places that work side by side. Each is held to an equal share of a GPU's
-    /// multiprocessors, which its device's properties then give, if the driver and the GPU can do that.
-    /// Otherwise they are plain streams.
-    pub fn places(&self, count: usize) -> Result<Vec<Stream>> {
-        let divisible = self.cuda().zip(u32::try_from(count).ok().filter(|&count| count > 1));
-        let Some(parts) = divisible.and_then(|(gpu, count)| gpu.parts(count, &self.1)) else {
-            return (0..count).map(|_| self.stream()).collect();
-        };
-        let place = |(stream, multiprocessors)| {
-            let properties = Properties { multiprocessors, ..self.properties().clone() };
-            Stream { device: Self(self.0.clone(), Arc::new(properties)), cuda: Some(stream) }
-        };
-        Ok(parts.into_iter().map(place).collect())
-    }
-
     /// The same device, but offering a block at most this much shared memory, so that sorts choose the
     /// tuning of a smaller GPU.
     #[doc(hidden)]
     #[must_use]
     pub fn with_shared_limit(&self, bytes: usize) -> Self {
         let shared_bytes = self.1.shared_bytes.min(bytes);
-        Self(self.0.clone(), Arc::new(Properties { shared_bytes, ..self.properties().clone() }))
+        self.with_properties(Properties { shared_bytes, ..self.properties().clone() })
+    }
+
+    /// Another view of the same device.
+    pub(crate) fn with_properties(&self, properties: Properties) -> Self {
+        Self(self.0.clone(), Arc::new(properties))
     }
 
     /// Whether both come from one opening of a device. Its places do.
@@ -167,11 +115,6 @@ impl Device {
         self.cuda().map_or(Ok(false), |gpu| gpu.is_pinned(host.as_ptr() as u64))
     }
 
-    /// A buffer of `len` elements whose contents are unspecified.
-    pub fn alloc<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        self.recorder().timed(Clock::Host, "allocating", || Buffer::new(self, len))
-    }
-
     /// The kernels of `program`, compiled on first use and then remembered here and on disk.
     pub fn module(&self, program: &Program) -> Result<Arc<Module>> {
         let slot = {
@@ -181,12 +124,28 @@ impl Device {
                 None => modules.entry(program.clone()).or_default().clone(),
             }
         };
-        let module = slot.get_or_init(|| Module::build(self, program).map(Arc::new)).clone();
+        let module = slot
+            .get_or_init(|| Module::build(self.backend(), self.properties(), program).map(Arc::new))
+            .clone();
         if module.is_err() {
             // The cause may pass: memory gets freed, a full disk emptied.
             lock(&self.0.modules).remove(program);
         }
         module
+    }
+
+    /// Runs `work`, and gives a span for each kernel, copy, launch, allocation and wait on this
+    /// device meanwhile. On a GPU an event goes on each side of each piece of work, which adds a
+    /// few microseconds to it and keeps kernels from overlapping. The emulator refuses.
+    #[doc(hidden)]
+    pub fn profile<E: From<Error>>(
+        &self,
+        work: impl FnOnce() -> std::result::Result<(), E>,
+    ) -> std::result::Result<Vec<Span>, E> {
+        if self.kind() == DeviceKind::Emulator {
+            return Err(Error::untimed_emulator().into());
+        }
+        self.recorder().during(work)
     }
 
     pub(crate) fn recorder(&self) -> &Recorder {
@@ -202,6 +161,13 @@ impl Device {
             Backend::Cuda(context) => Some(context),
             _ => None,
         }
+    }
+}
+
+impl CallersContext {
+    /// Before using or dropping `device`.
+    pub fn keep_beside(device: &Device) -> Self {
+        device.cuda().map(Self::keep_unless).unwrap_or_default()
     }
 }
 

@@ -1,43 +1,22 @@
-//! Compiled kernels and their launch.
+//! Compiled kernels.
 
-use crate::device::Backend;
-use crate::{Device, Error, Program, Result, Stream, cuda, emulator};
-use std::ffi::c_void;
+use crate::backend::Backend;
+use crate::layout::Shape;
+use crate::{Error, Program, Properties, Result, cuda, emulator};
 
-/// CUDA's limits on every supported GPU.
+/// CUDA's limit on every supported GPU.
 const MAX_THREADS: u32 = 1024;
-const MAX_BLOCKS: usize = i32::MAX as usize;
 
-/// Plain data that a kernel takes by value. A pointer is its address, as a `u64`.
-pub trait Argument {
-    /// The parameter's bytes.
-    fn bytes(&self) -> &[u8];
-}
-
-impl<T: bytemuck::NoUninit> Argument for T {
-    fn bytes(&self) -> &[u8] {
-        bytemuck::bytes_of(self)
-    }
-}
-
-/// What a kernel's `EXPORT_KERNEL` line says.
-#[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub(crate) struct Shape {
-    pub threads: u32,
-    pub shared_bytes: u32,
-}
-
-enum Entry {
+pub(crate) enum Entry {
     Cuda(cuda::Function),
     Emulator(emulator::Function),
 }
 
 /// One kernel of a [`Module`].
 pub struct Kernel {
-    name: String,
-    shape: Shape,
-    entry: Entry,
+    pub(crate) name: String,
+    pub(crate) shape: Shape,
+    pub(crate) entry: Entry,
 }
 
 /// The kernels of one [`Program`], ready to launch.
@@ -46,11 +25,15 @@ pub struct Module {
 }
 
 impl Module {
-    pub(crate) fn build(device: &Device, program: &Program) -> Result<Self> {
+    pub(crate) fn build(
+        backend: &Backend,
+        properties: &Properties,
+        program: &Program,
+    ) -> Result<Self> {
         type Lookup<'a> = Box<dyn Fn(&str) -> Result<Option<(Shape, Entry)>> + 'a>;
-        let lookup: Lookup = match device.backend() {
+        let lookup: Lookup = match backend {
             Backend::Cuda(context) => {
-                let module = context.load(program, device.properties())?;
+                let module = context.load(program, properties)?;
                 Box::new(move |name| {
                     Ok(module.function(name)?.map(|(shape, f)| (shape, Entry::Cuda(f))))
                 })
@@ -70,7 +53,7 @@ impl Module {
         let mut kernels = Vec::new();
         for name in program.kernel_names()? {
             if let Some((shape, entry)) = lookup(name)? {
-                kernels.push(Kernel::new(name, shape, entry, device.properties().shared_bytes)?);
+                kernels.push(Kernel::new(name, shape, entry, properties.shared_bytes)?);
             }
         }
         Ok(Self { kernels })
@@ -117,75 +100,5 @@ impl Kernel {
             Entry::Cuda(_) => &[],
         };
         (self.shape.shared_bytes, parameters)
-    }
-
-    /// Queues `blocks` blocks; none is fine.
-    ///
-    /// # Safety
-    /// `arguments` must match the kernel's parameters, and the kernel must stay within memory that
-    /// the caller may use until it has run.
-    pub unsafe fn launch(
-        &self,
-        stream: &Stream,
-        blocks: usize,
-        arguments: &[&dyn Argument],
-    ) -> Result<()> {
-        // SAFETY: passed on to the caller.
-        unsafe { self.queue(stream, blocks, arguments, false) }
-    }
-
-    /// Like [`launch`](Self::launch), but the kernel may start while the one before it still runs,
-    /// on GPUs that can.
-    ///
-    /// # Safety
-    /// As for `launch`. Each block must also call `await_previous_kernel()`, and do so before it
-    /// touches global memory.
-    pub unsafe fn launch_chained(
-        &self,
-        stream: &Stream,
-        blocks: usize,
-        arguments: &[&dyn Argument],
-    ) -> Result<()> {
-        // SAFETY: passed on to the caller.
-        unsafe { self.queue(stream, blocks, arguments, true) }
-    }
-
-    unsafe fn queue(
-        &self,
-        stream: &Stream,
-        blocks: usize,
-        arguments: &[&dyn Argument],
-        chained: bool,
-    ) -> Result<()> {
-        if blocks == 0 {
-            return Ok(());
-        }
-        if blocks > MAX_BLOCKS {
-            return Err(Error::Invalid(format!(
-                "{blocks} blocks of {} are more than a grid holds",
-                self.name
-            )));
-        }
-        let mut pointers: Vec<*mut c_void> =
-            arguments.iter().map(|a| a.bytes().as_ptr().cast_mut().cast()).collect();
-        match (&self.entry, &stream.cuda, stream.device().backend()) {
-            (Entry::Cuda(function), Some(queue), _) => {
-                let overlap = chained && stream.device().properties().architecture >= 90;
-                // SAFETY: passed on to the caller.
-                stream.named(&self.name, || unsafe {
-                    queue.launch(function, blocks as u32, self.shape, &mut pointers, overlap)
-                })
-            }
-            (Entry::Emulator(function), _, Backend::Emulator(emulator)) => {
-                let fault = |message| Error::Fault { kernel: self.name.clone(), message };
-                function.check_sizes(arguments.iter().map(|a| a.bytes().len())).map_err(fault)?;
-                // SAFETY: passed on to the caller.
-                unsafe { emulator.launch(function, blocks as u32, self.shape, &pointers) }
-                    .map_err(fault)
-            }
-            _ => {
-                Err(Error::Invalid(format!("kernel {} was compiled for another device", self.name)))
-            }
-        }
     }
 }

@@ -10,33 +10,39 @@
 //! # Ok::<(), gpusort_device::Error>(())
 //! ```
 
+mod backend;
 mod cuda;
 mod device;
 mod emulator;
 mod error;
 mod event;
 mod kernel;
+mod launch;
+mod layout;
 mod memory;
-mod profile;
 mod program;
+mod properties;
+mod recorder;
 mod stream;
 #[doc(hidden)]
 pub mod toolchain;
 
 pub use cuda::{CallersContext, Graph, PinnedBuffer};
 pub use cudarc;
-pub use device::{Device, DeviceKind, Properties};
+pub use device::Device;
 pub use emulator::Emulation;
 #[doc(hidden)]
 pub use emulator::runtime as emulated_runtime;
 pub use error::{Error, Result};
 pub use event::Event;
-pub use kernel::{Argument, Kernel, Module};
+pub use kernel::{Kernel, Module};
+pub use launch::Argument;
 #[doc(hidden)]
 pub use memory::zeroed_vec;
 pub use memory::{Buffer, Slice, SliceMut};
-pub use profile::{Clock, Span};
 pub use program::Program;
+pub use properties::{DeviceKind, Properties};
+pub use recorder::{Clock, Span};
 pub use stream::Stream;
 
 /// Locks a mutex whose contents stay valid even if a holder panicked.

@@ -1,14 +1,12 @@
 //! Device memory: owned buffers, and borrowed slices that know where they live.
 
-use crate::device::Backend;
+use crate::backend::Backend;
 use crate::emulator::GuardedMemory;
-use crate::{Device, Error, Result, cuda};
+use crate::layout::ALIGNMENT;
+use crate::{Clock, Device, Error, PinnedBuffer, Result, cuda};
 use bytemuck::Pod;
 use std::marker::PhantomData;
 use std::ops::Range;
-
-/// Every buffer starts at a multiple of this, which is the widest access that a kernel makes.
-pub(crate) const ALIGNMENT: usize = 16;
 
 #[derive(Clone, Copy, Pod, bytemuck::Zeroable)]
 #[repr(C, align(16))]
@@ -33,8 +31,22 @@ pub struct Buffer<T> {
     whole: Slice<'static, T>,
 }
 
+impl Device {
+    /// A buffer of `len` elements whose contents are unspecified.
+    pub fn alloc<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        self.recorder().timed(Clock::Host, "allocating", || Buffer::new(self, len))
+    }
+}
+
+impl PinnedBuffer {
+    /// `len` bytes for transfers with the GPU `device`.
+    pub fn new(device: &Device, len: usize) -> Result<Self> {
+        Self::on(device.cuda().ok_or_else(|| Error::needs_gpu("pin memory"))?.clone(), len)
+    }
+}
+
 impl<T: Pod> Buffer<T> {
-    pub(crate) fn new(device: &Device, len: usize) -> Result<Self> {
+    fn new(device: &Device, len: usize) -> Result<Self> {
         if align_of::<T>() > ALIGNMENT {
             return Err(Error::Invalid(format!(
                 "buffers are aligned to {ALIGNMENT} bytes at most"

@@ -1,7 +1,10 @@
 //! Queues of work. On a GPU they run behind the caller; on the others, at once.
 
-use crate::device::Backend;
-use crate::{Buffer, Clock, Device, DeviceKind, Error, Graph, Result, Slice, SliceMut, cuda};
+use crate::backend::Backend;
+use crate::recorder::Record;
+use crate::{
+    Buffer, Clock, Device, DeviceKind, Error, Graph, Properties, Result, Slice, SliceMut, cuda,
+};
 use bytemuck::Pod;
 use cudarc::driver::CudaStream;
 use std::sync::Arc;
@@ -13,12 +16,31 @@ pub struct Stream {
     pub(crate) cuda: Option<cuda::Stream>,
 }
 
-impl Stream {
-    pub(crate) fn new(device: Device) -> Result<Self> {
-        let cuda = device.cuda().map(cuda::Context::stream).transpose()?;
-        Ok(Self { device, cuda })
+impl Device {
+    /// A new queue of work.
+    pub fn stream(&self) -> Result<Stream> {
+        let cuda = self.cuda().map(cuda::Context::stream).transpose()?;
+        Ok(Stream { device: self.clone(), cuda })
     }
 
+    /// Streams for `count` places that work side by side. Each is held to an equal share of a GPU's
+    /// multiprocessors, which its device's properties then give, if the driver and the GPU can do that.
+    /// Otherwise they are plain streams.
+    pub fn places(&self, count: usize) -> Result<Vec<Stream>> {
+        let divisible = self.cuda().zip(u32::try_from(count).ok().filter(|&count| count > 1));
+        let Some(parts) = divisible.and_then(|(gpu, count)| gpu.parts(count, self.properties()))
+        else {
+            return (0..count).map(|_| self.stream()).collect();
+        };
+        let place = |(stream, multiprocessors)| {
+            let properties = Properties { multiprocessors, ..self.properties().clone() };
+            Stream { device: self.with_properties(properties), cuda: Some(stream) }
+        };
+        Ok(parts.into_iter().map(place).collect())
+    }
+}
+
+impl Stream {
     /// A caller's own stream, on a new [`Device`] for that stream's context.
     pub fn from_cudarc(stream: &Arc<CudaStream>) -> Result<Self> {
         let (context, properties) = cuda::Context::adopt(stream.context().clone())?;
@@ -129,7 +151,8 @@ impl Stream {
         let to = to.bytes();
         to.slice().check_on(&self.device)?;
         self.named("[fill]", || match &self.cuda {
-            Some(stream) => stream.fill(to, byte),
+            // SAFETY: the slice is borrowed exclusively.
+            Some(stream) => unsafe { stream.fill(to.slice().address(), to.slice().len(), byte) },
             None => to.into_host().map(|host| host.fill(byte)),
         })
     }
@@ -169,6 +192,34 @@ impl Stream {
     pub unsafe fn replay(&self, graph: &Graph) -> Result<()> {
         // SAFETY: passed on to the caller.
         unsafe { self.require_cuda("replay a graph")?.replay(graph) }
+    }
+
+    /// Has a [profile](Device::profile) list what `queue` puts on this stream under `name`. This
+    /// crate's own kernels and copies need no such help.
+    #[doc(hidden)]
+    pub fn named<T, E: From<Error>>(
+        &self,
+        name: &str,
+        queue: impl FnOnce() -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        self.recorded(name, "launching", queue)
+    }
+
+    /// `on_host` names the time that it takes to queue the work.
+    fn recorded<T, E: From<Error>>(
+        &self,
+        name: &str,
+        on_host: &str,
+        queue: impl FnOnce() -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        let recorder = self.device().recorder();
+        let Some(stream) = self.cuda.as_ref().filter(|_| recorder.is_on()) else {
+            return recorder.timed(Clock::Device, name, queue);
+        };
+        let start = stream.mark()?;
+        let queued = recorder.timed(Clock::Host, on_host, queue)?;
+        recorder.push(Record::Queued(name.into(), [start, stream.mark()?]));
+        Ok(queued)
     }
 
     fn require_cuda(&self, action: &str) -> Result<&cuda::Stream> {

@@ -1,6 +1,12 @@
 //! Turning text as editors and spreadsheets save it into UTF-8 with plain line ends.
 
 use crate::Parsed;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::UTF_8;
+use std::borrow::Cow;
+
+/// The detector is slow, so it sees only this much of a file.
+const SAMPLE_BYTES: usize = 1 << 20;
 
 /// How files that are not text start, with what to do about them.
 const NOT_TEXT: [(&[u8], &str); 6] = [
@@ -15,33 +21,23 @@ const NOT_TEXT: [(&[u8], &str); 6] = [
     (b"\x80\x05\x95", "a Python pickle, which is never loaded; save the keys with np.save"),
 ];
 
-pub fn normalise(bytes: Vec<u8>) -> Parsed<String> {
+/// Any file's text, by its byte-order mark or else as a browser would guess its encoding, and whether
+/// it was well-formed Unicode.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..bytes.len().min(SAMPLE_BYTES)], bytes.len() <= SAMPLE_BYTES);
+    let (text, encoding, has_errors) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    (text, encoding.output_encoding() == UTF_8 && !has_errors)
+}
+
+/// The text of a file of keys.
+pub fn normalise(bytes: &[u8]) -> Parsed<Cow<'_, str>> {
     if let Some((_, what)) = NOT_TEXT.iter().find(|(magic, _)| bytes.starts_with(magic)) {
         return Err(format!("it is {what}"));
     }
-    let mut text = match bytes[..] {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, 1..=0x7F, 0, ..] => utf16(&bytes, u16::from_le_bytes)?,
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] => utf16(&bytes, u16::from_be_bytes)?,
-        // What is not UTF-8 is most likely Latin-1, and its digits are the same.
-        _ => String::from_utf8(bytes)
-            .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect()),
-    };
+    let (text, _) = decode(bytes);
     if text.contains('\0') {
-        return Err(
-            "it is binary, not text; for headerless keys give --format bin and --type".into()
-        );
+        return Err("it is binary, not text; for headerless keys give --format bin and --type, and save UTF-16 with a byte-order mark".into());
     }
-    text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
-    if !text.contains('\n') && text.contains('\r') {
-        text = text.replace('\r', "\n");
-    }
-    Ok(text)
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Parsed<String> {
-    let (pairs, []) = bytes.as_chunks() else {
-        return Err("it is UTF-16, and truncated within a character".into());
-    };
-    let characters = char::decode_utf16(pairs.iter().copied().map(unit));
-    Ok(characters.map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)).collect())
+    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n").into() })
 }

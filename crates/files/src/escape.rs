@@ -10,14 +10,6 @@ pub fn printable_lines(text: &str) -> String {
     text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
 }
 
-/// `text` for an element or a quoted attribute of HTML or XML.
-pub fn markup(text: &str) -> String {
-    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;")];
-    entities
-        .into_iter()
-        .fold(printable_lines(text), |text, (mark, entity)| text.replace(mark, entity))
-}
-
 /// Keeps a spreadsheet from taking `text` for a formula.
 pub fn spreadsheet_text(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {

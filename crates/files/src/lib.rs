@@ -24,6 +24,7 @@ mod text;
 mod whole;
 mod write;
 
+pub use encoding::decode;
 pub use format::Format;
 pub use keys::Keys;
 pub use read::{Decimal, KeyFile, ReadOptions, parse, read};

@@ -98,9 +98,9 @@ fn parse_as(format: Format, bytes: Vec<u8>, name: &Path, options: &ReadOptions) 
         return Err("--column and --decimal are for tables, and this is not read as one".into());
     }
     let keys = match format {
-        Format::Table => return table::parse(&encoding::normalise(bytes)?, options),
+        Format::Table => return table::parse(&encoding::normalise(&bytes)?, options),
         Format::Text | Format::CountedText => {
-            return text::parse(&encoding::normalise(bytes)?, options.key, format);
+            return text::parse(&encoding::normalise(&bytes)?, options.key, format);
         }
         Format::Npy => npy::parse(&bytes),
         Format::Binary => binary::headerless(&bytes, options.key),

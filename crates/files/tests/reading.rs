@@ -105,12 +105,13 @@ fn a_table_reads_the_same_however_it_was_saved() {
         b"n\xb0;price\n1;2,5\n2;-1 234,25\n3;inf".into(),
         utf16("\u{FEFF}", u16::to_le_bytes),
         utf16("\u{FEFF}", u16::to_be_bytes),
-        utf16("", u16::to_le_bytes),
+        b"Gr\xf6\xdfe;price\n1;2,5\n2;-1\xa0234,25\n3;inf".into(),
     ];
     for variant in variants {
         let shown = String::from_utf8_lossy(&variant);
         assert_eq!(prices(&variant), keys([2.5, -1234.25, f64::INFINITY]), "{shown}");
     }
+    assert!(prices(&utf16("", u16::to_le_bytes)).unwrap_err().contains("byte-order mark"));
 }
 
 #[test]

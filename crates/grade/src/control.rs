@@ -1,12 +1,13 @@
 //! The control: a sort of our own that goes the way of a submission. A fault counts only if the
 //! control then still works.
 
+use crate::assignment::Pattern;
 use crate::build::{Built, build};
+use crate::clocks::sample;
 use crate::examiner::Examiner;
 use crate::fault::Stop;
-use crate::input::{Case, Input, Pattern};
+use crate::input::{Case, Input};
 use crate::setup::Setup;
-use crate::speed::sample;
 use crate::{Assignment, Submission};
 use gpusort_foreign::Entry;
 

@@ -2,12 +2,12 @@
 
 use crate::Assignment;
 use crate::build::Built;
+use crate::clocks::Clocks;
 use crate::fault::{Fault, Kind, Stop};
 use crate::input::Input;
 use crate::judge::Trial;
 use crate::runner::Runner;
 use crate::setup::Setup;
-use crate::speed::Clocks;
 
 /// A run that went wrong, with its output if it returned.
 pub struct Miss {

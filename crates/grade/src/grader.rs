@@ -1,6 +1,7 @@
 //! Grading a class: building on every core, and on a GPU running one submission at a time.
 
 use crate::build::build;
+use crate::context::Context;
 use crate::control::Control;
 use crate::input::Input;
 use crate::journal::Journal;
@@ -27,13 +28,7 @@ pub enum Progress<'a> {
 
 /// A machine that has shown that it can grade.
 pub struct Grader {
-    /// None to go by each submission's entry point.
-    pub(crate) assignment: Option<Assignment>,
-    pub(crate) options: Options,
-    pub(crate) setup: Setup,
-    pub(crate) control: Control,
-    pub(crate) sanitizer: Option<Sanitizer>,
-    pub(crate) lag: f64,
+    context: Context,
     warnings: Vec<String>,
 }
 
@@ -69,7 +64,7 @@ impl Grader {
         let mut warnings = Vec::from_iter(strays);
         let mut setup = Setup::new(&options, &mut warnings)?;
         let private: Vec<&Path> = [&*class.path].into_iter().chain(any.path.as_deref()).collect();
-        warnings.extend(setup.gaps_in_confinement(&private).map_err(Error::machine)?);
+        warnings.extend(setup.confinement_warnings(&private).map_err(Error::machine)?);
         let unfit = |reason: String| {
             let hint = if options.unconfined {
                 ""
@@ -96,17 +91,15 @@ impl Grader {
             warnings.push(format!("compute-sanitizer is left out: {reason}"));
             None
         });
-        Ok(Self { assignment, options, setup, control, sanitizer, lag, warnings })
+        Ok(Self {
+            context: Context { assignment, options, setup, control, sanitizer, lag },
+            warnings,
+        })
     }
 
     /// What the instructor should know first: what is not confined, and what is not graded.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
-    }
-
-    /// Whether one test or one input was asked for, so that the result is no grade to keep.
-    pub(crate) fn is_partial(&self) -> bool {
-        self.options.test.is_some() || self.options.keys.is_some()
     }
 
     /// Grades the class. If there is a folder `out`, grades are kept there as they come, and a run
@@ -125,8 +118,8 @@ impl Grader {
                 .inspect(|grade| report(Progress::Resumed(grade)))
         };
         let start = |submission| {
-            let marking = Marking::new(self, submission);
-            let built = build(&self.setup, &marking.assignment, submission);
+            let marking = Marking::new(&self.context, submission);
+            let built = build(&self.context.setup, &marking.assignment, submission);
             (submission, marking, built)
         };
         let finish = |(submission, mut marking, built): (_, Marking, _)| {
@@ -147,7 +140,7 @@ impl Grader {
             .map(|pair| pair.0)
             .collect();
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let fresh: Result<Vec<Grade>> = if self.setup.gpu.is_some() {
+        let fresh: Result<Vec<Grade>> = if self.context.setup.gpu.is_some() {
             left.chunks(BATCH_PER_CORE * cores)
                 .flat_map(|batch| on_threads(cores, batch, start))
                 .map(finish)
@@ -162,20 +155,21 @@ impl Grader {
     /// Everything that a submission's grade depends on.
     fn key(&self, submission: &Submission) -> String {
         let compilers: Vec<_> = self
+            .context
             .setup
             .nvcc
             .iter()
-            .chain(&self.setup.host_compiler)
+            .chain(&self.context.setup.host_compiler)
             .map(|compiler| compiler.version())
             .collect();
         let machine = (
             env!("CARGO_PKG_VERSION"),
-            self.setup.device_name(),
+            self.context.setup.device_name(),
             compilers,
-            self.sanitizer.is_some(),
-            self.options.unconfined,
+            self.context.sanitizer.is_some(),
+            self.context.options.unconfined,
         );
-        format!("{:?}", (machine, &self.assignment, submission))
+        format!("{:?}", (machine, &self.context.assignment, submission))
     }
 }
 

@@ -13,6 +13,8 @@ mod assignment;
 mod build;
 mod child;
 mod class;
+mod clocks;
+mod context;
 mod control;
 mod diagnosis;
 mod examiner;

@@ -2,6 +2,7 @@
 
 use crate::assignment::Test;
 use crate::build::{Built, guess_entry};
+use crate::context::Context;
 use crate::control::Control;
 use crate::diagnosis::diagnose;
 use crate::examiner::{Examiner, Miss};
@@ -9,13 +10,13 @@ use crate::fault::{Fault, Kind, Stop};
 use crate::grade::Mark;
 use crate::input::{Case, Input};
 use crate::speed::{time_reference, time_submission};
-use crate::{Assignment, Grade, Grader, Submission};
+use crate::{Assignment, Grade, Submission};
 
 /// The test and case, unless the user gave the keys; the input; and what came of it.
 type Failure<'a> = (Option<(&'a str, Case)>, Input, Miss);
 
 pub struct Marking<'a> {
-    grader: &'a Grader,
+    context: &'a Context,
     pub assignment: Assignment,
     grade: Grade,
     /// Whether grading again may go better.
@@ -23,12 +24,12 @@ pub struct Marking<'a> {
 }
 
 impl<'a> Marking<'a> {
-    pub fn new(grader: &'a Grader, submission: &Submission) -> Self {
-        let mut assignment = grader
+    pub fn new(context: &'a Context, submission: &Submission) -> Self {
+        let mut assignment = context
             .assignment
             .clone()
             .unwrap_or_else(|| Assignment::preset(guess_entry(submission)));
-        if let Some(name) = &grader.options.test {
+        if let Some(name) = &context.options.test {
             assignment
                 .tests
                 .iter_mut()
@@ -44,7 +45,7 @@ impl<'a> Marking<'a> {
         let grade = Grade {
             student: submission.student.clone(),
             assignment: assignment.name.clone(),
-            device: grader.setup.device_name().into(),
+            device: context.setup.device_name().into(),
             command: [
                 vec!["compare".into(), "grade".into()],
                 own_files,
@@ -59,14 +60,14 @@ impl<'a> Marking<'a> {
             diagnosis: None,
             reports: Vec::new(),
         };
-        Self { grader, assignment, grade, machine_failed: false }
+        Self { context, assignment, grade, machine_failed: false }
     }
 
     pub fn mark(&mut self, built: Result<Built, Stop>) -> Grade {
-        let (grader, assignment) = (self.grader, self.assignment.clone());
+        let (context, assignment) = (self.context, self.assignment.clone());
         let is_chosen = |test: &&Test| {
-            grader.options.keys.is_none()
-                && grader.options.test.as_ref().is_none_or(|name| *name == test.name)
+            context.options.keys.is_none()
+                && context.options.test.as_ref().is_none_or(|name| *name == test.name)
         };
         let tests: Vec<&Test> = assignment.tests.iter().filter(is_chosen).collect();
         let first_hidden = tests.iter().take_while(|test| !test.hidden).count();
@@ -78,19 +79,18 @@ impl<'a> Marking<'a> {
             false => Mark::new(&test.name, test.weight),
         };
         self.grade.tests = tests.iter().enumerate().map(blank).collect();
-        self.grade.tests.extend(grader.options.keys.as_ref().map(|_| Mark::new("your keys", 1.0)));
+        self.grade.tests.extend(context.options.keys.as_ref().map(|_| Mark::new("your keys", 1.0)));
         self.grade.speed =
-            assignment.speed.as_ref().filter(|_| !grader.is_partial()).map(|speed| {
-                match grader.setup.gpu {
-                    Some(_) => Mark {
-                        score: Some(0.0),
-                        note: "timed only when every test passes".into(),
-                        ..Mark::new("speed", speed.weight)
-                    },
-                    None => {
-                        Mark { note: "it needs a GPU".into(), ..Mark::new("speed", speed.weight) }
-                    }
-                }
+            assignment.speed.as_ref().filter(|_| !context.is_partial()).map(|speed| match context
+                .setup
+                .gpu
+            {
+                Some(_) => Mark {
+                    score: Some(0.0),
+                    note: "timed only when every test passes".into(),
+                    ..Mark::new("speed", speed.weight)
+                },
+                None => Mark { note: "it needs a GPU".into(), ..Mark::new("speed", speed.weight) },
             });
 
         let outcome = match built {
@@ -107,7 +107,7 @@ impl<'a> Marking<'a> {
 
     fn refuse(&mut self, fault: Fault) -> Result<(), Stop> {
         if fault.kind == Kind::DidNotCompile {
-            Control::build(&self.grader.setup, Some(&self.assignment)).map_err(Stop::Machine)?;
+            Control::build(&self.context.setup, Some(&self.assignment)).map_err(Stop::Machine)?;
         }
         self.grade
             .tests
@@ -118,9 +118,9 @@ impl<'a> Marking<'a> {
     }
 
     fn run(&mut self, built: &Built, assignment: &Assignment, tests: &[&Test]) -> Result<(), Stop> {
-        let (grader, setup) = (self.grader, &self.grader.setup);
+        let (context, setup) = (self.context, &self.context.setup);
         let mut examiner = Examiner::new(setup, built, assignment);
-        if let Some(keys) = &grader.options.keys {
+        if let Some(keys) = &context.options.keys {
             let input = Input::parse(assignment.entry, keys).map_err(Stop::Unclear)?;
             let failure = examiner.confirm(&input).err().map(|miss| (None, input, miss));
             return self.record(0, &mut examiner, failure, "right".into());
@@ -159,7 +159,7 @@ impl<'a> Marking<'a> {
         if self.grade.fault_names().is_empty() {
             self.time(&mut examiner)?;
         }
-        if let Some(sanitizer) = &grader.sanitizer {
+        if let Some(sanitizer) = &context.sanitizer {
             examiner.rest();
             let failed =
                 |stop: Stop| vec![("compute-sanitizer".into(), format!("could not run: {stop}"))];
@@ -191,7 +191,7 @@ impl<'a> Marking<'a> {
             stop => return Err(stop),
         };
         examiner.rest();
-        self.grader.control.run(&self.grader.setup).map_err(Stop::Machine)?;
+        self.context.control.run(&self.context.setup).map_err(Stop::Machine)?;
         (mark.score, mark.fault) = (Some(0.0), Some(fault));
         if !mark.is_hidden {
             mark.note = origin.map_or(String::new(), |(_, case)| {
@@ -212,7 +212,7 @@ impl<'a> Marking<'a> {
             return Ok(());
         };
         let reference = time_reference(&self.assignment)?;
-        match time_submission(examiner, speed, self.grader.lag) {
+        match time_submission(examiner, speed, self.context.lag) {
             Ok(seconds) => {
                 let (ratio, len, name) = (seconds / reference, speed.size.0[0], &speed.reference);
                 (mark.score, self.grade.times) =
@@ -225,7 +225,7 @@ impl<'a> Marking<'a> {
                 );
             }
             Err(Stop::Fault(fault)) => {
-                self.grader.control.run(&self.grader.setup).map_err(Stop::Machine)?;
+                self.context.control.run(&self.context.setup).map_err(Stop::Machine)?;
                 (mark.fault, mark.note) = (Some(fault), format!("n = {}", speed.size.0[0]));
             }
             Err(stop) => return Err(stop),

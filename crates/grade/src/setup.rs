@@ -110,7 +110,7 @@ impl Setup {
     }
 
     /// Warnings of what submissions can do here. `private` are the paths that they should not read.
-    pub fn gaps_in_confinement(&self, private: &[&Path]) -> io::Result<Vec<String>> {
+    pub fn confinement_warnings(&self, private: &[&Path]) -> io::Result<Vec<String>> {
         let Some(readable) = &self.readable else {
             return Ok(vec!["submissions are not confined: they can do all that you can".into()]);
         };
@@ -124,7 +124,7 @@ impl Setup {
             )));
         }
         let lines = String::from_utf8_lossy(&probe.stdout).into_owned();
-        let mut gaps: Vec<String> = lines
+        let mut warnings: Vec<String> = lines
             .lines()
             .filter(|line| !line.is_empty())
             .map(|line| format!("submissions are not fully confined: they can {line}"))
@@ -136,13 +136,13 @@ impl Setup {
             .filter_map(|path| path.canonicalize().ok())
         {
             if let Some(folder) = readable.iter().find(|folder| path.starts_with(folder)) {
-                gaps.push(format!(
+                warnings.push(format!(
                     "submissions can read {}, since programs need {}; move it",
                     path.display(),
                     folder.display()
                 ));
             }
         }
-        Ok(gaps)
+        Ok(warnings)
     }
 }

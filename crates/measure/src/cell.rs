@@ -1,10 +1,10 @@
 //! Measuring cells, inside the worker process.
 
 use crate::budget::{History, sample_count};
-use crate::cut::Cut;
 use crate::input::Input;
 use crate::reference::Reference;
-use crate::rig::{Loaded, Rig};
+use crate::segmenting::Segmenting;
+use crate::timer::{Loaded, Timer};
 use crate::{Cell, Spread, Status, forms};
 use gpusort_core::{GpuSort, Result, Scratch, Task, capability};
 use gpusort_device::{Device, DeviceKind};
@@ -33,7 +33,7 @@ pub struct Problem {
     pub task: Task,
     /// None for the user's own keys.
     pub distribution: Option<Distribution>,
-    pub cut: Option<Cut>,
+    pub segmenting: Option<Segmenting>,
     pub seed: u64,
 }
 
@@ -47,7 +47,7 @@ impl Problem {
             Some(distribution) => Input::generate(self.task, distribution, self.seed),
             None => Input::of_keys(self.task, own_keys, self.seed),
         };
-        Arc::new(Reference::new(input.with_cut(self.cut, self.seed)))
+        Arc::new(Reference::new(input.with_segmenting(self.segmenting, self.seed)))
     }
 }
 
@@ -66,7 +66,7 @@ struct Current {
 pub struct Cells {
     pub own_keys: Arc<Vec<u8>>,
     current: Option<Current>,
-    rigs: HashMap<DeviceKind, Rig>,
+    timers: HashMap<DeviceKind, Timer>,
     /// By sort, and problem with its length set to 0.
     histories: HashMap<(String, Problem), History>,
 }
@@ -90,17 +90,18 @@ impl Cells {
 
     fn try_measure(&mut self, run: &Run, device: &Device) -> Result<Cell> {
         let (info, problem) = (run.sort.info(), run.problem);
-        problem.cut.map_or(Ok(()), |_| capability::check_segments(run.sort))?;
+        problem.segmenting.map_or(Ok(()), |_| capability::check_segments(run.sort))?;
         capability::check_task(run.sort, &problem.task)?;
         self.current.take_if(|current| current.problem != problem);
-        let rig = match self.rigs.entry(device.kind()) {
-            Entry::Occupied(rig) => rig.into_mut(),
-            Entry::Vacant(place) => place.insert(Rig::new(device)?),
+        let timer = match self.timers.entry(device.kind()) {
+            Entry::Occupied(timer) => timer.into_mut(),
+            Entry::Vacant(place) => place.insert(Timer::new(device)?),
         };
 
         let history = self.histories.entry((info.name, problem.with_len(0))).or_default();
         if let Some(seconds) =
-            history.overrun(problem.task.len, info.growth, run.budget, |len| run.pilot(rig, len))?
+            history
+                .overrun(problem.task.len, info.growth, run.budget, |len| run.pilot(timer, len))?
         {
             let digits = (2.0 - seconds.log10().floor()).max(0.0) as usize;
             let reason = format!(
@@ -118,9 +119,9 @@ impl Cells {
         });
         let loaded = match current.loaded.entry(device.kind()) {
             Entry::Occupied(loaded) => loaded.into_mut(),
-            Entry::Vacant(place) => place.insert(rig.load(current.reference.clone())?),
+            Entry::Vacant(place) => place.insert(timer.load(current.reference.clone())?),
         };
-        let cell = run.sample_fastest_form(rig, loaded)?;
+        let cell = run.sample_fastest_form(timer, loaded)?;
         if let Some(time) = cell.time() {
             history.record(problem.task.len, time.median / 1e3);
         }
@@ -149,74 +150,75 @@ impl Run<'_> {
     }
 
     /// Compiles, then runs once to allocate the scratch. Gives that run's time.
-    fn warm_up(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<Duration> {
+    fn warm_up(&self, timer: &mut Timer, loaded: &mut Loaded) -> Result<Duration> {
         (self.announce)("compiling", crate::worker::COMPILE_SECONDS);
-        self.sort.prepare(rig.device(), &loaded.task())?;
-        self.time(rig, loaded)
+        self.sort.prepare(timer.device(), &loaded.task())?;
+        self.time(timer, loaded)
     }
 
-    fn time(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<Duration> {
+    fn time(&self, timer: &mut Timer, loaded: &mut Loaded) -> Result<Duration> {
         self.announce_sort(&loaded.task());
-        rig.time(loaded, self.sort)
+        timer.time(loaded, self.sort)
     }
 
-    fn pilot(&self, rig: &mut Rig, len: usize) -> Result<f64> {
+    fn pilot(&self, timer: &mut Timer, len: usize) -> Result<f64> {
         let problem = self.problem.with_len(len);
         (self.announce)("making the input", housekeeping_seconds(&problem.task));
-        let mut loaded = rig.load(problem.reference(self.own_keys))?;
-        let cold = self.warm_up(rig, &mut loaded)?;
-        Ok(cold.min(self.time(rig, &mut loaded)?).as_secs_f64())
+        let mut loaded = timer.load(problem.reference(self.own_keys))?;
+        let cold = self.warm_up(timer, &mut loaded)?;
+        Ok(cold.min(self.time(timer, &mut loaded)?).as_secs_f64())
     }
 
     /// A form that is wrong on this input is passed over, unless it is the default.
-    fn sample_fastest_form(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<Cell> {
+    fn sample_fastest_form(&self, timer: &mut Timer, loaded: &mut Loaded) -> Result<Cell> {
         let ranked = forms::fastest_first(self.sort, &loaded.task(), self.budget, |sort, cold| {
             let run = Run { sort, blank: self.blank.clone(), ..*self };
-            if cold { run.warm_up(rig, loaded) } else { run.time(rig, loaded) }
+            if cold { run.warm_up(timer, loaded) } else { run.time(timer, loaded) }
         })?;
         for form in ranked {
             let run = Run { sort: &*form.sort, blank: self.blank.clone(), ..*self };
-            let cell = run.sample(rig, loaded)?;
+            let cell = run.sample(timer, loaded)?;
             if cell.status == Status::Ok || form.is_default {
                 return Ok(Cell { form: Some(form.name.into()), ..cell });
             }
         }
-        self.sample(rig, loaded)
+        self.sample(timer, loaded)
     }
 
     /// Checks the first run, which has fresh scratch, and the last timed one, which has used scratch.
-    fn sample(&self, rig: &mut Rig, loaded: &mut Loaded) -> Result<Cell> {
+    fn sample(&self, timer: &mut Timer, loaded: &mut Loaded) -> Result<Cell> {
         let task = loaded.task();
-        let check = |rig: &mut Rig, loaded: &mut Loaded| {
+        let check = |timer: &mut Timer, loaded: &mut Loaded| {
             (self.announce)("checking", housekeeping_seconds(&task));
-            rig.fault(loaded, self.sort)
+            timer
+                .fault(loaded, self.sort)
                 .map(|fault| fault.map(|fault| self.blank.clone().ended(Status::Wrong, fault)))
         };
         loaded.scratch = Scratch::default();
-        self.warm_up(rig, loaded)?;
-        if let Some(wrong) = check(rig, loaded)? {
+        self.warm_up(timer, loaded)?;
+        if let Some(wrong) = check(timer, loaded)? {
             return Ok(wrong);
         }
 
         let (mut samples, mut phases) =
-            (vec![self.time(rig, loaded)?], vec![self.sort.reporting().phases()?]);
+            (vec![self.time(timer, loaded)?], vec![self.sort.reporting().phases()?]);
         let count = sample_count(samples[0].as_secs_f64(), self.budget);
         while samples.len() < count {
-            samples.push(self.time(rig, loaded)?);
+            samples.push(self.time(timer, loaded)?);
             phases.push(self.sort.reporting().phases()?);
         }
-        if let Some(wrong) = check(rig, loaded)? {
+        if let Some(wrong) = check(timer, loaded)? {
             return Ok(wrong);
         }
 
         let mut end_to_end = Vec::new();
         // A process of a team would transfer the whole array, and not its share.
         let has_transfers =
-            rig.device().kind() == DeviceKind::Gpu && self.sort.reporting().team().is_none();
+            timer.device().kind() == DeviceKind::Gpu && self.sort.reporting().team().is_none();
         let mut wanted = usize::from(has_transfers);
         while end_to_end.len() < wanted {
             self.announce_sort(&task);
-            end_to_end.push(rig.time_end_to_end(loaded, self.sort)?);
+            end_to_end.push(timer.time_end_to_end(loaded, self.sort)?);
             wanted =
                 sample_count(end_to_end[0].as_secs_f64(), self.budget).min(MOST_END_TO_END_SAMPLES);
         }

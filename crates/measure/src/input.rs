@@ -1,6 +1,6 @@
 //! Keys and values in host memory, whose types are known only at run time.
 
-use crate::cut::Cut;
+use crate::segmenting::Segmenting;
 use gpusort_core::{Segments, Task};
 use gpusort_device::Stream;
 use gpusort_keys::{Bits, Distribution, Random, ValueWidth, with_bits};
@@ -35,13 +35,13 @@ pub struct Input {
     pub task: Task,
     pub columns: [Bytes; 2],
     /// How it is cut into segments, and by which seed.
-    cut: Option<(Cut, u64)>,
+    segmenting: Option<(Segmenting, u64)>,
 }
 
 impl Input {
     pub fn zeroed(task: Task) -> Self {
         let columns = element_bytes(&task).map(|bytes| Bytes::zeroed(task.len * bytes));
-        Self { task, columns, cut: None }
+        Self { task, columns, segmenting: None }
     }
 
     pub fn generate(task: Task, distribution: Distribution, seed: u64) -> Self {
@@ -83,17 +83,21 @@ impl Input {
         }
     }
 
-    pub fn with_cut(self, cut: Option<Cut>, seed: u64) -> Self {
-        Self { cut: cut.map(|cut| (cut, seed)), ..self }
+    pub fn with_segmenting(self, segmenting: Option<Segmenting>, seed: u64) -> Self {
+        Self { segmenting: segmenting.map(|segmenting| (segmenting, seed)), ..self }
     }
 
     /// Where each segment starts, and where the last ends.
     pub fn offsets(&self) -> Vec<usize> {
-        self.cut.map_or(vec![0, self.task.len], |(cut, seed)| cut.offsets(self.task.len, seed))
+        self.segmenting.map_or(vec![0, self.task.len], |(segmenting, seed)| {
+            segmenting.offsets(self.task.len, seed)
+        })
     }
 
     pub fn segments(&self, stream: &Stream) -> gpusort_core::Result<Option<Segments>> {
-        self.cut.map(|(cut, seed)| cut.segments(stream, self.task.len, seed)).transpose()
+        self.segmenting
+            .map(|(segmenting, seed)| segmenting.segments(stream, self.task.len, seed))
+            .transpose()
     }
 
     /// Tells the inputs of a sweep apart, by their task and a sample of their keys.

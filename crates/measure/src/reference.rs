@@ -216,7 +216,8 @@ mod tests {
     #[test]
     fn segments_are_sorted_apart() {
         let input = pairs(&[3.0, 2.0, 2.0, 1.0, 0.0], &[0, 1, 2, 3, 4], Options::default());
-        let reference = Reference::new(input.with_cut(Some(crate::cut::Cut::Rows(3)), 0));
+        let reference =
+            Reference::new(input.with_segmenting(Some(crate::segmenting::Segmenting::Rows(3)), 0));
         assert_eq!(reference.sorted.columns[1].view::<u32>(), [1, 2, 0, 4, 3]);
     }
 

@@ -145,7 +145,7 @@ impl Sweep {
             let own_name = self.own_keys.as_ref().map_or("", |(name, _)| name);
             let pattern = problem.distribution.map_or(own_name, |drawn| drawn.name());
             let mut blank = Cell::new(&sort.name, &problem.task, pattern);
-            blank.segment_length = problem.cut.map(|cut| cut.to_string());
+            blank.segment_length = problem.segmenting.map(|segmenting| segmenting.to_string());
             report(Progress::Measuring(&blank))?;
             let is_stopped = self.stops_at_fault && results.has_faults();
             results.cells.push(match target(sort) {
@@ -195,8 +195,9 @@ impl Sweep {
         let mut problems = Vec::new();
         for series in tasks.chunks(self.sizes.len().max(1)) {
             for &distribution in &sources {
-                for &cut in &cuts {
-                    let problem = |&task| Problem { task, distribution, cut, seed: self.seed };
+                for &segmenting in &cuts {
+                    let problem =
+                        |&task| Problem { task, distribution, segmenting, seed: self.seed };
                     problems.extend(series.iter().map(problem));
                 }
             }

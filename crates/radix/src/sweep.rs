@@ -34,7 +34,7 @@ pub struct Sweep {
 }
 
 /// A sweep's parts of the workspace.
-pub struct Parts {
+pub struct WorkspaceRanges {
     /// The kernels' `SweepState`, which must start as zeros.
     pub state: Range<usize>,
     /// The look-back tables of the even and the odd passes.
@@ -62,10 +62,13 @@ impl Sweep {
             .define("POSITION_BYTES", self.position_bytes as u8)
     }
 
-    pub fn lay_out(&self, layout: &mut Layout) -> Parts {
+    pub fn lay_out(&self, layout: &mut Layout) -> WorkspaceRanges {
         let (row, word) = (DIGITS * self.position_bytes, size_of::<u32>());
         let state = layout.add(self.task.key.bytes() * (row + word) + 2 * word);
         let tables = [1, usize::from(passes(&self.task) > 1)];
-        Parts { state, look_backs: tables.map(|count| layout.add(count * self.tiles() * row)) }
+        WorkspaceRanges {
+            state,
+            look_backs: tables.map(|count| layout.add(count * self.tiles() * row)),
+        }
     }
 }

@@ -1,10 +1,11 @@
 //! Two sweeps side by side, as text.
 
 use crate::group::describe;
-use crate::table::{Rows, verdict};
+use crate::table::verdict;
 use crate::units;
 use gpusort_files::escape::printable;
 use gpusort_measure::{Change, Diff, Shift, Spread, format_size};
+use gpusort_page::Table;
 
 const SHIFTS: [(Shift, &str); 7] = [
     (Shift::Faster, "faster"),
@@ -19,7 +20,7 @@ const SHIFTS: [(Shift, &str); 7] = [
 /// A row for each cell, each fault's reason, and a count of each verdict.
 pub fn diff_table(diff: &Diff) -> String {
     let header = ["input", "n", "algorithm", "verdict", "old", "new", "change", "noise"];
-    let table = Rows::new(&header, 4, diff.changes.iter().map(row)).text();
+    let table = Table::new(&header, 4, diff.changes.iter().map(row)).text();
     let has_reason =
         |change: &&Change| change.shift != Shift::OnlyOld && change.cell.reason.is_some();
     let faults = diff.changes.iter().filter(has_reason);

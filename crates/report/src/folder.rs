@@ -1,8 +1,9 @@
 //! The folder that a report is written to.
 
 use crate::Report;
-use crate::page::{HTML, MARK, MARKDOWN, figure_names};
+use crate::page::{HTML, MARKDOWN, figure_names};
 use gpusort_measure::{Error, Result, Results, write_file};
+use gpusort_page::MARK;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

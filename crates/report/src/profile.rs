@@ -2,10 +2,10 @@
 
 use crate::figures::slug;
 use crate::plot::{Bar, BarChart, FAINT_INK, Frame, colour};
-use crate::table::Rows;
 use crate::{File, units};
 use gpusort_keys::ValueType;
 use gpusort_measure::{Activity, Profile, format_size};
+use gpusort_page::Table;
 
 const GPU_NOTE: &str = "Each piece of GPU work is timed between two events, which adds a few microseconds to it and keeps kernels from overlapping. Copies are from and to ordinary memory.";
 
@@ -49,7 +49,7 @@ pub fn profile_table(profile: &Profile) -> String {
                 max,
             ]
         });
-        Rows::new(&[heading, "share", "total", "calls", "mean", "min", "max"], 1, rows).text()
+        Table::new(&[heading, "share", "total", "calls", "mean", "min", "max"], 1, rows).text()
     });
     let heading = gpusort_files::escape::printable(&format!(
         "{}: {} runs on {}",

@@ -3,15 +3,16 @@
 use crate::Report;
 use crate::group::{Group, describe, grouped};
 use crate::units;
-use comfy_table::{CellAlignment, Table, presets};
 use gpusort_files::escape::printable;
 use gpusort_measure::{Cell, Results, Status, format_size};
+use gpusort_page::Table;
 
 /// One table for each kind of input, then every cell that has no time, with its reason. Plain text.
 pub fn table(results: &Results) -> String {
     let report = Report::new(results);
-    let titled =
-        |group: &Group| Some(format!("{}\n{}", printable(&group.title()), Rows::of(group)?.text()));
+    let titled = |group: &Group| {
+        Some(format!("{}\n{}", printable(&group.title()), every_cell(group)?.text()))
+    };
     let untimed = Some(untimed(results).join("\n")).filter(|lines| !lines.is_empty());
     let groups = Group::of_runs(&report.runs);
     let parts = groups.iter().filter_map(titled).chain(untimed);
@@ -67,52 +68,19 @@ fn columns<'a>(group: &'a Group) -> Vec<Column<'a>> {
     columns
 }
 
-/// A table's text. An empty row parts the others.
-pub(crate) struct Rows {
-    pub header: Vec<String>,
-    pub rows: Vec<Vec<String>>,
-    /// The first columns hold words, and the rest numbers.
-    pub word_columns: usize,
-}
-
-impl Rows {
-    pub fn new(
-        header: &[&str],
-        word_columns: usize,
-        rows: impl IntoIterator<Item = Vec<String>>,
-    ) -> Self {
-        let header = header.iter().map(ToString::to_string).collect();
-        Self { header, rows: rows.into_iter().collect(), word_columns }
+/// Every cell of a group. None if all were skipped.
+pub(crate) fn every_cell(group: &Group) -> Option<Table> {
+    let shown: Vec<&Cell> =
+        group.cells.iter().copied().filter(|cell| cell.status != Status::Skipped).collect();
+    let (columns, mut rows) = (columns(group), Vec::new());
+    for same_size in shown.chunk_by(|a, b| a.n == b.n) {
+        rows.extend((!rows.is_empty() && same_size.len() > 1).then(Vec::new));
+        let row =
+            |cell: &&Cell| columns.iter().map(|(_, text)| text(cell).unwrap_or_default()).collect();
+        rows.extend(same_size.iter().map(row));
     }
-
-    /// None if every cell was skipped.
-    pub fn of(group: &Group) -> Option<Self> {
-        let shown: Vec<&Cell> =
-            group.cells.iter().copied().filter(|cell| cell.status != Status::Skipped).collect();
-        let (columns, mut rows) = (columns(group), Vec::new());
-        for same_size in shown.chunk_by(|a, b| a.n == b.n) {
-            rows.extend((!rows.is_empty() && same_size.len() > 1).then(Vec::new));
-            let row = |cell: &&Cell| {
-                columns.iter().map(|(_, text)| text(cell).unwrap_or_default()).collect()
-            };
-            rows.extend(same_size.iter().map(row));
-        }
-        let header = columns.into_iter().map(|(title, _)| title).collect();
-        (!rows.is_empty()).then_some(Self { header, rows, word_columns: 2 })
-    }
-
-    /// For a terminal.
-    pub fn text(&self) -> String {
-        let mut table = Table::new();
-        table.load_style(presets::NOTHING).set_header(&self.header);
-        table.add_rows(self.rows.iter().map(|row| match &row[..] {
-            [] => vec![String::new()],
-            cells => cells.iter().map(|text| printable(text)).collect(),
-        }));
-        let numbers = table.column_iter_mut().skip(self.word_columns);
-        numbers.for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-        table.trim_fmt()
-    }
+    let header: Vec<&str> = columns.iter().map(|(title, _)| &**title).collect();
+    (!rows.is_empty()).then(|| Table::new(&header, 2, rows))
 }
 
 /// A line for each fault. Cells skipped for one reason share a line.

@@ -115,7 +115,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
 
         // Place the keys, unless they are all of one way and can stay as they are.
         const bool moves = !__syncthreads_or(IN_PLACE && way.is_own && way.run.len() == len);
-        if (moves) partition.place(codes, len, offsets);
+        if (moves) partition.scatter(codes, len, offsets);
 
         // The registers are free again, so the next tile loads while this one is stored.
         load(tile + 1);

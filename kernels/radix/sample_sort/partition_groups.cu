@@ -106,7 +106,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         __syncthreads();
 
         // Place the keys, unless all equal splitters.
-        if (way.between) partition.place(codes, tile.len, offsets);
+        if (way.between) partition.scatter(codes, tile.len, offsets);
 
         // The registers are free again, so the next tile loads while this one is stored.
         finish_copies();

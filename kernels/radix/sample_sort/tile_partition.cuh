@@ -35,8 +35,8 @@ struct TileWay {
     u32 between;
 };
 
-// Lives in shared memory. Every thread calls `clear`, `count`, `scan_counters` and `place`, with a
-// barrier after each.
+// Lives in shared memory. Every thread calls `clear`, `count`, `scan_counters` and `scatter`, with
+// a barrier after each.
 struct TilePartition {
     Key ordered[spaced(TILE)];
     // `counters` has three sections. In the first, each way has a counter for each of up to 32
@@ -118,7 +118,7 @@ struct TilePartition {
                 between};
     }
 
-    DEVICE void place(const TileCodes& codes, u32 len, const CounterOffsets& offsets) {
+    DEVICE void scatter(const TileCodes& codes, u32 len, const CounterOffsets& offsets) {
         for_each_in_tile(len, [&](u32 i, u32) {
             ordered[spaced(atomicAdd(&at_byte(counters, offsets[i]), 1u))] = codes[i];
         });

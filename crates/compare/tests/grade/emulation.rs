@@ -149,7 +149,7 @@ fn a_banned_sort_counts_only_if_the_entry_point_reaches_it() {
             "in-main",
             format!(
                 "{head}{}int main() {{ {}; }}",
-                sorting_after("puts(\"qsort\")"),
+                sorting_after("puts(\"qsort __introsort\")"),
                 uses.join(";")
             ),
             "passed",

@@ -1,6 +1,6 @@
 //! Leaving the calling thread's current context as it was.
 
-use crate::Device;
+use super::Context;
 use cudarc::driver::{result, sys};
 
 /// Makes current again, when it is dropped, the context that was when it was made. It is for the span of
@@ -12,14 +12,12 @@ pub struct CallersContext(Option<usize>);
 impl CallersContext {
     /// Before opening a GPU.
     pub fn keep() -> Self {
-        Self(super::start_driver().ok().and_then(|()| current()))
+        Self(super::driver::start_driver().ok().and_then(|()| current()))
     }
 
-    /// Before using or dropping `device`. If its own context is current, that may not outlive it.
-    pub fn keep_beside(device: &Device) -> Self {
-        Self(
-            device.cuda().and_then(|own| current().filter(|&kept| kept != own.0.cu_ctx() as usize)),
-        )
+    /// If `own` is current, nothing is kept, since that may not outlive its device.
+    pub(crate) fn keep_unless(own: &Context) -> Self {
+        Self(current().filter(|&kept| kept != own.0.cu_ctx() as usize))
     }
 }
 

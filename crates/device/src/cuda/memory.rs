@@ -1,7 +1,8 @@
 //! GPU allocations and page-locked host memory.
 
-use super::{Context, During};
-use crate::{Device, Error, Result};
+use super::Context;
+use super::driver::During;
+use crate::{Error, Result};
 use cudarc::driver::sys::{self, CUresult};
 
 fn allocated(status: CUresult, memory: &'static str, bytes: usize) -> Result<()> {
@@ -64,9 +65,7 @@ pub struct PinnedBuffer {
 unsafe impl Send for PinnedBuffer {}
 
 impl PinnedBuffer {
-    /// `len` bytes for transfers with the GPU `device`.
-    pub fn new(device: &Device, len: usize) -> Result<Self> {
-        let context = device.cuda().ok_or_else(|| Error::needs_gpu("pin memory"))?.clone();
+    pub(crate) fn on(context: Context, len: usize) -> Result<Self> {
         context.bind()?;
         let mut start = std::ptr::null_mut();
         // SAFETY: the driver writes one address. No flags: write-combined memory is slow to read.

@@ -1,7 +1,8 @@
 //! Loading a cubin and finding its kernels.
 
-use super::{Context, During};
-use crate::kernel::Shape;
+use super::Context;
+use super::driver::During;
+use crate::layout::Shape;
 use crate::toolchain::Nvrtc;
 use crate::{Error, Program, Properties, Result};
 use cudarc::driver::result;

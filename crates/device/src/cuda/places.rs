@@ -1,24 +1,15 @@
 //! Several places to run in: parts of one GPU, which CUDA calls green contexts, and GPUs that reach each
 //! other's memory.
 
-use super::stream::Origin;
-use super::{Context, During, Stream};
+use super::driver::During;
+use super::stream::{Green, Origin};
+use super::{Context, Stream};
 use crate::{Properties, Result};
 use cudarc::driver::sys::{self, CUresult};
 use std::ptr::null_mut;
 
 /// The first driver that makes a stream in a green context.
 const OLDEST_DRIVER: (u32, u32) = (12, 5);
-
-/// Some of a GPU's multiprocessors. It shares the primary context's memory and kernels.
-pub(super) struct Green(sys::CUgreenCtx);
-
-impl Drop for Green {
-    fn drop(&mut self) {
-        // SAFETY: the handle is ours, and its one stream has been destroyed.
-        unsafe { sys::cuGreenCtxDestroy(self.0) };
-    }
-}
 
 impl Context {
     /// A stream for each of `count` equal parts, with its number of multiprocessors. None if the driver

@@ -1,8 +1,9 @@
 //! What a CUDA stream can queue: copies, launches, events and graphs.
 
-use super::{Context, During, Function, failure, library};
-use crate::kernel::Shape;
-use crate::{Error, Result, SliceMut};
+use super::driver::{During, failure, library};
+use super::{Context, Function};
+use crate::layout::Shape;
+use crate::{Error, Result};
 use cudarc::driver::CudaStream;
 use cudarc::driver::sys::{self, CUresult};
 use std::ffi::c_void;
@@ -19,8 +20,18 @@ pub(crate) struct Stream {
 pub(super) enum Origin {
     Own,
     /// Our own, and held to these multiprocessors.
-    Part(#[expect(dead_code, reason = "it is held for its destructor")] super::places::Green),
+    Part(#[expect(dead_code, reason = "it is held for its destructor")] Green),
     Lent(Arc<CudaStream>),
+}
+
+/// Some of a GPU's multiprocessors. It shares the primary context's memory and kernels.
+pub(super) struct Green(pub sys::CUgreenCtx);
+
+impl Drop for Green {
+    fn drop(&mut self) {
+        // SAFETY: the handle is ours, and its one stream has been destroyed.
+        unsafe { sys::cuGreenCtxDestroy(self.0) };
+    }
 }
 
 // SAFETY: the driver's handles may be used from any thread that has bound their context.
@@ -94,14 +105,14 @@ impl Stream {
         unsafe { sys::cuMemcpyAsync(to, from, bytes, self.bound()?) }.during("copy memory")
     }
 
-    pub fn fill(&self, to: SliceMut<u8>, byte: u8) -> Result<()> {
-        let to = to.slice();
-        if to.is_empty() {
+    /// # Safety
+    /// `to` has `bytes` bytes until they are set.
+    pub unsafe fn fill(&self, to: u64, bytes: usize, byte: u8) -> Result<()> {
+        if bytes == 0 {
             return Ok(());
         }
-        // SAFETY: the slice is borrowed exclusively.
-        unsafe { sys::cuMemsetD8Async(to.address(), byte, to.len(), self.bound()?) }
-            .during("fill memory")
+        // SAFETY: passed on to the caller.
+        unsafe { sys::cuMemsetD8Async(to, byte, bytes, self.bound()?) }.during("fill memory")
     }
 
     /// # Safety

@@ -1,10 +1,12 @@
 //! One block in flight: its threads' fibers, and the barriers and warp operations between them.
 
+use super::GuardedMemory;
 use super::abi::{Operation, Request, Thread};
-use super::grid::Launch;
+use super::dice::Dice;
+use super::launch::Launch;
+use super::rules::Rules;
 use super::stacks::Stacks;
 use super::warp::{self, LANES, lanes};
-use super::{Dice, GuardedMemory, Rules};
 use corosensei::{Coroutine, CoroutineResult};
 
 /// A warp that could go on gives way one time in this many, and so does a thread at an atomic.

@@ -1,11 +1,11 @@
 //! One launch: blocks start in a random order, and a few at a time take turns.
 
-use super::abi::Enter;
+use super::GuardedMemory;
 use super::block::Block;
+use super::dice::Dice;
+use super::launch::Launch;
+use super::rules::{POISON, Rules};
 use super::stacks::Stacks;
-use super::{Dice, GuardedMemory, POISON, Rules};
-use crate::kernel::Shape;
-use std::ffi::c_void;
 
 const BLOCKS_IN_FLIGHT: usize = 3;
 
@@ -15,16 +15,6 @@ const LONGEST_TURN: u32 = 200;
 /// Once every block in flight has read flags this often while doing nothing else, none can be
 /// waiting for another of them.
 const HOPELESS_POLLS: u64 = 200_000;
-
-pub struct Launch<'a> {
-    pub enter: Enter,
-    /// The `__shared__` variables that are swapped between blocks in flight.
-    pub static_shared: *mut [u8],
-    pub rules: Rules,
-    pub blocks: u32,
-    pub shape: Shape,
-    pub arguments: &'a [*mut c_void],
-}
 
 impl Launch<'_> {
     /// # Safety

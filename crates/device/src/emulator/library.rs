@@ -2,7 +2,7 @@
 
 use super::abi::Enter;
 use super::linux;
-use crate::kernel::Shape;
+use crate::layout::Shape;
 use crate::toolchain::Compiler;
 use crate::{Program, Result};
 use std::ffi::c_void;

@@ -1,7 +1,7 @@
 //! What the emulator needs from the operating system.
 
-use super::POISON;
-use crate::memory::ALIGNMENT;
+use super::rules::POISON;
+use crate::layout::ALIGNMENT;
 use crate::{Error, Result};
 use std::ffi::{c_int, c_void};
 use std::ptr::{null_mut, slice_from_raw_parts_mut};

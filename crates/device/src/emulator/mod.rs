@@ -8,10 +8,13 @@
 
 mod abi;
 mod block;
+mod dice;
 mod grid;
+mod launch;
 mod library;
 #[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
 mod linux;
+mod rules;
 pub mod runtime;
 mod stacks;
 mod warp;
@@ -19,36 +22,14 @@ mod warp;
 pub(crate) use library::Function;
 pub(crate) use linux::GuardedMemory;
 
-use crate::kernel::Shape;
+use crate::layout::Shape;
 use crate::toolchain::Compiler;
 use crate::{Program, Properties, Result};
+use dice::Dice;
+use rules::Rules;
 use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-
-/// What fresh memory holds. As a number it is large, and as a flag it is set.
-const POISON: u8 = 0xA5;
-
-/// How much a launch gets away with.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Rules {
-    /// Only what CUDA documents, as our own kernels must keep to.
-    Strict,
-    /// Also what works on real GPUs: blocks start in order, and threads that have returned are not
-    /// waited for. Blocks run one at a time.
-    Lenient,
-}
-
-impl Rules {
-    /// CUDA allows a thread 512 KiB of local arrays, of which our kernels use little.
-    fn stack_bytes(self) -> usize {
-        if self == Self::Lenient { 640 << 10 } else { 128 << 10 }
-    }
-
-    fn excuses(self, lanes: u32) -> u32 {
-        if self == Self::Lenient { lanes } else { 0 }
-    }
-}
 
 /// Which GPU's limits to emulate, and the seed of its scheduling.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -115,31 +96,8 @@ impl Emulator {
     ) -> std::result::Result<(), String> {
         let (enter, static_shared) = (function.enter, function.static_shared());
         let launch =
-            grid::Launch { enter, static_shared, rules: Rules::Strict, blocks, shape, arguments };
+            launch::Launch { enter, static_shared, rules: Rules::Strict, blocks, shape, arguments };
         // SAFETY: passed on to the caller.
         unsafe { launch.run(Dice::new(self.seed.fetch_add(1, Ordering::Relaxed)), || ()) }
-    }
-}
-
-/// The scheduler's random choices, from a linear congruential generator.
-struct Dice(u64);
-
-impl Dice {
-    fn new(seed: u64) -> Self {
-        Self(seed.wrapping_mul(0x9E37_79B9_7F4A_7C15))
-    }
-
-    #[inline]
-    fn below(&mut self, bound: u32) -> u32 {
-        self.0 =
-            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (((self.0 >> 32) * u64::from(bound)) >> 32) as u32
-    }
-
-    /// One of the set bits of `mask`, which has some.
-    #[inline]
-    fn pick_bit(&mut self, mask: u32) -> usize {
-        let start = self.below(32);
-        ((mask.rotate_right(start).trailing_zeros() + start) % 32) as usize
     }
 }

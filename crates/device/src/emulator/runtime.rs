@@ -3,10 +3,12 @@
 //! Device memory is closed except while a kernel or a copy runs, so host code that reads it crashes,
 //! as it would with a real GPU.
 
+use super::GuardedMemory;
 use super::abi::Enter;
-use super::grid::Launch;
-use super::{Dice, GuardedMemory, Rules};
-use crate::kernel::Shape;
+use super::dice::Dice;
+use super::launch::Launch;
+use super::rules::Rules;
+use crate::layout::Shape;
 use std::ffi::c_void;
 use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

@@ -1,7 +1,7 @@
 //! The results of warp operations.
 
-use super::Rules;
 use super::abi::{Operation, Request};
+use super::rules::Rules;
 
 pub const LANES: usize = 32;
 

@@ -6,20 +6,9 @@ mod tokens;
 pub use outline::{Function, Outline};
 pub use tokens::{Token, closing, opening, tokens};
 
-/// A file's text, whichever editor saved it. Bytes that are no UTF-8 are in comments, as a rule.
+/// A source file's text, with plain line ends.
 pub fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(
-            &rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>(),
-        )
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }
-    .replace("\r\n", "\n")
-    .replace('\r', "\n")
+    gpusort_files::decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The paths that `text` includes.

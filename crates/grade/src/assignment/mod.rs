@@ -1,11 +1,12 @@
 //! An assignment: what to submit, and how it is tested and scored. Each is a TOML file.
 
+mod pattern;
 mod sizes;
 mod validate;
 
+pub(crate) use pattern::Pattern;
 pub(crate) use sizes::Sizes;
 
-use crate::input::Pattern;
 use crate::{Error, Result};
 use gpusort_foreign::{Entry, source};
 use serde::{Deserialize, Serialize};

@@ -5,20 +5,43 @@
 //! A library's sort is found among the symbols of what was built, however its name was spelt. Any
 //! other name is found in the source that the entry point reaches.
 
-use super::parts::{Parts, has_row};
+use super::sources::{Sources, has_row};
 use crate::Assignment;
-use crate::fault::{Fault, Kind};
+use crate::fault::{Fault, Kind, Stop};
 use gpusort_foreign::source::{Outline, Token};
+use object::{Object, ObjectSymbol};
 use std::collections::HashSet;
 
-/// Host sorts, and what they leave among the symbols. The linker drops all that is not reached.
-const HOST_TRACES: [(&str, &str); 3] = [
-    ("std::sort", "__introsort"),
-    ("std::stable_sort", "__merge_without_buffer"),
-    ("qsort", "\0qsort@"),
+/// What a library's sort leaves among the symbols.
+#[derive(Clone, Copy)]
+enum Trace {
+    /// A C function is imported under its own name.
+    Import(&'static str),
+    /// A C++ template is defined in the library, under a mangled name that holds this.
+    Template(&'static str),
+}
+
+impl Trace {
+    fn is_in(self, library: &object::File) -> bool {
+        match self {
+            Self::Import(name) => library
+                .dynamic_symbols()
+                .any(|symbol| symbol.is_undefined() && symbol.name() == Ok(name)),
+            Self::Template(part) => {
+                library.symbols().any(|symbol| symbol.name().is_ok_and(|name| name.contains(part)))
+            }
+        }
+    }
+}
+
+/// Host sorts, and their traces. The linker drops all that is not reached.
+const HOST_TRACES: [(&str, Trace); 3] = [
+    ("std::sort", Trace::Template("__introsort")),
+    ("std::stable_sort", Trace::Template("__merge_without_buffer")),
+    ("qsort", Trace::Import("qsort")),
 ];
 
-/// The same for CUB's sorts, which Thrust's use. Kernels are kept whether reached or not.
+/// The templates of CUB's sorts, which Thrust's use. Kernels are kept whether reached or not.
 const DEVICE_TRACES: [&str; 3] = ["DeviceRadixSort", "DeviceMergeSort", "DeviceSegmentedSort"];
 const DEVICE_LIBRARIES: [&str; 2] = ["thrust", "cub"];
 
@@ -26,14 +49,14 @@ fn fault(name: &str) -> Fault {
     Kind::Banned.because(format!("this assignment does not allow {name}"))
 }
 
-pub fn in_source(parts: &Parts, assignment: &Assignment) -> Result<(), Fault> {
-    let reached = reachable(&parts.outlines, assignment.function());
+pub fn in_source(sources: &Sources, assignment: &Assignment) -> Result<(), Fault> {
+    let reached = reachable(&sources.outlines, assignment.function());
     let is_used = |name: &&String| {
         let spelt: Vec<&str> = name.split("::").flat_map(|word| [":", ":", word]).skip(2).collect();
         // As a scope, a call, a template or the target of an alias, and not as a variable.
         let uses = [":", "(", "<"].map(|next| [&spelt[..], &[next]].concat());
         let alias = [&["="], &spelt[..], &[";"]].concat();
-        uses.iter().chain([&alias]).any(|row| has_row(&reached, row)) && !parts.defines(name)
+        uses.iter().chain([&alias]).any(|row| has_row(&reached, row)) && !sources.defines(name)
     };
     let mut names = assignment
         .banned
@@ -42,23 +65,25 @@ pub fn in_source(parts: &Parts, assignment: &Assignment) -> Result<(), Fault> {
     names.find(is_used).map_or(Ok(()), |name| Err(fault(name)))
 }
 
-pub fn in_library(library: &[u8], parts: &Parts, assignment: &Assignment) -> Result<(), Fault> {
+pub fn in_library(library: &[u8], sources: &Sources, assignment: &Assignment) -> Result<(), Stop> {
     let is_banned = |name: &str| assignment.banned.iter().any(|banned| banned == name);
-    let holds = |trace: &str| library.windows(trace.len()).any(|window| window == trace.as_bytes());
+    let file = object::File::parse(library)
+        .map_err(|error| Stop::Machine(format!("the compiler's output cannot be read: {error}")))?;
     if let Some((name, _)) =
-        HOST_TRACES.iter().find(|(name, trace)| is_banned(name) && holds(trace))
+        HOST_TRACES.iter().find(|(name, trace)| is_banned(name) && trace.is_in(&file))
     {
-        return Err(fault(name));
+        return Err(fault(name).into());
     }
     // What is reached names neither library, so a function that does is the student's own test.
     let in_a_test =
-        parts.defines("main") && DEVICE_LIBRARIES.iter().any(|name| parts.has(&[name, ":"]));
-    let is_cubs = |trace: &&str| holds(trace) && !parts.defines(trace);
+        sources.defines("main") && DEVICE_LIBRARIES.iter().any(|name| sources.has(&[name, ":"]));
+    let is_cubs =
+        |trace: &&'static str| Trace::Template(trace).is_in(&file) && !sources.defines(trace);
     if DEVICE_LIBRARIES.into_iter().all(is_banned)
         && !in_a_test
         && DEVICE_TRACES.iter().any(is_cubs)
     {
-        return Err(fault("Thrust's and CUB's sorts"));
+        return Err(fault("Thrust's and CUB's sorts").into());
     }
     Ok(())
 }
@@ -129,7 +154,7 @@ mod tests {
         )
         .unwrap();
         in_source(
-            &Parts::of(&Submission::of(&[("a.cu", source)]), &assignment).unwrap(),
+            &Sources::of(&Submission::of(&[("a.cu", source)]), &assignment).unwrap(),
             &assignment,
         )
         .is_err()

@@ -1,8 +1,8 @@
 //! Running a compiler on a submission, confined.
 
-use super::Parts;
+use super::Sources;
 use super::layout::{UNIT, lay_out};
-use super::parts::has_row;
+use super::sources::has_row;
 use crate::Assignment;
 use crate::child::{Job, Work};
 use crate::fault::{Fault, Kind, Stop};
@@ -48,15 +48,17 @@ pub fn compile(
     setup: &Setup,
     target: Target,
     assignment: &Assignment,
-    parts: &Parts,
+    sources: &Sources,
 ) -> Result<TempDir, Stop> {
     let folder = setup.new_folder()?;
-    let units = lay_out(folder.path(), target == Target::Emulator, assignment, parts)?;
+    let units = lay_out(folder.path(), target == Target::Emulator, assignment, sources)?;
     let limits = &assignment.limits;
     let sandbox =
         setup.sandbox(folder.path(), None, Some(u64::from(limits.memory_mib).max(2048) << 20));
-    let job =
-        Job { work: Work::Compile(command(setup, target, parts, units)?), sandbox: Some(sandbox) };
+    let job = Job {
+        work: Work::Compile(command(setup, target, sources, units)?),
+        sandbox: Some(sandbox),
+    };
     let (mut process, start) = (Process::start(job.command(folder.path(), &[])?)?, Instant::now());
     let failure = loop {
         match process.wait(Process::TICK)? {
@@ -93,7 +95,7 @@ pub fn compile(
 fn command(
     setup: &Setup,
     target: Target,
-    parts: &Parts,
+    sources: &Sources,
     units: Vec<String>,
 ) -> Result<Vec<OsString>, Stop> {
     let (compiler, mut options) = match target {
@@ -112,10 +114,10 @@ fn command(
                 .map(String::from),
         );
         // This option brings in headers whose names may clash with a student's, so it is given only if needed.
-        let has_lambda = ["__device__", "__host__"].iter().any(|word| parts.has(&["]", word]));
+        let has_lambda = ["__device__", "__host__"].iter().any(|word| sources.has(&["]", word]));
         options.extend(has_lambda.then(|| "--extended-lambda".into()));
         let launches_from_a_kernel =
-            parts.device_functions().any(|body| has_row(body, &["<", "<", "<"]));
+            sources.device_functions().any(|body| has_row(body, &["<", "<", "<"]));
         options.extend((units.len() > 1 || launches_from_a_kernel).then(|| "-rdc=true".into()));
     }
     options.extend(

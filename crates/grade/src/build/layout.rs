@@ -3,8 +3,8 @@
 //! The student's files go in `submission/`, where their own includes find them first. Ours and the
 //! assignment's go in `include/`. The compiler is given only names of ours, since nvcc hands them to a shell.
 
-use super::parts::{Parts, file_name};
-use super::{emulate, gaps};
+use super::sources::{Sources, file_name};
+use super::{emulate, emulator_limits};
 use crate::Assignment;
 use crate::class::is_cuda;
 use gpusort_foreign::source::includes;
@@ -21,7 +21,7 @@ pub fn lay_out(
     folder: &Path,
     is_emulated: bool,
     assignment: &Assignment,
-    parts: &Parts,
+    sources: &Sources,
 ) -> io::Result<Vec<String>> {
     let write = |path: &str, text: &str| {
         let path = folder.join(path);
@@ -30,7 +30,7 @@ pub fn lay_out(
     };
     let adapted = |text: &str| if is_emulated { emulate::rewrite(text) } else { text.into() };
     let texts =
-        parts.files.values().copied().chain(assignment.header_texts.values().map(|text| &**text));
+        sources.files.values().copied().chain(assignment.header_texts.values().map(|text| &**text));
     let is_plain = |path: &&str| {
         path.len() < 100 && path.split('/').all(|part| !part.is_empty() && !part.starts_with('.'))
     };
@@ -38,8 +38,9 @@ pub fn lay_out(
 
     // Where one included name is another's folder, a write fails and the compiler will say so.
     if is_emulated {
-        for header in
-            included.iter().filter(|path| gaps::looks_like_cuda(path) && **path != "atomic")
+        for header in included
+            .iter()
+            .filter(|path| emulator_limits::looks_like_cuda(path) && **path != "atomic")
         {
             let _ = write(&format!("include/{header}"), &emptied(header));
         }
@@ -54,17 +55,17 @@ pub fn lay_out(
             _ => {}
         }
     }
-    for (path, text) in &parts.files {
+    for (path, text) in &sources.files {
         write(&format!("submission/{path}"), &adapted(text))?;
     }
     // The student's own build has an -I for a header in another folder.
-    let beside_entry = parts.compiled[0].trim_end_matches(file_name(parts.compiled[0]));
+    let beside_entry = sources.compiled[0].trim_end_matches(file_name(sources.compiled[0]));
     for header in included
         .iter()
-        .filter(|header| !parts.files.contains_key(&*format!("{beside_entry}{header}")))
+        .filter(|header| !sources.files.contains_key(&*format!("{beside_entry}{header}")))
     {
         if let Some(path) =
-            parts.files.keys().find(|path| format!("/{path}").ends_with(&format!("/{header}")))
+            sources.files.keys().find(|path| format!("/{path}").ends_with(&format!("/{header}")))
         {
             let _ =
                 write(&format!("include/{header}"), &format!("#include \"submission/{path}\"\n"));
@@ -93,13 +94,16 @@ pub fn lay_out(
         let name = format!("{UNIT}{index}.{extension}");
         write(&name, &text).map(|()| name)
     };
-    parts.compiled.iter().enumerate().map(unit).collect()
+    sources.compiled.iter().enumerate().map(unit).collect()
 }
 
 /// Stands in for a header of CUDA's that the emulator lacks. Many are included and never used, though
 /// code may lean on what a C++ library includes in turn.
 fn emptied(header: &str) -> String {
-    match gaps::LIBRARIES.iter().find(|library| header.starts_with(&format!("{library}/"))) {
+    match emulator_limits::LIBRARIES
+        .iter()
+        .find(|library| header.starts_with(&format!("{library}/")))
+    {
         Some(library) => format!(
             "#include <algorithm>\n#include <iostream>\n#include <vector>\nnamespace {library} {{}}\n"
         ),

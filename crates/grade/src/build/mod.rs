@@ -3,12 +3,12 @@
 mod banned;
 mod compile;
 mod emulate;
-mod gaps;
+mod emulator_limits;
 mod layout;
-mod parts;
+mod sources;
 
-pub use gaps::Doubts;
-pub use parts::{Parts, guess_entry};
+pub use emulator_limits::Doubts;
+pub use sources::{Sources, guess_entry};
 
 use crate::fault::{Fault, Stop};
 use crate::setup::Setup;
@@ -37,32 +37,32 @@ pub fn build(
     assignment: &Assignment,
     submission: &Submission,
 ) -> Result<Built, Stop> {
-    let parts = Parts::of(submission, assignment)?;
-    banned::in_source(&parts, assignment)?;
-    let folder = compile_for_device(setup, assignment, &parts).map_err(|stop| {
+    let sources = Sources::of(submission, assignment)?;
+    banned::in_source(&sources, assignment)?;
+    let folder = compile_for_device(setup, assignment, &sources).map_err(|stop| {
         match (stop, submission.unread.first()) {
             (Stop::Fault(_), Some(unread)) => {
                 Stop::Unclear(format!("it does not compile without {unread}"))
             }
-            (Stop::Fault(fault), None) if !parts.defines(assignment.function()) => {
+            (Stop::Fault(fault), None) if !sources.defines(assignment.function()) => {
                 Fault { detail: format!("it must define {}", assignment.signature()), ..fault }
                     .into()
             }
             (stop, _) => stop,
         }
     })?;
-    let doubts = if setup.gpu.is_some() { Doubts::default() } else { Doubts::of(&parts) };
+    let doubts = if setup.gpu.is_some() { Doubts::default() } else { Doubts::of(&sources) };
     let built = Built { folder, doubts };
-    banned::in_library(&std::fs::read(built.library())?, &parts, assignment)?;
+    banned::in_library(&std::fs::read(built.library())?, &sources, assignment)?;
     Ok(built)
 }
 
 fn compile_for_device(
     setup: &Setup,
     assignment: &Assignment,
-    parts: &Parts,
+    sources: &Sources,
 ) -> Result<TempDir, Stop> {
-    let compile = |target| compile::compile(setup, target, assignment, parts);
+    let compile = |target| compile::compile(setup, target, assignment, sources);
     if let Some(gpu) = &setup.gpu {
         return compile(Target::Gpu(gpu.architecture));
     }
@@ -71,7 +71,7 @@ fn compile_for_device(
     let whole = Target::Gpu(ARCHITECTURE_WITHOUT_A_GPU);
     let fault = match compile(Target::Emulator) {
         Ok(folder) => {
-            ask_nvcc(if parts.compiled.len() == 1 {
+            ask_nvcc(if sources.compiled.len() == 1 {
                 Target::Check(ARCHITECTURE_WITHOUT_A_GPU)
             } else {
                 whole
@@ -85,11 +85,11 @@ fn compile_for_device(
     if let Some(folder) = &accepted {
         banned::in_library(
             &std::fs::read(folder.path().join(compile::LIBRARY))?,
-            parts,
+            sources,
             assignment,
         )?;
     }
-    let gap = gaps::explaining(&fault.printed, parts)
+    let lack = emulator_limits::explaining(&fault.printed, sources)
         .or(accepted.map(|_| "nvcc compiles it, and the emulator cannot".into()));
-    Err(gap.map_or(fault.into(), Stop::NeedsGpu))
+    Err(lack.map_or(fault.into(), Stop::NeedsGpu))
 }

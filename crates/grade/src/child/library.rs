@@ -1,6 +1,6 @@
 //! Calling a submission's library on the arrays that the parent sends.
 
-use super::Outcome;
+use super::job::Outcome;
 use super::wire::{Frame, LONGEST_ERROR, Load, Signal};
 use crate::judge::{GUARD_BYTES, array_bytes, array_names};
 use gpusort_device::emulated_runtime::{SERVICES, Services, progress};

@@ -1,73 +1,18 @@
 //! The child process: it confines itself, and then compiles or runs one thing.
 
+mod job;
 mod library;
 mod reference;
 pub mod wire;
 
+pub use job::{Job, Work};
+
 use crate::sandbox::Sandbox;
 use gpusort_core::GpuSort;
-use gpusort_foreign::Entry;
-use serde::{Deserialize, Serialize};
-use std::ffi::OsString;
+use job::{JOB_VARIABLE, Outcome};
 use std::io::Write;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-
-/// Holds the child's [`Job`].
-const JOB_VARIABLE: &str = "GPUSORT_GRADING";
-
-/// All that a confined child sees of the environment, by prefix.
-const INHERITED: [&str; 6] =
-    ["PATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVCC_", "NV_"];
-
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Work {
-    /// Prints what could not be confined, a line each.
-    Probe,
-    /// Becomes this command.
-    Compile(Vec<OsString>),
-    /// Starts this program again for that work. A tool starts threads in a process before it can
-    /// confine itself; this ends them, and their successors are confined.
-    Afresh(Box<Work>),
-    /// Runs a submission's library for the parent, which is at the other end of standard input.
-    /// `l2_bytes` is none on the emulator.
-    Run { library: PathBuf, entry: Entry, l2_bytes: Option<usize> },
-    /// Prints the seconds that an assignment's reference sort takes.
-    TimeReference { assignment: String },
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Job {
-    pub work: Work,
-    /// None for our own code.
-    pub sandbox: Option<Sandbox>,
-}
-
-impl Job {
-    /// The command that starts it in the folder `home`, under a `tool` and its options if there is one.
-    pub fn command(&self, home: &Path, tool: &[OsString]) -> std::io::Result<Command> {
-        let words = [tool, &[std::env::current_exe()?.into()]].concat();
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).stdin(Stdio::null());
-        if self.sandbox.is_some() {
-            let is_inherited = |name: &OsString| {
-                INHERITED.iter().any(|prefix| name.to_string_lossy().starts_with(prefix))
-            };
-            command.env_clear().envs(std::env::vars_os().filter(|(name, _)| is_inherited(name)));
-            command
-                .current_dir(home)
-                .env("TMPDIR", home)
-                .env("HOME", home)
-                .envs([("LC_ALL", "C"), ("CUDA_CACHE_DISABLE", "1")]);
-        } else {
-            // They may say how to build the peers.
-            command.args(std::env::args_os().skip(1));
-        }
-        command.env(JOB_VARIABLE, serde_json::to_string(self)?);
-        Ok(command)
-    }
-}
+use std::process::Command;
 
 /// Whether this process was started by a grader.
 pub fn is_child() -> bool {
@@ -86,8 +31,6 @@ pub fn serve(sorts: &[Box<dyn GpuSort>]) -> ! {
     };
     std::process::exit(outcome.is_err().into())
 }
-
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 fn work(sorts: &[Box<dyn GpuSort>]) -> Outcome<String> {
     let job: Job = serde_json::from_str(&std::env::var(JOB_VARIABLE)?)?;

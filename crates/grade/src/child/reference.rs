@@ -1,10 +1,10 @@
 //! Timing the reference sort as a submission is timed: by the host's clock, from an idle device to an
 //! idle device, with transfers if the entry point takes host memory.
 
-use super::Outcome;
+use super::job::Outcome;
 use crate::Assignment;
+use crate::clocks::undisturbed_time;
 use crate::input::{Case, Input};
-use crate::speed::undisturbed_time;
 use gpusort_core::{Columns, Data, GpuSort, Options, Place, Scratch, Side, Sort};
 use gpusort_device::{Buffer, Device};
 use gpusort_foreign::Entry;

@@ -1,6 +1,6 @@
 //! Reading the files below a folder.
 
-use super::{File, is_litter, read_wanted};
+use super::file::{File, is_litter, read_wanted};
 use std::io;
 use std::path::Path;
 

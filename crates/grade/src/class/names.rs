@@ -1,6 +1,6 @@
 //! Telling from its path whose a file is.
 
-use super::{has_extension, is_cuda};
+use super::file::{has_extension, is_cuda};
 use serde::{Deserialize, Serialize};
 
 /// Whose a submission is.

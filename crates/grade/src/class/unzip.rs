@@ -1,6 +1,6 @@
 //! Reading a zip into memory. Nothing is unpacked onto the disk.
 
-use super::{File, is_litter, read_wanted};
+use super::file::{File, is_litter, read_wanted};
 use std::io::{Read, Seek};
 
 const MOST_ENTRIES: usize = 100_000;

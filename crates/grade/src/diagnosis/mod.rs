@@ -1,21 +1,20 @@
 //! Working out, from a visible test's failure, what a student can act on. It changes no mark.
 
 mod patterns;
+mod probes;
 mod shrink;
 
 use crate::examiner::{Examiner, Miss};
 use crate::fault::{Fault, Kind};
 use crate::input::{Case, Input};
 use crate::judge::first_difference;
+use probes::Probes;
 use serde::{Deserialize, Serialize};
-use std::time::{Duration, Instant};
+use shrink::SPELT_OUT;
 
-/// For each of shrinking and looking for patterns. On a GPU every failure costs a new process.
-const TIME: Duration = Duration::from_secs(3);
-
-/// An input of up to this many keys is shown whole, and spelt out in the command that repeats it.
+/// An input of up to this many keys is shown whole.
 const SHOWN_WHOLE: usize = 16;
-const SPELT_OUT: usize = 64;
+/// Of a longer one, this many keys around the first wrong one are shown.
 const WINDOW: usize = 8;
 
 /// A failure at its smallest.
@@ -28,25 +27,6 @@ pub struct Diagnosis {
     /// The option that repeats it, and its value.
     pub repeat: [String; 2],
     pub patterns: Vec<String>,
-}
-
-/// Extra runs, while time lasts.
-struct Probes<'e, 'a> {
-    examiner: &'e mut Examiner<'a>,
-    start: Instant,
-}
-
-impl<'e, 'a> Probes<'e, 'a> {
-    fn new(examiner: &'e mut Examiner<'a>) -> Self {
-        Self { examiner, start: Instant::now() }
-    }
-
-    /// None if time is up, or if the run tells nothing of the submission.
-    fn run(&mut self, input: &Input) -> Option<Result<(), Miss>> {
-        let outcome =
-            (self.start.elapsed() < TIME).then(|| self.examiner.attempt(input, false).map(drop))?;
-        outcome.as_ref().err().is_none_or(|miss| miss.fault().is_some()).then_some(outcome)
-    }
 }
 
 /// `origin` is the test and the case that `input` came from, unless the user gave the keys.

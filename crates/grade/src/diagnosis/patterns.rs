@@ -1,6 +1,6 @@
 //! What the failing inputs have in common.
 
-use super::Probes;
+use super::probes::Probes;
 use crate::examiner::Miss;
 use crate::input::{Case, Input, code, key_ends};
 

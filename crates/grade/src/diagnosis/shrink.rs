@@ -1,9 +1,12 @@
 //! Making a failing input smaller, while it keeps to the assignment and fails in the same way.
 
-use super::{Probes, SPELT_OUT};
+use super::probes::Probes;
 use crate::examiner::Miss;
 use crate::fault::Kind;
 use crate::input::{Input, bits_of, code, key_ends};
+
+/// An input of up to this many keys is spelt out in the command that repeats it.
+pub const SPELT_OUT: usize = 64;
 
 pub fn shrink(probes: &mut Probes, kind: Kind, mut input: Input, mut miss: Miss) -> (Input, Miss) {
     let assignment = probes.examiner.assignment;

@@ -1,8 +1,10 @@
 //! The skeleton and the instructions that students get.
 
-use super::ASSIGNMENT;
 use crate::Assignment;
 use gpusort_foreign::Entry;
+
+/// The name of the assignment's file in a kit.
+pub const ASSIGNMENT: &str = "assignment.toml";
 
 fn contract(entry: Entry) -> &'static str {
     match entry {

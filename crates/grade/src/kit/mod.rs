@@ -5,11 +5,9 @@ mod handout;
 use crate::assignment::PRESET_TESTS;
 use crate::{Assignment, Error, Result, write_file};
 use gpusort_core::Info;
-use handout::{instructions, skeleton};
+use handout::{ASSIGNMENT, instructions, skeleton};
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
-
-const ASSIGNMENT: &str = "assignment.toml";
 
 /// Writes the kit into `folder`, and gives the paths of its files. A preset becomes an assignment
 /// file to edit, which is never overwritten. All else is made from the assignment, so it is written

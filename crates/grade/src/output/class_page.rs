@@ -1,15 +1,15 @@
 //! What the instructor reads.
 
-use super::document::Document;
-use super::number;
+use super::score::number;
 use crate::{Grade, Status};
+use gpusort_page::{Page, Table};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-pub fn document(grades: &[Grade], stems: &[String], warnings: &[String]) -> Document {
+pub fn page(grades: &[Grade], stems: &[String], warnings: &[String]) -> Page<'static> {
     let (name, device) =
         grades.first().map_or(("", ""), |grade| (&grade.assignment, &grade.device));
-    let mut page = Document::new(format!("{name}: the class"));
+    let mut page = Page::new(format!("{name}: the class"));
     let count = |status| grades.iter().filter(|grade| grade.status() == status).count();
     let [passed, failed, ungraded] = [Status::Passed, Status::Failed, Status::Ungraded].map(count);
     page.paragraph(format!(
@@ -25,7 +25,10 @@ pub fn document(grades: &[Grade], stems: &[String], warnings: &[String]) -> Docu
         vec![grade.student().into(), grade.status().to_string(), score, grade.summary()]
     };
     let links = stems.iter().map(|stem| format!("feedback/{stem}.html")).collect();
-    page.table(&["student", "status", "score", "why"], grades.iter().map(row), links);
+    page.table(Table {
+        links,
+        ..Table::new(&["student", "status", "score", "why"], 4, grades.iter().map(row))
+    });
 
     let mut by_fault: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for grade in grades {
@@ -41,7 +44,7 @@ pub fn document(grades: &[Grade], stems: &[String], warnings: &[String]) -> Docu
         let rows = faults.iter().map(|(fault, students)| {
             vec![(*fault).into(), students.len().to_string(), students.join(", ")]
         });
-        page.table(&["fault", "students", "who"], rows, Vec::new());
+        page.table(Table::new(&["fault", "students", "who"], 3, rows));
     }
 
     page.heading("Speed");
@@ -60,7 +63,7 @@ pub fn document(grades: &[Grade], stems: &[String], warnings: &[String]) -> Docu
                 format!("{ratio:.2}"),
             ]
         });
-        page.table(&["student", "time", "times the reference's"], rows, Vec::new());
+        page.table(Table::new(&["student", "time", "times the reference's"], 3, rows));
     }
     page
 }

@@ -1,6 +1,6 @@
 //! Grades for other programs: `grades.csv`, JUnit XML and Gradescope's `results.json`.
 
-use super::number;
+use super::score::number;
 use crate::Grade;
 use crate::grade::Mark;
 use gpusort_files::escape::{printable_lines, spreadsheet_text};

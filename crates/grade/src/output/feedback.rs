@@ -1,11 +1,11 @@
 //! What a student reads.
 
-use super::document::{Document, aligned};
-use super::number;
+use super::score::number;
 use crate::Grade;
 use crate::diagnosis::Diagnosis;
 use crate::fault::Fault;
 use crate::grade::Mark;
+use gpusort_page::{Page, Table};
 
 /// The verdict in one sentence.
 pub fn verdict(grade: &Grade) -> String {
@@ -21,8 +21,8 @@ pub fn verdict(grade: &Grade) -> String {
     }
 }
 
-pub fn document(grade: &Grade) -> Document {
-    let mut page = Document::new(format!("{}: {}", grade.assignment, grade.student()));
+pub fn page(grade: &Grade) -> Page<'static> {
+    let mut page = Page::new(format!("{}: {}", grade.assignment, grade.student()));
     page.paragraph(verdict(grade));
     if let Some(fault) = &grade.refusal {
         page.heading(sentence(fault));
@@ -35,7 +35,7 @@ pub fn document(grade: &Grade) -> Document {
                 .map_or("-".into(), |score| format!("{} of {}", number(Some(score)), mark.weight));
             vec![mark.name.clone(), marks, mark.result()]
         };
-        page.table(&["test", "marks", "result"], grade.marks().map(row), Vec::new());
+        page.table(Table::new(&["test", "marks", "result"], 3, grade.marks().map(row)));
     }
     if let Some(diagnosis) = &grade.diagnosis {
         add_diagnosis(&mut page, diagnosis, &grade.command);
@@ -52,10 +52,12 @@ fn sentence(fault: &Fault) -> String {
     text[..1].to_uppercase() + &text[1..]
 }
 
-fn add_diagnosis(page: &mut Document, diagnosis: &Diagnosis, command: &[String]) {
+fn add_diagnosis(page: &mut Page, diagnosis: &Diagnosis, command: &[String]) {
     page.heading(format!("A failing input, with n = {}", diagnosis.len));
     page.paragraph(sentence(&diagnosis.fault) + ".");
-    page.code(&aligned(&diagnosis.rows, true));
+    if let [indices, rows @ ..] = &diagnosis.rows[..] {
+        page.code(&Table { header: indices.clone(), ..Table::new(&[], 1, rows.to_vec()) }.text());
+    }
     for pattern in &diagnosis.patterns {
         page.paragraph(format!("In the runs that were tried, it {pattern}."));
     }

@@ -1,9 +1,10 @@
 //! Filling in the instructor's own Canvas gradebook or Moodle grading worksheet. Every other cell
 //! stays as it was.
 
-use super::{feedback, number};
+use super::feedback;
+use super::score::number;
 use crate::{Error, Grade, Result};
-use gpusort_files::escape::markup;
+use gpusort_page::html_text;
 use std::path::Path;
 
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";
@@ -33,33 +34,28 @@ impl Gradebook {
     pub fn open(path: &Path, column: Option<&str>) -> Result<Self> {
         let refuse = |cause: String| Error::file("fill in", path, cause);
         let bytes = std::fs::read(path).map_err(|error| refuse(error.to_string()))?;
-        let text = match bytes[..] {
-            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => gpusort_foreign::source::decode(&bytes),
-            _ => String::from_utf8(bytes)
-                .map_err(|_| refuse("it is not UTF-8; use the file as it was exported".into()))?,
-        };
-        Self::parse(&text, column).map_err(refuse)
+        let (text, is_unicode) = gpusort_files::decode(&bytes);
+        // It is written back, so a wrong guess at its encoding would change the students' names.
+        if !is_unicode {
+            return Err(refuse("it is not UTF-8; use the file as it was exported".into()));
+        }
+        let book = Self::parse(&text, column).map_err(refuse)?;
+        Ok(Self { has_byte_order_mark: bytes.starts_with(BYTE_ORDER_MARK.as_bytes()), ..book })
     }
 
     fn parse(text: &str, column: Option<&str>) -> std::result::Result<Self, String> {
-        let body = text.trim_start_matches(BYTE_ORDER_MARK);
-        let delimiter = body.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
+        let delimiter = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
         let reader = csv::ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
             .delimiter(delimiter)
-            .from_reader(body.as_bytes());
+            .from_reader(text.as_bytes());
         let rows = reader
             .into_deserialize()
             .collect::<csv::Result<_>>()
             .map_err(|error| error.to_string())?;
-        let mut book = Self {
-            rows,
-            delimiter,
-            has_byte_order_mark: body != text,
-            system: System::Moodle,
-            column: 0,
-        };
+        let mut book =
+            Self { rows, delimiter, has_byte_order_mark: false, system: System::Moodle, column: 0 };
         if let (Some(_), Some(grade)) = (book.find("Identifier"), book.find("Grade")) {
             book.column = grade;
             let most = |row: &Vec<String>| book.cell(row, "Maximum Grade").and_then(read_number);
@@ -206,7 +202,7 @@ impl Gradebook {
             .map(|column| &mut row[column])
             .filter(|comment| comment.is_empty())
         {
-            *comment = markup(&feedback::verdict(grade));
+            *comment = html_text(&feedback::verdict(grade));
         }
         Ok(())
     }

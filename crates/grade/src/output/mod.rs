@@ -1,10 +1,10 @@
 //! Writing grades out, for students, the instructor and a course's systems.
 
 mod class_page;
-mod document;
 mod exports;
 mod feedback;
 mod gradebook;
+mod score;
 
 pub use gradebook::Gradebook;
 
@@ -39,10 +39,10 @@ impl Reports {
         let write = |name: &str, text: String| write_file(&self.folder.join(name), text);
         let stems = file_stems(grades);
         for (grade, stem) in grades.iter().zip(&stems) {
-            write(&format!("feedback/{stem}.html"), feedback::document(grade).html())?;
+            write(&format!("feedback/{stem}.html"), feedback::page(grade).html())?;
             write(&format!("gradescope/{stem}/results.json"), exports::gradescope(grade))?;
         }
-        write("class.html", class_page::document(grades, &stems, warnings).html())?;
+        write("class.html", class_page::page(grades, &stems, warnings).html())?;
         write("junit.xml", exports::junit(grades).map_err(Error::machine)?)?;
         let table = exports::table(grades, &stems).map_err(Error::machine)?;
         let set_aside = self.set_aside_earlier(&table)?;
@@ -79,7 +79,7 @@ impl Reports {
 impl Grade {
     /// The student's feedback, as plain text.
     pub fn feedback(&self) -> String {
-        feedback::document(self).text()
+        feedback::page(self).text()
     }
 }
 
@@ -97,11 +97,6 @@ fn file_stems(grades: &[Grade]) -> Vec<String> {
         candidates.find(|candidate| taken.insert(candidate.to_lowercase())).unwrap_or(base)
     };
     grades.iter().map(stem).collect()
-}
-
-/// A score as every file has it: with no more decimals than it needs, and empty for none.
-fn number(score: Option<f64>) -> String {
-    score.map_or(String::new(), |score| ((score * 100.0).round() / 100.0).to_string())
 }
 
 #[cfg(test)]

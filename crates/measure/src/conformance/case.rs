@@ -1,7 +1,7 @@
 //! One test of the suite, and its input.
 
-use crate::cut::Cut;
 use crate::input::Input;
+use crate::segmenting::Segmenting;
 use gpusort_core::Task;
 use gpusort_keys::{Distribution, KeyType, Random};
 
@@ -20,7 +20,7 @@ pub enum Pattern {
 pub struct Case {
     pub(super) task: Task,
     pub(super) pattern: Pattern,
-    pub(super) cut: Option<Cut>,
+    pub(super) segmenting: Option<Segmenting>,
     pub(super) seed: u64,
     /// The arrays start this many elements past an aligned address.
     pub(super) offset: usize,
@@ -33,7 +33,7 @@ pub struct Case {
 
 impl Case {
     pub(super) fn input(&self) -> Input {
-        let mut input = self.keys_and_values().with_cut(self.cut, self.seed);
+        let mut input = self.keys_and_values().with_segmenting(self.segmenting, self.seed);
         if self.argsorts {
             input.set_values(|index| index);
         }
@@ -86,10 +86,13 @@ impl std::fmt::Display for Case {
         };
         let argsort = if self.argsorts { ", by argsort" } else { "" };
         let spare = if self.lends_spare { ", spare arrays lent" } else { "" };
-        let cut = self.cut.map(|cut| format!(", segment length {cut}")).unwrap_or_default();
+        let segmenting = self
+            .segmenting
+            .map(|segmenting| format!(", segment length {segmenting}"))
+            .unwrap_or_default();
         write!(
             f,
-            "{} ({pattern}{cut}, seed {}, offset {}{argsort}{spare})",
+            "{} ({pattern}{segmenting}, seed {}, offset {}{argsort}{spare})",
             self.task, self.seed, self.offset
         )
     }

@@ -3,7 +3,7 @@
 
 use super::Depth;
 use super::case::{Case, Pattern};
-use crate::cut::Cut;
+use crate::segmenting::Segmenting;
 use gpusort_core::{Family, GpuSort, Growth, Options, Task};
 use gpusort_device::{Device, DeviceKind};
 use gpusort_keys::{Distribution, KeyType, Random, ValueType};
@@ -92,12 +92,13 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
     let random = Random::new(0);
     let case = |(seed, (task, pattern)): (u64, (Task, Pattern))| {
         let [offset, lends_spare, repeats] = [0, 1, 2].map(|draw| random.fork(seed).below(draw, 4));
-        let cut = sort.takes_segments().then(|| cut(task.len, random.fork(!seed))).flatten();
+        let segmenting =
+            sort.takes_segments().then(|| segmenting(task.len, random.fork(!seed))).flatten();
         let argsorts = task.value != ValueType::None && seed % 4 == 0;
         Case {
             task,
             pattern,
-            cut,
+            segmenting,
             seed,
             offset: offset as usize,
             lends_spare: lends_spare < 2,
@@ -109,10 +110,10 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
 }
 
 /// Rows of any magnitude, wild lengths, or the whole array.
-fn cut(len: usize, random: Random) -> Option<Cut> {
+fn segmenting(len: usize, random: Random) -> Option<Segmenting> {
     let bits = random.below(0, u64::from(len.max(1).ilog2()) + 1);
     let row_len = ((1 << bits) + random.below(1, 3) as usize).max(2) - 1;
-    [None, Some(Cut::Rows(row_len)), Some(Cut::Wild)][random.below(2, 3) as usize]
+    [None, Some(Segmenting::Rows(row_len)), Some(Segmenting::Wild)][random.below(2, 3) as usize]
 }
 
 /// Ranges with the sign bit, with neither end of the key, with an odd and an even number of bytes,

@@ -1,6 +1,6 @@
 //! The host's side of `kernels/radix/adaptive_sweep.cu`.
 
-use crate::sweep::{Parts, Sweep, passes, sorted_bits};
+use crate::sweep::{Sweep, WorkspaceRanges, passes, sorted_bits};
 use gpusort_core::{Job, Layout, Memory, Result, Side};
 use gpusort_device::{Argument, Kernel, Program, Stream};
 
@@ -32,7 +32,7 @@ pub unsafe fn launch(
     kernel: &Kernel,
     stream: &Stream,
     memory: &Memory,
-    parts: &Parts,
+    parts: &WorkspaceRanges,
     only_if: Option<u64>,
 ) -> Result<()> {
     let (task, base) = (sweep.task, memory.workspace.slice().address());

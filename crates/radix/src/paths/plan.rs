@@ -2,7 +2,7 @@
 //! each field means.
 
 use super::sample_sort::SampleSort;
-use crate::sweep::Parts;
+use crate::sweep::WorkspaceRanges;
 use crate::tuning;
 use bytemuck::NoUninit;
 use gpusort_core::Layout;
@@ -81,7 +81,7 @@ pub struct Workspace {
     pub most_jobs: usize,
     /// The status, the first level's counters and the fallback's state, which the survey zeroes.
     pub zeroed: Range<usize>,
-    pub sweep: Parts,
+    pub sweep: WorkspaceRanges,
     pub bytes: usize,
 }
 

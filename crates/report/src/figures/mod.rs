@@ -4,19 +4,14 @@ mod by_distribution;
 mod by_size;
 mod transfers;
 
+pub use gpusort_page::Figure;
+
 use crate::group::{Group, Panel, by_types};
 use gpusort_core::Family;
 use gpusort_keys::ValueType;
 use gpusort_measure::Cell;
 use rayon::prelude::*;
 use std::collections::HashSet;
-
-/// One standalone plot.
-pub struct Figure {
-    pub name: String,
-    pub title: String,
-    pub svg: String,
-}
 
 pub struct Figures {
     pub heat_maps: Vec<Figure>,

@@ -1,53 +1,37 @@
-//! What a report's two pages say. `markdown` and `html` only set it.
+//! What a report's two pages say.
 
-mod html;
-mod markdown;
 mod setting;
 
 use crate::figures::{Figure, Figures};
 use crate::group::{Group, Panel};
-use crate::table::{Rows, untimed};
+use crate::table::{every_cell, untimed};
 use crate::{File, Report, findings, growth};
 use gpusort_measure::format_size;
+use gpusort_page::{Block, Page, Table};
 
 pub const MARKDOWN: &str = "report.md";
 pub const HTML: &str = "index.html";
-
-/// Near the start of each page, so that one of ours can be told from a user's own file.
-pub const MARK: &str = "<!-- Written by gpusort, which replaces this file. -->";
 
 const TITLE: &str = "Sort comparison";
 
 /// With more inputs than this, each is folded away.
 const MOST_UNFOLDED: usize = 3;
 
-/// A piece of a page. All its text is plain, and is escaped when set.
-enum Block<'a> {
-    Heading(u8, String),
-    Paragraph(String),
-    List(Vec<String>),
-    Table(Rows),
-    Figure(&'a Figure),
-    Command(String),
-    /// Hidden until its summary is clicked.
-    Folded(String, Vec<Block<'a>>),
-}
-
 pub fn pages(report: &Report, panels: &[Panel], figures: &Figures) -> [File; 2] {
-    let mut blocks = vec![Block::Heading(1, TITLE.into())];
+    let mut blocks = Vec::new();
     blocks.extend(report.runs.iter().map(|run| Block::Paragraph(setting::summary(run))));
     let found = findings::overall(panels);
     if !found.is_empty() {
-        blocks.extend([Block::Heading(2, "Findings".into()), Block::List(found)]);
+        blocks.extend([Block::Heading("Findings".into()), Block::List(found)]);
     }
     if !figures.heat_maps.is_empty() {
-        blocks.push(Block::Heading(2, "By distribution".into()));
+        blocks.push(Block::Heading("By distribution".into()));
         blocks.extend(figures.heat_maps.iter().map(Block::Figure));
     }
 
     let is_folded = panels.len() > MOST_UNFOLDED;
     let with_findings = panels.iter().map(|panel| panel.groups.len()).sum::<usize>() > 1;
-    blocks.extend(is_folded.then(|| Block::Heading(2, "By size".into())));
+    blocks.extend(is_folded.then(|| Block::Heading("By size".into())));
     for (panel, figures) in panels.iter().zip(&figures.of_panels) {
         let section = section(panel, figures, with_findings);
         if section.is_empty() {
@@ -55,7 +39,7 @@ pub fn pages(report: &Report, panels: &[Panel], figures: &Figures) -> [File; 2] 
         } else if is_folded {
             blocks.push(Block::Folded(panel.title(), section));
         } else {
-            blocks.push(Block::Heading(2, format!("On {}", panel.title())));
+            blocks.push(Block::Heading(format!("On {}", panel.title())));
             blocks.extend(section);
         }
     }
@@ -67,14 +51,15 @@ pub fn pages(report: &Report, panels: &[Panel], figures: &Figures) -> [File; 2] 
         .iter()
         .flat_map(|run| untimed(run.results).into_iter().map(|line| labelled(&run.label, line)));
     let lines: Vec<String> = lines.collect();
-    blocks.push(Block::Heading(2, "Cells without a time".into()));
+    blocks.push(Block::Heading("Cells without a time".into()));
     blocks.push(if lines.is_empty() {
         Block::Paragraph("None: no cell was skipped, wrong or failed.".into())
     } else {
         Block::List(lines)
     });
     blocks.extend(setting::blocks(report));
-    [(MARKDOWN, markdown::page(&blocks)), (HTML, html::page(&blocks))]
+    let page = Page { title: TITLE.into(), blocks };
+    [(MARKDOWN, page.markdown()), (HTML, page.html())]
         .map(|(name, text)| File { name: name.into(), text })
 }
 
@@ -91,17 +76,17 @@ fn section<'a>(panel: &Panel, figures: &'a [Figure], with_findings: bool) -> Vec
     blocks.extend(figures.iter().map(Block::Figure));
     for group in &panel.groups {
         if let Some(rows) = growth_rows(group) {
-            blocks.extend([Block::Heading(3, group.labelled("Growth")), Block::Table(rows)]);
+            blocks.extend([Block::Subheading(group.labelled("Growth")), Block::Table(rows)]);
         }
         blocks.extend(
-            Rows::of(group)
+            every_cell(group)
                 .map(|rows| Block::Folded(group.labelled("Every cell"), vec![Block::Table(rows)])),
         );
     }
     blocks
 }
 
-fn growth_rows(group: &Group) -> Option<Rows> {
+fn growth_rows(group: &Group) -> Option<Table> {
     let rows = group.lines.iter().filter_map(|line| {
         let fit = growth::fit(line)?;
         Some(vec![
@@ -113,7 +98,7 @@ fn growth_rows(group: &Group) -> Option<Rows> {
         ])
     });
     let header = ["algorithm", "fitted", "in theory", "its work", "over sizes"];
-    Some(Rows::new(&header, 1, rows)).filter(|table| !table.rows.is_empty())
+    Some(Table::new(&header, 1, rows)).filter(|table| !table.rows.is_empty())
 }
 
 /// The names of the figures that one of our Markdown pages shows.

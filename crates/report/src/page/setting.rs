@@ -1,10 +1,10 @@
 //! Where and how the results were measured.
 
-use super::Block;
 use crate::Report;
 use crate::report::Run;
-use crate::table::Rows;
 use crate::units::date;
+use gpusort_page::Block;
+use gpusort_page::Table;
 
 const METHOD: [&str; 5] = [
     "Every sort gets the same input and the same spare arrays. It is compiled and run once before it is timed, so its scratch memory is already allocated.",
@@ -28,16 +28,16 @@ pub fn summary(run: &Run) -> String {
 
 pub fn blocks(report: &Report) -> Vec<Block<'static>> {
     let mut blocks =
-        vec![Block::Heading(2, "Method".into()), Block::List(METHOD.map(Into::into).into())];
+        vec![Block::Heading("Method".into()), Block::List(METHOD.map(Into::into).into())];
     for run in &report.runs {
         let label = if run.label.is_empty() { String::new() } else { format!(" ({})", run.label) };
         let command: Vec<String> =
             run.results.command.iter().map(|word| shell_word(word)).collect();
         blocks.extend([
-            Block::Heading(2, format!("Machine and command{label}")),
-            Block::Table(Rows::new(&["what", "which"], 2, facts(run))),
+            Block::Heading(format!("Machine and command{label}")),
+            Block::Table(Table::new(&["what", "which"], 2, facts(run))),
             Block::Paragraph("This repeats the sweep:".into()),
-            Block::Command(command.join(" ")),
+            Block::Code(command.join(" ")),
         ]);
     }
     blocks

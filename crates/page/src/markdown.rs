@@ -1,16 +1,19 @@
 //! Setting a page as Markdown.
 
-use super::{Block, MARK};
-use crate::table::Rows;
-use gpusort_files::escape::{markup, printable};
+use crate::{Block, MARK, Page, Table, html_text};
+use gpusort_files::escape::printable;
 
-pub fn page(blocks: &[Block]) -> String {
-    format!("{MARK}\n\n{}\n", set(blocks))
+impl Page<'_> {
+    /// The whole file. It links to its figures' files.
+    pub fn markdown(&self) -> String {
+        format!("{MARK}\n\n# {}\n\n{}\n", escaped(&self.title), set(&self.blocks))
+    }
 }
 
 fn set(blocks: &[Block]) -> String {
     let texts = blocks.iter().map(|block| match block {
-        Block::Heading(level, text) => format!("{} {}", "#".repeat((*level).into()), escaped(text)),
+        Block::Heading(text) => format!("## {}", escaped(text)),
+        Block::Subheading(text) => format!("### {}", escaped(text)),
         Block::Paragraph(text) => escaped(text),
         Block::List(items) => {
             items.iter().map(|item| format!("- {}", escaped(item))).collect::<Vec<_>>().join("\n")
@@ -18,11 +21,15 @@ fn set(blocks: &[Block]) -> String {
         Block::Table(rows) => table(rows),
         Block::Figure(figure) => format!("![{}]({})", escaped(&figure.title), figure.name),
         // Unlike a fence, an indent cannot be closed by what it holds.
-        Block::Command(command) => format!("    {}", printable(command)),
+        Block::Code(text) => text
+            .lines()
+            .map(|line| format!("    {}", printable(line)))
+            .collect::<Vec<_>>()
+            .join("\n"),
         Block::Folded(summary, inner) => {
             format!(
                 "<details><summary>{}</summary>\n\n{}\n\n</details>",
-                markup(&printable(summary)).replace('[', "&#91;"),
+                html_text(&printable(summary)).replace('[', "&#91;"),
                 set(inner)
             )
         }
@@ -30,7 +37,7 @@ fn set(blocks: &[Block]) -> String {
     texts.collect::<Vec<_>>().join("\n\n")
 }
 
-fn table(table: &Rows) -> String {
+fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
     let row = |cells: &Vec<String>| line(cells.iter().map(|cell| escaped(cell)).collect());
     let rule = (0..table.header.len())

@@ -1,6 +1,6 @@
 //! Telling what the emulator lacks from what a student got wrong.
 
-use super::parts::{Parts, has_row};
+use super::sources::{Sources, has_row};
 use crate::fault::{Fault, Kind, Stop};
 use gpusort_foreign::source::{Token, tokens};
 use std::collections::HashSet;
@@ -24,8 +24,8 @@ pub fn looks_like_cuda(word: &str) -> bool {
         || VECTORS.split(' ').any(|known| scalar == Some(known))
 }
 
-/// The gap in the emulator that the host compiler's `log` may be due to, with the first error.
-pub fn explaining(log: &str, parts: &Parts) -> Option<String> {
+/// What the emulator lacks, if that may explain the host compiler's `log`, with the first error.
+pub fn explaining(log: &str, sources: &Sources) -> Option<String> {
     let headers = gpusort_kernels::FILES.iter().filter(|file| file.path.starts_with("emulator/"));
     let offered: HashSet<&str> =
         headers.flat_map(|file| tokens(file.text)).map(|token| token.text).collect();
@@ -34,28 +34,28 @@ pub fn explaining(log: &str, parts: &Parts) -> Option<String> {
         ["error: ", "Error: ", "undefined reference"].iter().any(|mark| pair[0].contains(mark))
     };
     let errors: Vec<&[&str]> = lines.windows(2).filter(is_error).collect();
-    let gap = if parts.mentions("asm") || parts.mentions("__asm__") {
+    let lack = if sources.mentions("asm") || sources.mentions("__asm__") {
         Some("inline assembly")
     } else {
-        let opened = LIBRARIES.into_iter().find(|library| parts.has(&["namespace", library]));
+        let opened = LIBRARIES.into_iter().find(|library| sources.has(&["namespace", library]));
         opened.or_else(|| {
-            errors.iter().find_map(|pair| gap_behind(pair[0], pair[1], &offered, parts))
+            errors.iter().find_map(|pair| missing_feature(pair[0], pair[1], &offered, sources))
         })
     };
     let first = errors.first().map_or(String::new(), |pair| format!(" ({})", pair[0]));
-    gap.map(|gap| format!("the emulator lacks {gap}{first}"))
+    lack.map(|lack| format!("the emulator lacks {lack}{first}"))
 }
 
 /// `quoted` is the line of source that the compiler shows after an error.
-fn gap_behind<'a>(
+fn missing_feature<'a>(
     error: &'a str,
     quoted: &str,
     offered: &HashSet<&str>,
-    parts: &Parts,
+    sources: &Sources,
 ) -> Option<&'a str> {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| error.contains(phrase));
     let (place, message) = error.split_once("error: ").unwrap_or(("", error));
-    let is_gap = |word: &&str| match offered.contains(word) {
+    let is_missing = |word: &&str| match offered.contains(word) {
         true => {
             says(&["no match", "ambigu", "redefinition", "conflict", "redeclared", "no member"])
                 && (looks_like_cuda(word) || ["min", "max"].contains(word))
@@ -63,7 +63,7 @@ fn gap_behind<'a>(
         false => looks_like_cuda(word),
     };
     let words = message.split(|c: char| !c.is_alphanumeric() && c != '_');
-    let named = words.filter(|word| parts.mentions(word)).find(is_gap);
+    let named = words.filter(|word| sources.mentions(word)).find(is_missing);
     // Launches and shared arrays are rewritten, and not every form of them survives that.
     let is_rewritten =
         ["emulator::", "<<<", "<< <", "__shared__"].iter().any(|mark| quoted.contains(mark));
@@ -82,7 +82,7 @@ pub struct Doubts {
 }
 
 impl Doubts {
-    pub fn of(parts: &Parts) -> Self {
+    pub fn of(sources: &Sources) -> Self {
         let shares = |row: &[Token]| {
             let declaration =
                 row[1..].iter().take_while(|token| !["=", ";", ",", ")"].contains(&token.text));
@@ -92,12 +92,12 @@ impl Doubts {
                     .any(|token| ["*", "&", "__shared__", "__device__"].contains(&token.text))
         };
         let has_volatile =
-            parts.outlines.iter().any(|outline| outline.tokens.windows(6).any(shares));
+            sources.outlines.iter().any(|outline| outline.tokens.windows(6).any(shares));
         let may_spin = |body: &[Token]| {
             (has_row(body, &["while"]) || has_row(body, &["for", "(", ";"]))
                 && (has_volatile || body.iter().any(|token| token.text.starts_with("atomic")))
         };
-        let in_step = (has_volatile && parts.mentions("__shared__")).then_some(
+        let in_step = (has_volatile && sources.mentions("__shared__")).then_some(
             "it may rely on a warp's threads running in step, through volatile shared memory",
         );
         let approximate = [
@@ -105,10 +105,10 @@ impl Doubts {
             ("__activemask", "__activemask is only approximate there"),
             ("__managed__", "__managed__ variables are only approximate there"),
         ];
-        let approximate = approximate.into_iter().find(|(word, _)| parts.mentions(word));
+        let approximate = approximate.into_iter().find(|(word, _)| sources.mentions(word));
         Self {
             of_any_fault: in_step.or(approximate.map(|(_, doubt)| doubt)),
-            of_a_hang: parts
+            of_a_hang: sources
                 .device_functions()
                 .any(may_spin)
                 .then_some("its threads may wait for each other in a loop"),

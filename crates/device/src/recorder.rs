@@ -1,6 +1,6 @@
-//! Recording where a stream's time goes, on the device and on the host.
+//! Recording where the time of a sort goes, on the device and on the host.
 
-use crate::{Device, DeviceKind, Error, Result, Stream, cuda, lock};
+use crate::{Error, Result, cuda, lock};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -28,7 +28,7 @@ pub struct Span {
     pub time: Duration,
 }
 
-enum Record {
+pub(crate) enum Record {
     Done(Span),
     Queued(String, [cuda::Event; 2]),
 }
@@ -38,11 +38,11 @@ enum Record {
 pub(crate) struct Recorder(Mutex<Option<Vec<Record>>>);
 
 impl Recorder {
-    fn is_on(&self) -> bool {
+    pub fn is_on(&self) -> bool {
         lock(&self.0).is_some()
     }
 
-    fn push(&self, record: Record) {
+    pub fn push(&self, record: Record) {
         if let Some(records) = &mut *lock(&self.0) {
             records.push(record);
         }
@@ -57,21 +57,13 @@ impl Recorder {
         self.push(Record::Done(Span { clock, name: name.into(), time: start.elapsed() }));
         result
     }
-}
 
-impl Device {
-    /// Runs `work`, and gives a span for each kernel, copy, launch, allocation and wait on this
-    /// device meanwhile. On a GPU an event goes on each side of each piece of work, which adds a
-    /// few microseconds to it and keeps kernels from overlapping. The emulator refuses.
-    #[doc(hidden)]
-    pub fn profile<E: From<Error>>(
+    /// Runs `work`, and gives the spans that were recorded meanwhile.
+    pub fn during<E: From<Error>>(
         &self,
         work: impl FnOnce() -> std::result::Result<(), E>,
     ) -> std::result::Result<Vec<Span>, E> {
-        if self.kind() == DeviceKind::Emulator {
-            return Err(Error::untimed_emulator().into());
-        }
-        let slot = &self.recorder().0;
+        let slot = &self.0;
         *lock(slot) = Some(Vec::new());
         let outcome = work();
         let records = lock(slot).take().unwrap_or_default();
@@ -83,35 +75,5 @@ impl Device {
             }
         });
         Ok(spans.collect::<Result<_>>()?)
-    }
-}
-
-impl Stream {
-    /// Has a [profile](Device::profile) list what `queue` puts on this stream under `name`. This
-    /// crate's own kernels and copies need no such help.
-    #[doc(hidden)]
-    pub fn named<T, E: From<Error>>(
-        &self,
-        name: &str,
-        queue: impl FnOnce() -> std::result::Result<T, E>,
-    ) -> std::result::Result<T, E> {
-        self.recorded(name, "launching", queue)
-    }
-
-    /// `on_host` names the time that it takes to queue the work.
-    pub(crate) fn recorded<T, E: From<Error>>(
-        &self,
-        name: &str,
-        on_host: &str,
-        queue: impl FnOnce() -> std::result::Result<T, E>,
-    ) -> std::result::Result<T, E> {
-        let recorder = self.device().recorder();
-        let Some(stream) = self.cuda.as_ref().filter(|_| recorder.is_on()) else {
-            return recorder.timed(Clock::Device, name, queue);
-        };
-        let start = stream.mark()?;
-        let queued = recorder.timed(Clock::Host, on_host, queue)?;
-        recorder.push(Record::Queued(name.into(), [start, stream.mark()?]));
-        Ok(queued)
     }
 }

@@ -17,7 +17,7 @@ pub const L2_OVERWRITES: usize = 5;
 const CPU_CACHE_BYTES: usize = 64 << 20;
 
 /// What is costly to set up on one device, and outlasts each input.
-pub(crate) struct Rig {
+pub(crate) struct Timer {
     stream: Stream,
     cache_filler: Buffer<u8>,
     /// A GPU's end of its transfers.
@@ -53,7 +53,7 @@ impl Loaded {
     }
 }
 
-impl Rig {
+impl Timer {
     pub fn new(device: &Device) -> Result<Self> {
         let bytes = if device.kind() == DeviceKind::Gpu {
             L2_OVERWRITES * device.properties().l2_bytes
@@ -144,7 +144,7 @@ fn pinned_columns<'a>(
 
 /// One input on a GPU or the host, for timing sorts in this process by the sweep's method.
 pub struct Bench {
-    rig: Rig,
+    timer: Timer,
     loaded: Loaded,
 }
 
@@ -162,7 +162,7 @@ impl Bench {
         seed: u64,
     ) -> Result<Self> {
         let input = Input::generate(task, Distribution::Uniform, seed);
-        Self::of_input(device, input.with_cut(Some(length.0), seed))
+        Self::of_input(device, input.with_segmenting(Some(length.0), seed))
     }
 
     /// Like [`new`](Self::new), for the caller's own keys.
@@ -172,14 +172,14 @@ impl Bench {
     }
 
     fn of_input(device: &Device, input: Input) -> Result<Self> {
-        let mut rig = Rig::new(device)?;
-        let loaded = rig.load(Arc::new(Reference::new(input)))?;
-        Ok(Self { rig, loaded })
+        let mut timer = Timer::new(device)?;
+        let loaded = timer.load(Arc::new(Reference::new(input)))?;
+        Ok(Self { timer, loaded })
     }
 
     /// One sample. The first for each sort also pays for compiling and allocating.
     pub fn time(&mut self, sort: &dyn GpuSort) -> Result<Duration> {
-        self.rig.time(&mut self.loaded, sort)
+        self.timer.time(&mut self.loaded, sort)
     }
 
     /// The fastest of the [forms](gpusort_core::reporting::Reporting::forms) of `sort` on this input, if it has several.
@@ -192,6 +192,6 @@ impl Bench {
 
     /// What is wrong with the result of the last sample, which `sort` made, if anything.
     pub fn fault(&mut self, sort: &dyn GpuSort) -> Result<Option<String>> {
-        self.rig.fault(&mut self.loaded, sort)
+        self.timer.fault(&mut self.loaded, sort)
     }
 }

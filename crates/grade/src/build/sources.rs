@@ -15,7 +15,7 @@ pub fn guess_entry(submission: &Submission) -> Entry {
     detected.or(named).unwrap_or(if mentions("solve(float") { Entry::F32 } else { Entry::U32 })
 }
 
-pub struct Parts<'a> {
+pub struct Sources<'a> {
     /// Every file, apart from those that the assignment replaces.
     pub files: BTreeMap<&'a str, &'a str>,
     /// The `.cu` and `.cpp` files to compile, the entry point's first.
@@ -28,7 +28,7 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-impl<'a> Parts<'a> {
+impl<'a> Sources<'a> {
     pub fn of(submission: &'a Submission, assignment: &Assignment) -> Result<Self, Stop> {
         let own = submission
             .files
@@ -44,8 +44,8 @@ impl<'a> Parts<'a> {
 
         let blank = Self { files, compiled: Vec::new(), outlines: Vec::new() };
         let mut candidates: Vec<Self> = roots.iter().map(|root| blank.with(root)).collect();
-        if candidates.iter().any(|parts| parts.defines(assignment.function())) {
-            candidates.retain(|parts| parts.defines(assignment.function()));
+        if candidates.iter().any(|sources| sources.defines(assignment.function())) {
+            candidates.retain(|sources| sources.defines(assignment.function()));
             if let [first, second, ..] = &candidates[..] {
                 let (first, second, function) =
                     (first.compiled[0], second.compiled[0], assignment.function());
@@ -59,17 +59,17 @@ impl<'a> Parts<'a> {
                 submission.unread.first().map_or("it has no .cu file".into(), Clone::clone),
             )
         };
-        let mut parts = candidates.into_iter().next().ok_or_else(nothing)?;
+        let mut sources = candidates.into_iter().next().ok_or_else(nothing)?;
         let is_host_code =
             |path: &&str| path.ends_with(".cpp") && !included.contains(&file_name(path));
         roots.extend(blank.files.keys().copied().filter(is_host_code));
-        while let Some(helper) = roots.iter().find(|root| parts.needs(&blank.with(root))) {
-            parts = parts.with(helper);
+        while let Some(helper) = roots.iter().find(|root| sources.needs(&blank.with(root))) {
+            sources = sources.with(helper);
         }
-        Ok(parts)
+        Ok(sources)
     }
 
-    /// These parts with one more file to compile.
+    /// These sources with one more file to compile.
     fn with(&self, root: &'a str) -> Self {
         let compiled = [&self.compiled[..], &[root]].concat();
         let mut used = compiled.clone();
@@ -102,7 +102,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// Whether `other` defines a function that these parts name and lack, and is no program of its own.
+    /// Whether `other` defines a function that these sources name and lack, and is no program of its own.
     fn needs(&self, other: &Self) -> bool {
         let mut functions = other.outlines.iter().flat_map(|outline| &outline.functions);
         !other.defines("main")
@@ -148,8 +148,8 @@ mod tests {
 
     fn compiled(files: &[(&str, &str)]) -> Result<String, String> {
         let submission = Submission::of(files);
-        let parts = Parts::of(&submission, &Assignment::preset(Entry::U32));
-        parts.map(|parts| parts.compiled.join(" ")).map_err(|stop| stop.to_string())
+        let sources = Sources::of(&submission, &Assignment::preset(Entry::U32));
+        sources.map(|sources| sources.compiled.join(" ")).map_err(|stop| stop.to_string())
     }
 
     #[test]

@@ -11,15 +11,15 @@ const LONGEST_ZIPF: usize = 1 << 16;
 /// The lengths of a sweep's segments. It is parsed from a size, for equal rows, or from `zipf`, for
 /// lengths from 1 to 65,536 that are each as likely as one over the length.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct SegmentLength(pub(crate) Cut);
+pub struct SegmentLength(pub(crate) Segmenting);
 
 impl std::str::FromStr for SegmentLength {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
         match parse_sizes(text).as_deref() {
-            Ok(&[len]) => Ok(Self(Cut::Rows(len))),
-            _ if text.trim().eq_ignore_ascii_case("zipf") => Ok(Self(Cut::Zipf)),
+            Ok(&[len]) => Ok(Self(Segmenting::Rows(len))),
+            _ if text.trim().eq_ignore_ascii_case("zipf") => Ok(Self(Segmenting::Zipf)),
             _ => Err(Error::Invalid(format!(
                 "{text:?} is not a segment length; write one from 1 up, like 32 or 2^11, or zipf"
             ))),
@@ -28,14 +28,14 @@ impl std::str::FromStr for SegmentLength {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Cut {
+pub(crate) enum Segmenting {
     Rows(usize),
     Zipf,
     /// Lengths of every magnitude, with empty segments at both ends and between.
     Wild,
 }
 
-impl Cut {
+impl Segmenting {
     /// The last segment is cut short where the keys end.
     pub fn offsets(self, len: usize, seed: u64) -> Vec<usize> {
         let random = Random::new(seed).fork(11);
@@ -79,7 +79,7 @@ impl Cut {
     }
 }
 
-impl std::fmt::Display for Cut {
+impl std::fmt::Display for Segmenting {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match *self {
             Self::Rows(len) => write!(f, "{len}"),
@@ -93,19 +93,19 @@ impl std::fmt::Display for Cut {
 mod tests {
     use super::*;
 
-    fn lengths(cut: Cut, len: usize) -> Vec<usize> {
-        cut.offsets(len, 1).array_windows().map(|[start, end]| end - start).collect()
+    fn lengths(segmenting: Segmenting, len: usize) -> Vec<usize> {
+        segmenting.offsets(len, 1).array_windows().map(|[start, end]| end - start).collect()
     }
 
     #[test]
     fn each_cut_covers_the_keys_with_its_own_lengths() {
-        assert_eq!(lengths(Cut::Rows(4), 10), [4, 4, 2]);
+        assert_eq!(lengths(Segmenting::Rows(4), 10), [4, 4, 2]);
         for len in [0, 1, 2, 3, 5000] {
-            let wild = lengths(Cut::Wild, len);
+            let wild = lengths(Segmenting::Wild, len);
             assert_eq!((wild.iter().sum::<usize>(), wild[0], wild[wild.len() - 1]), (len, 0, 0));
         }
         // One over the 65,536th harmonic number is 0.0857.
-        let zipf = lengths(Cut::Zipf, 1 << 28);
+        let zipf = lengths(Segmenting::Zipf, 1 << 28);
         for (len, expected) in [(1, 0.0857), (2, 0.0429), (4, 0.0214)] {
             let share = zipf.iter().filter(|&&own| own == len).count() as f64 / zipf.len() as f64;
             assert!((share / expected - 1.0).abs() < 0.1, "{len}: {share}");

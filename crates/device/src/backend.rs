@@ -1,0 +1,9 @@
+//! What stands behind a device.
+
+use crate::{cuda, emulator};
+
+pub(crate) enum Backend {
+    Cuda(cuda::Context),
+    Emulator(emulator::Emulator),
+    Host,
+}
