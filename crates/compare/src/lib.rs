@@ -53,6 +53,12 @@ pub fn main_with(own: Vec<Box<dyn GpuSort>>) -> ExitCode {
     }
 }
 
+/// Parses a command line, and runs nothing.
+#[doc(hidden)]
+pub fn check_arguments<'a>(words: impl Iterator<Item = &'a str>) -> Result<(), clap::Error> {
+    Cli::try_parse_from(["compare"].into_iter().chain(words)).map(drop)
+}
+
 /// Whether a sort is to blame, and not what it was asked or what the machine lacks.
 fn is_failure(error: &gpusort_core::Error) -> bool {
     use gpusort_core::Error::{Device, Foreign};

@@ -1,5 +1,5 @@
-//! NVIDIA's compilers accept every kernel and peer. They need no GPU, but must be installed: these
-//! tests run with `--include-ignored`.
+//! NVIDIA's compilers accept every kernel and peer. They need no GPU, but must be installed: `.ci/test`
+//! installs them, and runs these tests with `--include-ignored`.
 
 use gpusort_core::{Options, Task};
 use gpusort_device::toolchain::Nvrtc;
@@ -10,14 +10,10 @@ use gpusort_sharded::{Engine, ShardedSort};
 use rayon::prelude::*;
 use std::collections::HashSet;
 
-/// Every size of key. The two GPUs take turns, so each gets wide keys, narrow keys and pairs.
-const TYPES: [(K, V); 6] = [
-    (K::U32, V::None),
-    (K::U64, V::None),
-    (K::U8, V::None),
-    (K::U16, V::None),
-    (K::F32, V::U32),
-    (K::F64, V::U64),
+/// For sm_75 and for sm_90. Each gets keys of every size, and pairs.
+const TYPES: [[(K, V); 5]; 2] = [
+    [(K::U8, V::None), (K::I16, V::U32), (K::U32, V::None), (K::U64, V::None), (K::F64, V::U64)],
+    [(K::I8, V::U64), (K::U16, V::None), (K::F32, V::None), (K::U32, V::U32), (K::U64, V::None)],
 ];
 
 #[test]
@@ -33,7 +29,7 @@ fn nvrtc_compiles_every_kernel_for_sm_75_and_sm_90() {
             .map(|engine| Box::new(ShardedSort::new(three, engine)) as _),
     );
     for (sort, gpu) in sorts.iter().flat_map(|sort| gpus.iter().map(move |gpu| (sort, gpu))) {
-        let types = TYPES.into_iter().skip(usize::from(gpu.architecture < 90)).step_by(2);
+        let types = TYPES[usize::from(gpu.architecture >= 90)].into_iter();
         for (bits, (key, value)) in types.flat_map(|types| (0..34).map(move |bits| (bits, types))) {
             let task = Task::new(1 << bits, key, value, Options::default());
             programs.extend(

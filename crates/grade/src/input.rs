@@ -3,7 +3,7 @@
 use crate::assignment::{Assignment, Number, Pattern, Test};
 use gpusort_foreign::Entry;
 use gpusort_keys::{Distribution, KeyOrder, KeyType, Options, Random};
-use rayon::prelude::*;
+use gpusort_workload::{draw_words, stable_order};
 
 /// One run of a test.
 #[derive(Debug, Clone, Copy)]
@@ -50,11 +50,9 @@ impl Input {
 
     pub fn generate(assignment: &Assignment, case: Case) -> Self {
         let key = assignment.entry.key();
-        let mut keys = vec![0; case.len];
         let distribution =
             if let Pattern::Drawn(drawn) = case.pattern { drawn } else { Distribution::Bits };
-        distribution.fill::<u64>(key, case.seed, &mut keys);
-        keys.iter_mut().for_each(|bits| *bits &= key.mask());
+        let mut keys = draw_words(distribution, key, case.len, case.seed);
         if key.is_float() && !assignment.nans {
             // Clearing a bit of the exponent leaves a number.
             keys.iter_mut()
@@ -95,12 +93,10 @@ impl Input {
 
     /// The stable sort, with floats as `total_cmp` has them.
     pub fn sorted(&self, key: KeyType) -> Self {
-        let mut items: Vec<(u64, usize)> =
-            self.keys.iter().map(|&bits| code(key, bits)).zip(0..).collect();
-        items.par_sort_unstable();
-        let gather = |column: &[u64]| {
-            items.par_iter().filter_map(|item| column.get(item.1).copied()).collect()
-        };
+        let codes = self.keys.iter().map(|&bits| code(key, bits)).collect();
+        let order = stable_order(codes, &[0, self.keys.len()]);
+        let gather =
+            |column: &[u64]| order.iter().filter_map(|&at| column.get(at).copied()).collect();
         Self { keys: gather(&self.keys), values: gather(&self.values) }
     }
 }

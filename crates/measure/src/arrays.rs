@@ -1,9 +1,9 @@
 //! A task's keys and values on a device, between margins that show a stray write.
 
-use crate::input::element_bytes;
 use gpusort_core::{Columns, Data, Result, Segments, Task};
 use gpusort_device::{Buffer, Device, Stream};
 use gpusort_keys::ValueType;
+use gpusort_workload::element_bytes;
 use std::ops::Range;
 
 /// What margins and spare arrays hold before a sort.

@@ -1,14 +1,14 @@
 //! Measuring cells, inside the worker process.
 
 use crate::budget::{History, sample_count};
-use crate::input::Input;
-use crate::reference::Reference;
-use crate::segmenting::Segmenting;
 use crate::timer::{Loaded, Timer};
 use crate::{Cell, Spread, Status, forms};
 use gpusort_core::{GpuSort, Result, Scratch, Task, capability};
 use gpusort_device::{Device, DeviceKind};
 use gpusort_keys::Distribution;
+use gpusort_workload::Input;
+use gpusort_workload::Reference;
+use gpusort_workload::Segmenting;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;

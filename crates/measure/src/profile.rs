@@ -1,11 +1,11 @@
 //! Where one sort's time goes: each kernel and copy, and the host's share.
 
 use crate::arrays::Arrays;
-use crate::input::Input;
-use crate::reference::Reference;
 use gpusort_core::{GpuSort, Info, Result, Scratch, Sort, Task};
 use gpusort_device::{Clock, Device, DeviceKind, Span};
 use gpusort_keys::Distribution;
+use gpusort_workload::Input;
+use gpusort_workload::Reference;
 
 /// All calls of one kernel or copy, or one kind of the host's work.
 #[derive(Debug, Clone, PartialEq)]

@@ -1,12 +1,12 @@
 //! The one method of timing, used for every row of a sweep and by the Criterion benches.
 
 use crate::arrays::Arrays;
-use crate::input::Input;
-use crate::reference::Reference;
 use crate::{SegmentLength, forms};
 use gpusort_core::{GpuSort, Options, Result, Scratch, Segments, Side, Sort, Task};
 use gpusort_device::{Buffer, Device, DeviceKind, PinnedBuffer, Stream};
 use gpusort_keys::{Distribution, Key, ValueType};
+use gpusort_workload::Input;
+use gpusort_workload::Reference;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 

@@ -1,9 +1,9 @@
 //! One test of the suite, and its input.
 
-use crate::input::Input;
-use crate::segmenting::Segmenting;
 use gpusort_core::Task;
 use gpusort_keys::{Distribution, KeyType, Random};
+use gpusort_workload::Input;
+use gpusort_workload::Segmenting;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pattern {
@@ -35,7 +35,7 @@ impl Case {
     pub(super) fn input(&self) -> Input {
         let mut input = self.keys_and_values().with_segmenting(self.segmenting, self.seed);
         if self.argsorts {
-            input.set_values(|index| index);
+            input.set_values(&|index| index);
         }
         input
     }

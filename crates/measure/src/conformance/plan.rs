@@ -3,10 +3,10 @@
 
 use super::Depth;
 use super::case::{Case, Pattern};
-use crate::segmenting::Segmenting;
 use gpusort_core::{Family, GpuSort, Growth, Options, Task};
 use gpusort_device::{Device, DeviceKind};
 use gpusort_keys::{Distribution, KeyType, Random, ValueType};
+use gpusort_workload::Segmenting;
 
 const WARP: usize = 32;
 

@@ -2,11 +2,11 @@
 
 use super::Case;
 use crate::arrays::Arrays;
-use crate::input::Input;
-use crate::reference::Reference;
 use gpusort_core::request::Beside;
 use gpusort_core::{GpuSort, Result, Scratch, Segments, Side};
 use gpusort_device::{DeviceKind, Stream};
+use gpusort_workload::Input;
+use gpusort_workload::Reference;
 
 /// Elements of margin on each side of an array; a multiple of every alignment.
 const MARGIN: usize = 256;

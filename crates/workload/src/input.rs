@@ -1,39 +1,17 @@
 //! Keys and values in host memory, whose types are known only at run time.
 
+use crate::column::{Bytes, Column};
 use crate::segmenting::Segmenting;
 use gpusort_core::{Segments, Task};
 use gpusort_device::Stream;
-use gpusort_keys::{Bits, Distribution, Random, ValueWidth, with_bits};
+use gpusort_keys::{Bits, Distribution, KeyType, Random, ValueWidth, with_bits};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
-/// Bytes that are aligned for any key.
-#[derive(Clone)]
-pub struct Bytes {
-    words: Vec<u64>,
-    len: usize,
-}
-
-impl Bytes {
-    pub fn zeroed(len: usize) -> Self {
-        Self { words: vec![0; len.div_ceil(8)], len }
-    }
-
-    pub fn view<B: Bits>(&self) -> &[B] {
-        bytemuck::cast_slice(&bytemuck::cast_slice::<_, u8>(&self.words)[..self.len])
-    }
-
-    pub fn view_mut<B: Bits>(&mut self) -> &mut [B] {
-        bytemuck::cast_slice_mut(
-            &mut bytemuck::cast_slice_mut::<_, u8>(&mut self.words)[..self.len],
-        )
-    }
-}
 
 /// The arrays of one task: its keys, then its values, which are empty if there are none.
 #[derive(Clone)]
 pub struct Input {
     pub task: Task,
-    pub columns: [Bytes; 2],
+    pub(crate) columns: [Bytes; 2],
     /// How it is cut into segments, and by which seed.
     segmenting: Option<(Segmenting, u64)>,
 }
@@ -63,12 +41,12 @@ impl Input {
     fn with_values(task: Task, seed: u64) -> Self {
         let mut input = Self::zeroed(task);
         let odd = Random::new(!seed).word(0) | 1;
-        input.set_values(|index| (index + 1).wrapping_mul(odd));
+        input.set_values(&|index| (index + 1).wrapping_mul(odd));
         input
     }
 
     /// Gives each key, if it has a value, the low bits of `value(index)`.
-    pub fn set_values(&mut self, value: impl Fn(u64) -> u64) {
+    pub fn set_values(&mut self, value: &dyn Fn(u64) -> u64) {
         let values = &mut self.columns[1];
         match self.task.value.width() {
             ValueWidth::None => {}
@@ -115,6 +93,10 @@ impl Input {
         self.columns.each_ref().map(Bytes::view)
     }
 
+    pub(crate) fn column(&self, index: usize) -> Column<'_> {
+        Column { bytes: self.views()[index], size: element_bytes(&self.task)[index] }
+    }
+
     pub fn views_mut(&mut self) -> [&mut [u8]; 2] {
         self.columns.each_mut().map(Bytes::view_mut)
     }
@@ -123,4 +105,12 @@ impl Input {
 /// The size of a key and of a value.
 pub fn element_bytes(task: &Task) -> [usize; 2] {
     [task.key.bytes(), task.value.bytes()]
+}
+
+/// The bits of `len` keys, each in a word.
+pub fn draw_words(distribution: Distribution, key: KeyType, len: usize, seed: u64) -> Vec<u64> {
+    let mut words = vec![0; len];
+    distribution.fill::<u64>(key, seed, &mut words);
+    words.iter_mut().for_each(|bits| *bits &= key.mask());
+    words
 }

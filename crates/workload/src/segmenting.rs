@@ -1,6 +1,5 @@
 //! The ways in which a sweep and the conformance suite cut an input into segments.
 
-use crate::{Error, parse_sizes};
 use gpusort_core::Segments;
 use gpusort_device::Stream;
 use gpusort_keys::Random;
@@ -8,27 +7,9 @@ use serde::{Deserialize, Serialize};
 
 const LONGEST_ZIPF: usize = 1 << 16;
 
-/// The lengths of a sweep's segments. It is parsed from a size, for equal rows, or from `zipf`, for
-/// lengths from 1 to 65,536 that are each as likely as one over the length.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct SegmentLength(pub(crate) Segmenting);
-
-impl std::str::FromStr for SegmentLength {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        match parse_sizes(text).as_deref() {
-            Ok(&[len]) => Ok(Self(Segmenting::Rows(len))),
-            _ if text.trim().eq_ignore_ascii_case("zipf") => Ok(Self(Segmenting::Zipf)),
-            _ => Err(Error::Invalid(format!(
-                "{text:?} is not a segment length; write one from 1 up, like 32 or 2^11, or zipf"
-            ))),
-        }
-    }
-}
-
+/// How long the segments are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Segmenting {
+pub enum Segmenting {
     Rows(usize),
     Zipf,
     /// Lengths of every magnitude, with empty segments at both ends and between.
