@@ -140,6 +140,8 @@ DEVICE void release_next_kernel() {
 // `launch_chained` may start while the previous one still runs, which hides the latency of the
 // launch, so it must call this before it touches global memory. CUDA calls this programmatic
 // dependent launch. Before compute capability 9.0 launches do not overlap, and this does nothing.
+//
+// It also lets the next kernel start, so the first of a chain calls it too.
 DEVICE void await_previous_kernel() {
 #if !defined(GPUSORT_EMULATOR) && __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");

@@ -74,7 +74,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     const u64 first = u64(blockIdx.x) * TILE;
     const u32 tile_len = length_within(len, first, TILE), own = threadIdx.x * ITEMS;
 
-    // Load the tile, and encode its keys.
+    // Load the tile, and encode its keys. The input has the same order as the output.
     load_to_shared(shared, tile_len,
                    [&](u32 index) { return input.from(first).load(index, output.order); });
 
@@ -108,6 +108,8 @@ extern "C" __global__ void __launch_bounds__(WAYS* WARP)
 }
 EXPORT_KERNEL(merge_find_splits, WAYS* WARP, 0)
 
+// Merges one tile of the output. Here each lane stands for a run, where above each warp did. It is
+// not chained to the kernel before it, so it need not await that.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     merge_runs(Columns input, Pass pass, const Split* splits, Output output) {
     __shared__ MultiwayTile tile;

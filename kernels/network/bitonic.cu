@@ -56,19 +56,20 @@ EXPORT_KERNEL(bitonic_span_in_registers, SPAN_THREADS, 0)
 struct SpreadTile {
     PaddedColumns<u64> array;
     u64 lower_half, upper_half;
-    u32 row_mask, gap_bits;
+    u32 column_mask, gap_bits;
 
     DEVICE SpreadTile(PaddedColumns<u64> array, Pass pass) : array(array) {
-        const u32 row_bits = TILE_BITS - pass.steps;
-        row_mask = (1 << row_bits) - 1, gap_bits = pass.bits - TILE_BITS;
+        const u32 column_bits = TILE_BITS - pass.steps;
+        column_mask = (1 << column_bits) - 1, gap_bits = pass.bits - TILE_BITS;
         const u64 gap_mask = (1ull << gap_bits) - 1;
-        lower_half = pass.block() >> gap_bits << pass.bits | (pass.block() & gap_mask) << row_bits;
-        upper_half = pass.mirror ? lower_half ^ gap_mask << row_bits : lower_half;
+        const u64 high_bits = pass.block() >> gap_bits << pass.bits;
+        lower_half = high_bits | (pass.block() & gap_mask) << column_bits;
+        upper_half = pass.mirror ? lower_half ^ gap_mask << column_bits : lower_half;
     }
 
     // Moves the row number of a tile index up past the gap bits.
     DEVICE u64 spread(u32 index) const {
-        return u64(index & ~row_mask) << gap_bits | (index & row_mask);
+        return u64(index & ~column_mask) << gap_bits | (index & column_mask);
     }
     DEVICE u64 start(u32 base, u32 offset) const {
         return ((base | offset) & TILE / 2 ? upper_half : lower_half) + spread(base);

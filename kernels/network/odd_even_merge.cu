@@ -20,9 +20,10 @@ constexpr u32 TILE = THREADS * ITEMS;
 
 // One launch: the steps of `stage` on the index bits from `low_bit + steps - 1` down to `low_bit`.
 // These steps compare only keys that are a multiple of 2^low_bit apart. So a tile is made of rows
-// that start 2^low_bit apart, each of 2^row_bits neighbouring keys so that accesses are coalesced.
+// that start 2^low_bit apart, each of 2^column_bits neighbouring keys so that accesses are
+// coalesced.
 struct Pass {
-    u32 stage, low_bit, steps, row_bits;
+    u32 stage, low_bit, steps, column_bits;
     // The number of items at each end of the tile that are loaded but not stored.
     u32 margin;
 };
@@ -96,18 +97,18 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     // Locate the tile. The low `gap_bits` bits of the block's number choose its columns, and the
     // others its rows. The first tiles' margins lie before the array: those indices wrap around to
     // huge numbers, and so count as padding.
-    const u32 gap_bits = pass.low_bit - pass.row_bits, row_mask = (1 << pass.row_bits) - 1;
+    const u32 gap_bits = pass.low_bit - pass.column_bits, column_mask = (1 << pass.column_bits) - 1;
     const u64 first = u64(blockIdx.x >> gap_bits) * (TILE - 2 * pass.margin) - pass.margin;
-    const u64 column = u64(blockIdx.x & ((1u << gap_bits) - 1)) << pass.row_bits;
+    const u64 column = u64(blockIdx.x & ((1u << gap_bits) - 1)) << pass.column_bits;
     const u64 corner = (first << gap_bits) + column;
     const auto array_index = [&](u32 index) {
-        return corner + (u64(index & ~row_mask) << gap_bits) + (index & row_mask);
+        return corner + (u64(index & ~column_mask) << gap_bits) + (index & column_mask);
     };
 
     // Load, run the steps, and store the middle.
     await_previous_kernel();
     tile.load(from, len, order, array_index);
-    for (u32 bit = pass.row_bits + pass.steps; bit-- > pass.row_bits;)
+    for (u32 bit = pass.column_bits + pass.steps; bit-- > pass.column_bits;)
         tile.step(bit, pass.stage - gap_bits, first);
     tile.store(to, len, order, pass.margin, array_index);
 }

@@ -4,7 +4,8 @@
 // other key depends on the index bit that the step is on:
 //
 //   - For the lowest ITEM_BITS bits, the thread holds both keys already.
-//   - For the next SHUFFLE_STEPS bits, a warp shuffle fetches the key from another lane.
+//   - For the next SHUFFLE_STEPS bits, a warp shuffle can fetch the key from another lane. That is
+//     used where no higher step comes first.
 //   - For higher bits, the block stores the tile to shared memory, and loads it back with each
 //     thread's window on those bits. One such exchange serves up to ITEM_BITS steps.
 //
@@ -72,6 +73,7 @@ class Tile {
     // memory. `steps` must be more than ITEM_BITS, and at most twice that.
     template <class Array>
     DEVICE void highest_steps(const Array& array, u32 steps, bool mirror) {
+        // The remainder changes nothing, but tells the compiler which bits of an index can be set.
         const Window<u32> window(threadIdx.x % THREADS, TILE_BITS - 2 * ITEM_BITS, false);
         top_steps(array, mirror);
         __syncthreads();

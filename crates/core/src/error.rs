@@ -4,7 +4,7 @@
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// A sort checks its arguments, compiles and allocates before it moves a key. So each of these
-/// leaves the caller's data as it was, unless the device itself fails in mid-sort.
+/// leaves the caller's keys and values as they were, unless the device itself fails in mid-sort.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

@@ -15,6 +15,7 @@ mod positions;
 pub mod reporting;
 #[doc(hidden)]
 pub mod request;
+mod scratch;
 mod segments;
 mod sort;
 mod task;
@@ -27,9 +28,10 @@ pub use data::{Columns, Data, Side};
 pub use error::{Error, Result};
 pub use gpusort_keys::Options;
 pub use info::{Family, Growth, Info, Place};
-pub use job::{Job, Layout, Memory, Scratch};
+pub use job::{Job, Memory};
 #[doc(hidden)]
 pub use order::SortOrder;
+pub use scratch::{Layout, Scratch};
 pub use segments::Segments;
 pub use sort::{GpuSort, Sort};
 pub use task::Task;

@@ -7,7 +7,7 @@ use crate::{Columns, Error, GpuSort, Result, Scratch, Segments, Side, SortOrder,
 use crate::{capability, positions};
 use gpusort_device::{Device, Slice, SliceMut, Stream};
 use gpusort_keys::ValueType;
-use std::alloc::Layout;
+use std::alloc::Layout as ElementLayout;
 
 /// One sort of arrays in a device's memory.
 #[derive(Debug)]
@@ -54,11 +54,6 @@ pub struct Spare<'a> {
 }
 
 impl<'a> Beside<'a> {
-    /// Values of any plain type of `value_bytes`.
-    pub fn values(value_bytes: usize, array: SliceMut<'a, u8>) -> Result<Self> {
-        Ok(Self::Values(value_type(value_bytes)?, array))
-    }
-
     /// Room for positions of `position_bytes`.
     pub fn positions(position_bytes: usize, array: SliceMut<'a, u8>) -> Result<Self> {
         let bits = 8 * position_bytes;
@@ -74,7 +69,8 @@ impl<'a> Beside<'a> {
     }
 }
 
-pub(crate) fn value_type(bytes: usize) -> Result<ValueType> {
+/// The type of values that have this many bytes.
+pub fn value_type(bytes: usize) -> Result<ValueType> {
     match bytes {
         4 => Ok(ValueType::U32),
         8 => Ok(ValueType::U64),
@@ -85,7 +81,7 @@ pub(crate) fn value_type(bytes: usize) -> Result<ValueType> {
 }
 
 /// The number of elements in `array`, which must be a whole, aligned array of them.
-pub(crate) fn count(array: Slice<u8>, element: Layout) -> Result<usize> {
+pub(crate) fn count(array: Slice<u8>, element: ElementLayout) -> Result<usize> {
     let (bytes, address, size) = (array.len(), array.address(), element.size());
     if bytes.is_multiple_of(size) && address.is_multiple_of(element.align() as u64) {
         return Ok(bytes / size);
@@ -97,7 +93,7 @@ pub(crate) fn count(array: Slice<u8>, element: Layout) -> Result<usize> {
 
 /// The number of values in `array`.
 pub(crate) fn count_values(array: Slice<u8>, value: ValueType) -> Result<usize> {
-    let element = Layout::from_size_align(value.bytes(), value.bytes());
+    let element = ElementLayout::from_size_align(value.bytes(), value.bytes());
     let none = |_| Error::Invalid("values were given with the value type `none`".into());
     count(array, element.map_err(none)?)
 }
@@ -119,6 +115,9 @@ impl<'a> Request<'a> {
     ) -> Result<Side> {
         let len = self.check(algorithm, stream.device())?;
         let Self { keys, order, mut beside, segments, spare } = self;
+        if stream.is_capturing()? {
+            scratch.keep_for_a_graph();
+        }
         let Scratch { own_keys, memory } = scratch;
 
         // Every algorithm sorts keys and values in place, so the other requests are put in that form.
@@ -139,13 +138,15 @@ impl<'a> Request<'a> {
         let mut job = Job { stream, len, order, value, input, spare, end, segments, memory };
 
         let landed = if has_work(order, len) { algorithm.run(&mut job)? } else { Side::Input };
-        let Some(end) = end.filter(|&end| end != landed) else { return Ok(landed) };
-        let arrays = job.with_spare(0)?;
-        match end {
-            Side::Input => arrays.spare.copy_to(stream, arrays.input)?,
-            Side::Spare => arrays.input.copy_to(stream, arrays.spare)?,
+
+        // Copy the result over if it lies on the wrong side.
+        let wanted = end.unwrap_or(landed);
+        if wanted != landed {
+            let (input, spare) = job.both_sides()?;
+            let (from, to) = if landed == Side::Input { (input, spare) } else { (spare, input) };
+            from.copy_to(stream, to)?;
         }
-        Ok(end)
+        Ok(wanted)
     }
 
     /// Refuses a request whose parts do not fit each other, the algorithm or the device. Otherwise gives
@@ -160,6 +161,11 @@ impl<'a> Request<'a> {
         };
         let len = count(keys, self.order.key_layout())?;
         let (value, values) = match &self.beside {
+            Beside::Nothing if matches!(self.keys, Keys::ReadOnly(_)) => {
+                return Err(Error::Invalid(
+                    "the keys may not move, and nothing lies beside them".into(),
+                ));
+            }
             Beside::Nothing => (ValueType::None, None),
             Beside::Values(value, array) => match count_values(array.slice(), *value)? {
                 values if values == len => (*value, Some(array.slice())),

@@ -48,6 +48,12 @@ impl Stream {
             .map_or(Ok(()), |(stream, event)| stream.wait_for(event))
     }
 
+    /// Whether its work is being recorded as a graph, by anyone.
+    #[doc(hidden)]
+    pub fn is_capturing(&self) -> Result<bool> {
+        self.cuda.as_ref().map_or(Ok(false), cuda::Stream::is_capturing)
+    }
+
     /// Whether everything queued so far is done.
     #[doc(hidden)]
     pub fn is_idle(&self) -> Result<bool> {

@@ -111,7 +111,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         let shown = String::from_utf8_lossy(&variant);
         assert_eq!(prices(&variant), keys([2.5, -1234.25, f64::INFINITY]), "{shown}");
     }
-    assert!(prices(&utf16("", u16::to_le_bytes)).unwrap_err().contains("byte-order mark"));
+    assert!(prices(utf16("", u16::to_le_bytes)).unwrap_err().contains("byte-order mark"));
 }
 
 #[test]

@@ -27,6 +27,9 @@ pub(crate) mod sealed {
     use super::*;
 
     pub trait Read<T> {
+        #[doc(hidden)]
+        fn count(&self) -> usize;
+
         /// Lends the array to `work` as keys in device memory. A host array is copied into `room`, and
         /// the work may then move the copy.
         fn lend_to_read(
@@ -77,6 +80,10 @@ macro_rules! on_host {
         impl<T: Pod, $($generics)*> ArrayMut<T> for $array {}
 
         impl<T: Pod, $($generics)*> Read<T> for $array {
+            fn count(&self) -> usize {
+                self.len()
+            }
+
             fn lend_to_read(
                 &self,
                 queue: &mut Queue,
@@ -111,6 +118,10 @@ macro_rules! read_through_cudarc {
         impl<T: Pod> Array<T> for $array {}
 
         impl<T: Pod> Read<T> for $array {
+            fn count(&self) -> usize {
+                self.len()
+            }
+
             fn lend_to_read(
                 &self,
                 queue: &mut Queue,
@@ -159,6 +170,10 @@ macro_rules! on_device {
         impl<T: Pod> ArrayMut<T> for $array {}
 
         impl<T: Pod> Read<T> for $array {
+            fn count(&self) -> usize {
+                self.slice().len()
+            }
+
             fn lend_to_read(
                 &self,
                 queue: &mut Queue,

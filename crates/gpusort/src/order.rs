@@ -9,7 +9,7 @@ use gpusort_radix::Radix;
 ///
 /// | order | algorithm |
 /// |---|---|
-/// | [`Options`]: ascending or descending, by whole keys or some of their bits | radix sort |
+/// | [`Options`]: ascending or descending, by whole keys or some of their bits | `radix`: a sample sort for bare keys, and otherwise a radix sort |
 /// | [`PerSegment`]: each segment on its own | bitonic networks and merges |
 /// | a reference to a [`Comparator`] | merge sort |
 ///

@@ -23,7 +23,8 @@ impl Queue {
         Self { staging: Staging::default(), stream, only_thread }
     }
 
-    /// Begins a sort. On another thread's stream it would race with the last one for the scratch.
+    /// Begins a sort, and gives a guard that restores the caller's CUDA context when it is dropped.
+    /// On another thread's stream it would race with the last one for the scratch.
     pub(crate) fn enter(&self) -> Result<CallersContext> {
         if self.only_thread.is_none_or(|thread| thread == current().id()) {
             return Ok(CallersContext::keep_beside(self.stream.device()));

@@ -3,9 +3,9 @@
 use crate::array::sealed::Contents::{Needed, Overwritten};
 use crate::cudarc::driver::CudaStream;
 use crate::queue::Queue;
-use crate::{Array, ArrayMut, Bits, Order, Pod, Result, UntypedOrder};
+use crate::{Array, ArrayMut, Bits, Error, Order, Pod, Result, UntypedOrder};
 use gpusort_core::Scratch;
-use gpusort_core::request::{Beside, Keys, Request};
+use gpusort_core::request::{Beside, Keys, Request, value_type};
 use gpusort_device::{CallersContext, Device, Emulation, Stream, lock, zeroed_vec};
 use std::sync::{Arc, Mutex};
 
@@ -91,6 +91,7 @@ impl Sorter {
     ) -> Result<()> {
         let Self { scratch, rooms: [key_room, _], queue, .. } = self;
         let _callers_context = queue.enter()?;
+        // `lend`, in array.rs, takes a host array to the device and back.
         keys.lend(queue, key_room, Needed, |queue, keys| {
             run(queue, Keys::Writable(keys), Beside::Nothing, order.untyped(), scratch)
         })
@@ -105,9 +106,14 @@ impl Sorter {
     ) -> Result<()> {
         let Self { scratch, rooms: [key_room, value_room], queue, .. } = self;
         let _callers_context = queue.enter()?;
+        // The request would find these too, but only after both arrays had gone to the device.
+        let value = value_type(size_of::<V>())?;
+        if keys.count() != values.count() {
+            return Err(Error::UnequalLengths { keys: keys.count(), values: values.count() });
+        }
         keys.lend(queue, key_room, Needed, |queue, keys| {
             values.lend(queue, value_room, Needed, |queue, values| {
-                let values = Beside::values(size_of::<V>(), values)?;
+                let values = Beside::Values(value, values);
                 run(queue, Keys::Writable(keys), values, order.untyped(), scratch)
             })
         })
@@ -146,7 +152,7 @@ impl Sorter {
     /// where those suffice.
     #[doc(hidden)]
     pub fn argsort_bytes(&mut self, keys: &[u8], order: UntypedOrder) -> Result<Vec<usize>> {
-        let len = keys.len() / order.order.key_bytes();
+        let len = keys.len() / order.order.key_bytes().max(1);
         let mut positions = zeroed_vec::<usize>(len)?;
         if u32::try_from(len).is_ok() {
             let mut narrow = zeroed_vec::<u32>(len)?;
@@ -165,7 +171,7 @@ impl Sorter {
     }
 
     /// Frees that memory, once the GPU has finished with it. A graph that captured a sort uses it too,
-    /// so must not run after this, nor after a larger sort.
+    /// so must not run after this. Up to 32 MiB of pinned host memory stay until the sorter is dropped.
     pub fn release(&mut self) {
         let _callers_context = CallersContext::keep_beside(self.stream().device());
         // If the wait fails, so has the work that used the memory.

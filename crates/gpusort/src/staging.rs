@@ -1,7 +1,7 @@
 //! Copies between ordinary host memory and a GPU, through a ring of pinned chunks.
 //!
-//! The driver stages ordinary memory on one thread, at a fraction of the link's speed. Here every core
-//! copies one chunk while the link carries another.
+//! The driver stages ordinary memory on one thread, at a fraction of the link's speed. Here the cores
+//! together copy one chunk while the link carries another.
 
 use gpusort_device::{DeviceKind, Event, PinnedBuffer, Result, Slice, SliceMut, Stream};
 use rayon::prelude::*;

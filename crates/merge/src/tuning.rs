@@ -117,19 +117,24 @@ impl Merging {
     }
 }
 
-/// Up to this many keys, every kernel has at most one block for each multiprocessor.
+/// Up to this many keys, there is at most one tile for each multiprocessor.
 pub fn longest_single_wave(device: &Properties) -> usize {
     SINGLE_WAVE_KEYS * device.multiprocessors as usize
 }
 
-/// The tuning for a sort of `len` items. `is_plain` says that they are built-in keys without
+/// The tuning for a sort of `len` items. `is_bare_numbers` says that they are built-in keys without
 /// values.
-pub fn merging(device: &Properties, len: usize, item_bytes: usize, is_plain: bool) -> Merging {
+pub fn merging(
+    device: &Properties,
+    len: usize,
+    item_bytes: usize,
+    is_bare_numbers: bool,
+) -> Merging {
     if item_bytes > 8 || !is_roomy(device) {
         fitted(device, item_bytes)
     } else if len <= longest_single_wave(device) {
         SINGLE_WAVE
-    } else if item_bytes <= 4 && is_plain {
+    } else if item_bytes <= 4 && is_bare_numbers {
         NARROW_KEYS
     } else {
         OTHER_ITEMS

@@ -126,6 +126,9 @@ exports! { in_context, gpu;
     }
 
     fn cuStreamBeginCapture_v2(stream: Handle) { gpu.capture = Some((stream, Vec::new())) }
+    fn cuStreamIsCapturing(stream: Handle, status: *mut u32) {
+        *status = gpu.capture.as_ref().is_some_and(|(captured, _)| *captured == stream).into()
+    }
     fn cuStreamEndCapture(_: Handle, graph: *mut Handle) {
         let (_, steps) = gpu.capture.take().ok_or(CUDA_ERROR_ILLEGAL_STATE)?;
         *graph = gpu.create(Object::Graph(steps))?

@@ -33,7 +33,7 @@ struct Pass {
     stage: u32,
     low_bit: u32,
     steps: u32,
-    row_bits: u32,
+    column_bits: u32,
     margin: u32,
 }
 
@@ -42,13 +42,14 @@ impl Pass {
         // In a stage's first pass, a tile has all the rows of its runs. No comparator then crosses
         // its edge, and it needs no margins.
         let has_margin = low_bit + steps < stage;
-        let row_bits = (tile_bits - steps - if has_margin { MARGIN_SHIFT } else { 0 }).min(low_bit);
+        let column_bits =
+            (tile_bits - steps - if has_margin { MARGIN_SHIFT } else { 0 }).min(low_bit);
         Self {
             stage,
             low_bit,
             steps,
-            row_bits,
-            margin: u32::from(has_margin) << (row_bits + steps),
+            column_bits,
+            margin: u32::from(has_margin) << (column_bits + steps),
         }
     }
 
@@ -63,8 +64,8 @@ impl Pass {
         task: &Task,
     ) -> Result<()> {
         let written = (1 << tile_bits(task)) - 2 * self.margin as usize;
-        let positions = task.len.div_ceil(1 << self.low_bit) << self.row_bits;
-        let blocks = positions.div_ceil(written) << (self.low_bit - self.row_bits);
+        let positions = task.len.div_ceil(1 << self.low_bit) << self.column_bits;
+        let blocks = positions.div_ceil(written) << (self.low_bit - self.column_bits);
         let (len, order) = (task.len as u64, task.order().kernel_argument());
         // SAFETY: the arguments are the kernel's, and it stays below `len` and awaits the one before.
         Ok(unsafe { kernel.launch_chained(stream, blocks, &[&from, &to, &len, &order, self]) }?)

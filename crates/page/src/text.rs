@@ -36,12 +36,8 @@ impl Table {
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING).set_header(cells(&self.header));
         table.add_rows(self.rows.iter().map(cells));
-        for (index, column) in table.column_iter_mut().enumerate() {
-            column.set_padding((0, 2));
-            if index >= self.word_columns {
-                column.set_cell_alignment(CellAlignment::Right);
-            }
-        }
+        let numbers = table.column_iter_mut().skip(self.word_columns);
+        numbers.for_each(|column| column.set_cell_alignment(CellAlignment::Right));
         table.trim_fmt()
     }
 }

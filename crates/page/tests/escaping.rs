@@ -26,5 +26,5 @@ fn no_form_lets_markup_or_a_terminal_command_through() {
 #[test]
 fn columns_line_up_by_the_width_that_text_takes() {
     let rows = [vec!["李雷".into(), "5".into()], vec!["Ann".into(), "100".into()]];
-    assert_eq!(Table::new(&["name", "n"], 1, rows).text(), "name    n\n李雷    5\nAnn   100");
+    assert_eq!(Table::new(&["name", "n"], 1, rows).text(), " name    n\n 李雷    5\n Ann   100");
 }

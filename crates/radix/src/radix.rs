@@ -1,4 +1,4 @@
-//! `radix`: the fastest radix sort for the input.
+//! `radix`: the fastest way that we have to sort the input.
 
 use crate::paths::{self, Path};
 use gpusort_core::reporting::Reporting;
@@ -6,7 +6,8 @@ use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Program, Properties, Stream};
 
-/// `radix`: picks its path from the length and the types, and then, on the device, from the keys.
+/// `radix`: picks its path from the length and the types, and then, on the device, from the keys. Bare
+/// keys of 32 and 64 bits take a sample sort. Keys with values take a radix sort by digits. Stable.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Radix;
 

@@ -46,9 +46,10 @@ DEVICE void copy_bucket(Gather& gather, Runs runs, const Key* codes, Key* to, Ke
     __syncthreads();
 }
 
-// The rare bucket that does not fit is sorted in its place in the output. It gets a bubble sort
-// whose elements are pieces of half the capacity, and whose exchange is sorting two neighbouring
-// pieces together. Inlined, its loops would take registers from the usual case.
+// The rare bucket that has too many keys, or more runs than the block has threads, is sorted in its
+// place in the output. It gets a bubble sort whose elements are pieces of half the capacity, and
+// whose exchange is sorting two neighbouring pieces together. Inlined, its loops would take
+// registers from the usual case.
 __device__ __noinline__ void sort_oversized(Runs runs, const Key* codes, Key* keys, u32 len,
                                             KeyOrder order) {
     copy_bucket(dynamic_shared<Gather>(), runs, codes, keys, order);
@@ -74,6 +75,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     const Status status = *plan.status;
     const bool goes_early = blockIdx.x < plan.most_early;
     u32 number = gridDim.x - 1 - blockIdx.x;
+    // An array that was sorted already has no jobs.
     if (status.gave_up || (goes_early ? blockIdx.x >= status.oversized : number >= status.jobs))
         return;
     if (goes_early) number = plan.early_jobs[blockIdx.x];
@@ -84,17 +86,20 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     const Runs runs{&level.run(job.first_tile, job.way), level.tile_stride, job.tiles,
                     job.group_start, level.tile_len};
     const Run own_run = runs[threadIdx.x];
+    // Both levels' counts lie in one array, so `first_count` may lead into the second level's.
     const Count* counts = plan.first.counts + job.first_count;
     const Count count = counts[job.way];
     const u32 warp_before = keys_before(counts, job.way);
     if (lane_index() == 0) before[warp_index()] = warp_before;
     gather.locate(runs, 0, own_run, 0);
     const u32 len = job.tiles ? count.between : 0;
+    // An early job also comes to its usual block, which quits. Testing that late lets the loads
+    // overlap.
     if (job.is_early != goes_early) return;
     const u32 start = job.group_start + count.equal +
                       warp_sum(lane_index() < THREADS / WARP ? before[lane_index()] : 0);
 
-    // Write the copies of the splitter.
+    // Write the copies of the splitter, which is the low end of the bucket's ruler.
     if (count.equal)
         write_copies(job, keys + start - count.equal, count.equal,
                      order.decode(job.ruler.extent.low));

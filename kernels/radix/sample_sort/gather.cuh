@@ -3,6 +3,10 @@
 //
 // Neighbouring lanes take neighbouring keys, so a warp's load touches only a run or two. To find
 // its run without a search, a lane counts the runs that start before it in its row of 32 keys.
+//
+// Take runs of 20, 5 and 30 keys. Row 0 starts in run 0, and has bits 20 and 25 of `starts` set.
+// Lane 22 sees one of those at or below its own bit, so its key is in run 1, at `shifts[1] + 22`.
+// Row 1 starts in run 2, and has no bit set.
 #pragma once
 #include "common/scan.cuh"
 #include "radix/sample_sort/plan.cuh"

@@ -1,16 +1,18 @@
-// The sample sort's first partition. Each tile is ordered by way and written back whole, so the
-// stores are coalesced, nothing has to be counted beforehand, and no way can run out of room.
+// The sample sort's first partition. Each tile is ordered by way and stored at the same offset, so
+// the stores are coalesced, nothing has to be counted beforehand, and no way can run out of room.
 //
 // With two levels it works in place. With one it writes codes to the spare array, from which
-// finish.cu sorts them back. The host defines IN_PLACE, BLOCKS_PER_SM, and what the header needs.
+// finish.cu sorts them back, and leaves out the copies of a splitter, which need only be counted.
+// The host defines IN_PLACE, BLOCKS_PER_SM, and what the header needs.
 #include "radix/sample_sort/tile_partition.cuh"
 
 // What a block has to tell the later kernels, saved up over its tiles.
 struct Report {
-    // A sector of the table of runs holds one way's runs in this many tiles. Writing only a part of
-    // a sector would cost a read as well.
+    // A 32-byte sector of the table of runs holds one way's runs in this many tiles. Writing only a
+    // part of a sector would cost a read as well.
     static constexpr u32 BURST = 32 / sizeof(Run);
 
+    // The odd length of a row avoids bank conflicts.
     Run runs[MOST_WAYS][BURST + 1];
     // All blocks add to the same few counts, so they do that seldom.
     u32 between[MOST_WAYS];
@@ -92,6 +94,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     partition.splitters.fetch(level.splitters);
     finish_copies();
 
+    // The loop takes one turn more than there are tiles, to write the last runs. The flag that
+    // another block gave up is loaded in one turn and tested in the next, which hides its latency.
     bool gave_up = false;
     for (u32 tile = first;; ++tile) {
         if (__syncthreads_or(gave_up)) return;
@@ -100,7 +104,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         if (tile == end) break;
         gave_up = threadIdx.x == 0 && load_flag(&plan.status->gave_up);
 
-        // Count each way's keys. If all equal splitters, that is all there is to do.
+        // Count each way's keys. If every key equals a splitter, there is nothing to move, and the
+        // counters of the keys between splitters are still zero for the next tile.
         const u32 len = tile_len(tile);
         CounterOffsets offsets = {};
         if (!__syncthreads_or(partition.count(codes, order, len, shared.split, offsets))) {
@@ -122,8 +127,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         __syncthreads();
         partition.clear();
 
-        // Store. In place, all keys go back as keys, so that the array is whole if the sort gives
-        // up.
+        // Store. In place, every key goes back, and decoded, so that the array is whole if the sort
+        // gives up.
         if (moves)
             partition.store(out + tile * TILE, IN_PLACE ? len : way.between,
                             [&](Key code) { return IN_PLACE ? order.decode(code) : code; });

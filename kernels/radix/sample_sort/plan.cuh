@@ -51,6 +51,7 @@ struct Split {
 };
 
 // The keys of one way: those between its splitter and the next, and those that equal its splitter.
+// Unless the splitters are common keys, all count as between.
 struct alignas(8) Count {
     u32 between, equal;
 

@@ -1,5 +1,6 @@
-// Ordering one tile by way, in shared memory: a counting sort. The keys that equal a splitter go
-// after all the others.
+// Ordering one tile by way, in shared memory: a counting sort. Where splitters are common keys
+// (COMMON_SPLITTERS in ways.cuh), the keys that equal one are counted apart, and go after all the
+// others.
 //
 // Equal keys cannot be told apart, so it need not be stable. One shared atomic then finds a key's
 // position, where radix/rank.cuh needs eight ballots.
@@ -94,6 +95,7 @@ struct TilePartition {
                 });
         }
         at_byte(counters, own_bytes) = own_equal;
+        // Whether this thread holds more keys than those.
         return own_equal * THREADS + threadIdx.x < len;
     }
 

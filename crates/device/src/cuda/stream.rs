@@ -156,6 +156,13 @@ impl Stream {
             .during("wait for an event")
     }
 
+    pub fn is_capturing(&self) -> Result<bool> {
+        let mut status = sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
+        // SAFETY: the stream is live, and the driver writes one status.
+        unsafe { sys::cuStreamIsCapturing(self.bound()?, &mut status) }.during("query a stream")?;
+        Ok(status != sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE)
+    }
+
     pub fn is_idle(&self) -> Result<bool> {
         // SAFETY: the stream is live.
         match unsafe { sys::cuStreamQuery(self.bound()?) } {

@@ -31,9 +31,10 @@ impl Fingerprint {
         let mut headers: Vec<_> = gpusort_kernels::FILES.iter().collect();
         while let Some(text) = unread.pop() {
             self.add(text);
-            unread.extend(
-                headers.extract_if(.., |file| text.contains(file.path)).map(|file| file.text),
-            );
+            // A comment may name a header too, but without the closing mark.
+            let names =
+                |path: &str| ['"', '>'].iter().any(|end| text.contains(&format!("{path}{end}")));
+            unread.extend(headers.extract_if(.., |file| names(file.path)).map(|file| file.text));
         }
         options.iter().fold(self, |this, option| this.add(option))
     }

@@ -56,6 +56,13 @@ fn a_warm_sort_can_be_captured_so_it_never_visits_the_host() {
         work().unwrap();
         let same = gpusort::device::Stream::from_cudarc(&stream).unwrap();
         let graph = same.capture(work).unwrap();
+        // A sort that outgrows the graph's memory must not free it.
+        let before = sorter.held_bytes();
+        let mut longer = stream.alloc_zeros::<u32>(2 * LEN).unwrap();
+        let mut its_positions = stream.alloc_zeros::<u32>(2 * LEN).unwrap();
+        sorter.argsort(&longer, &mut its_positions, Options::ASCENDING).unwrap();
+        sorter.sort(&mut longer, Options::ASCENDING).unwrap();
+        assert!(sorter.held_bytes() >= before + longer.num_bytes());
 
         stream.memcpy_htod(&input, &mut slice).unwrap();
         // SAFETY: the slices and the sorter are still there.

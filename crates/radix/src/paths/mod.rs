@@ -19,9 +19,13 @@ use sample_sort::SampleSort;
 
 #[derive(Debug, Clone)]
 pub enum Path {
+    /// A short array, sorted in one block's shared memory.
     OneBlock(OneBlock),
+    /// Bare keys of 8 or 16 bits, which only need counting.
     Counting(Counting),
+    /// Bare keys of 32 or 64 bits, split into buckets that each fit a block.
     SampleSort(SampleSort),
+    /// Everything else: a stable radix sort that skips the digits in which all keys agree.
     Adaptive(Sweep),
 }
 

@@ -1,7 +1,7 @@
 //! The sample sort's rows, by length.
 //!
 //! Up to about two million keys there is one level, and the GPU is never full. The time is then that
-//! of one block after another, so these rows take few samples, and make up for the uneven buckets
+//! of one block after another, so most of these rows take few samples, and make up for the uneven buckets
 //! with a finishing block of four times their mean size.
 //!
 //! With two levels, the mean bucket fills up to 60% of its block, where 32 samples a bucket leave one in

@@ -1,0 +1,111 @@
+//! The device memory that sorts reuse, and how a sort divides it.
+
+use crate::{Columns, Result};
+use gpusort_device::{Buffer, Device, SliceMut};
+use std::ops::Range;
+
+/// Device memory that sorts reuse. It grows on demand and never shrinks, so sorting the same task
+/// again allocates nothing. What a captured graph uses is kept until the scratch is dropped. Use it on one
+/// stream at a time.
+#[derive(Default)]
+pub struct Scratch {
+    /// A copy of keys that the caller wants left alone.
+    pub(crate) own_keys: Growing,
+    pub(crate) memory: JobMemory,
+}
+
+/// The part of the scratch that an algorithm can ask for.
+#[derive(Default)]
+pub(crate) struct JobMemory {
+    pub spare: Growing,
+    pub workspace: Growing,
+}
+
+impl Scratch {
+    /// The bytes that it holds now.
+    pub fn bytes(&self) -> usize {
+        self.own_keys.bytes() + self.memory.spare.bytes() + self.memory.workspace.bytes()
+    }
+
+    /// A graph is being captured that uses these buffers, so they must last even if a later sort outgrows them.
+    pub(crate) fn keep_for_a_graph(&mut self) {
+        for part in [&mut self.own_keys, &mut self.memory.spare, &mut self.memory.workspace] {
+            part.is_in_a_graph = part.current.is_some();
+        }
+    }
+
+    /// This many of its bytes, with unspecified contents, for work that is no [`Job`](crate::Job).
+    #[doc(hidden)]
+    pub fn workspace(&mut self, device: &Device, bytes: usize) -> Result<SliceMut<'_, u8>> {
+        self.memory.workspace.first(device, bytes)
+    }
+}
+
+/// A buffer that is replaced whenever it is too short.
+#[derive(Default)]
+pub(crate) struct Growing {
+    current: Option<Buffer<u8>>,
+    /// Whether a captured graph may use the current buffer.
+    is_in_a_graph: bool,
+    /// Outgrown buffers that a graph may still use.
+    retired: Vec<Buffer<u8>>,
+}
+
+impl Growing {
+    /// Its first `bytes`, with unspecified contents.
+    pub fn first(&mut self, device: &Device, bytes: usize) -> Result<SliceMut<'_, u8>> {
+        let fits = |buffer: &mut Buffer<u8>| {
+            buffer.slice().len() >= bytes && buffer.slice().check_on(device).is_ok()
+        };
+        // A buffer that will not do is freed before its successor is allocated.
+        if let Some(outgrown) = self.current.take_if(|buffer| !fits(buffer))
+            && std::mem::take(&mut self.is_in_a_graph)
+        {
+            self.retired.push(outgrown);
+        }
+        let buffer = self.current.take().map_or_else(|| device.alloc(bytes), Ok)?;
+        Ok(self.current.insert(buffer).slice_mut().range(0..bytes)?)
+    }
+
+    /// The arrays that were `lent`, or else arrays of its own as long as the `input`'s.
+    pub fn columns_unless_lent<'a>(
+        &'a mut self,
+        lent: &'a mut Option<Columns>,
+        input: &Columns,
+        device: &Device,
+    ) -> Result<Columns<'a>> {
+        if let Some(lent) = lent {
+            return Ok(lent.reborrow());
+        }
+        let mut layout = Layout::default();
+        let keys = layout.add(input.keys.slice().len());
+        let values = layout.add(input.values.as_ref().map_or(0, |values| values.slice().len()));
+        let (front, back) = self.first(device, layout.bytes())?.split_at(values.start)?;
+        Ok(Columns::new(front.range(keys)?, input.values.is_some().then_some(back)))
+    }
+
+    fn bytes(&self) -> usize {
+        self.current.iter().chain(&self.retired).map(|buffer| buffer.slice().len()).sum()
+    }
+}
+
+/// Divides a workspace into parts.
+#[derive(Debug, Clone, Default)]
+pub struct Layout(usize);
+
+impl Layout {
+    /// Each part starts on a memory transaction of its own.
+    const ALIGNMENT: usize = 256;
+
+    /// Adds a part, and gives its place.
+    pub fn add(&mut self, bytes: usize) -> Range<usize> {
+        let start = self.0.next_multiple_of(Self::ALIGNMENT);
+        self.0 = start + bytes;
+        start..self.0
+    }
+
+    /// The size of all parts together.
+    pub fn bytes(&self) -> usize {
+        self.0
+    }
+}
