@@ -2,6 +2,14 @@
 #pragma once
 #include "common/items.cuh"
 
+// A code as it is held in a register, where one of 1 or 2 bytes takes 4.
+constexpr u32 WORD_BYTES = larger(KEY_BYTES, 4), WORD_BITS = 8 * WORD_BYTES;
+using Word = Unsigned<WORD_BYTES>;
+constexpr Word LAST_WORD = Word(~0ull);
+
+// The logarithm of a power of two.
+DEVICE constexpr int bits_below(u32 power) { return power > 1 ? 1 + bits_below(power / 2) : 0; }
+
 // Returns the warp's smallest `value` to every lane. GPUs before compute capability 8.0 have no
 // instruction for this, and take five rounds of shuffles.
 DEVICE u32 warp_min(u32 value) {
@@ -24,10 +32,10 @@ DEVICE u64 warp_min(u64 value) {
 
 // The range of codes from `low` to `high`, both included.
 struct Extent {
-    Key low, high;
+    Word low, high;
 
-    DEVICE static Extent empty() { return {LAST_CODE, 0}; }
-    DEVICE void include(Key code) { *this = {smaller(low, code), larger(high, code)}; }
+    DEVICE static Extent empty() { return {LAST_WORD, 0}; }
+    DEVICE void include(Word code) { *this = {smaller(low, code), larger(high, code)}; }
     DEVICE Extent over_warp() const { return {warp_min(low), ~warp_min(~high)}; }
 };
 

@@ -14,6 +14,20 @@ DEVICE Shared& dynamic_shared() {
 #endif
 }
 
+// The warp's index, in a form that the compiler knows to be the same in all lanes. A branch on it
+// then needs no care for divergence, and what follows from it can be held once for the warp and not
+// in each thread's registers. All lanes of the warp must call it.
+//
+// The compiler also takes each call's result for a new value. So it computes the addresses that
+// follow from it afresh, where it would otherwise keep them from an earlier use and spill.
+DEVICE u32 uniform_warp_index() {
+#ifdef GPUSORT_EMULATOR
+    return warp_index();
+#else
+    return __shfl_sync(ALL_LANES, warp_index(), 0);
+#endif
+}
+
 // Reads a word that another running block writes with `store_flag`. The load is atomic and relaxed:
 // it never sees half of a word, but it does not make the writer's other stores visible.
 template <class Word>
@@ -53,20 +67,31 @@ DEVICE u32 lanes_with_digit(u32 digit) {
 #ifdef GPUSORT_EMULATOR
     return __match_any_sync(ALL_LANES, digit % (1u << BITS));
 #else
-    u32 lanes = ALL_LANES;
-#pragma unroll
-    for (int bit = 0; bit < BITS; ++bit) {
-        u32 agree;
+    // Four bits at a time, since testing more at once would take every predicate register.
+    if constexpr (BITS > 4)
+        return lanes_with_digit<4>(digit) & lanes_with_digit<BITS - 4>(digit >> 4);
+
+    // The unit that does logic is the bottleneck. So a ballot is inverted by another unit, as
+    // `ballot * -1 + -1`, with a -1 that the compiler cannot see. And one `lop3` ANDs three words.
+    const u32 minus_one = -(blockDim.y);
+    const auto agreeing = [&](int bit) {
+        u32 lanes;
         asm volatile("{ .reg .pred set;\n"
                      "  and.b32 %0, %1, %2;\n"
                      "  setp.ne.u32 set, %0, 0;\n"
                      "  vote.sync.ballot.b32 %0, set, 0xffffffff;\n"
-                     "  @!set not.b32 %0, %0; }"
-                     : "=r"(agree)
-                     : "r"(digit), "r"(1u << bit));
-        lanes &= agree;
+                     "  @!set mad.lo.u32 %0, %0, %3, %3; }"
+                     : "=&r"(lanes)
+                     : "r"(digit), "r"(1u << bit), "r"(minus_one));
+        return lanes;
+    };
+    u32 lanes = agreeing(0);
+#pragma unroll
+    for (int bit = 1; bit + 1 < BITS; bit += 2) {
+        const u32 one = agreeing(bit), other = agreeing(bit + 1);
+        asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(lanes) : "r"(one), "r"(other));
     }
-    return lanes;
+    return BITS % 2 ? lanes : lanes & agreeing(BITS - 1);
 #endif
 }
 

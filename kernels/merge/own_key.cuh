@@ -27,3 +27,21 @@ using uint16_t = unsigned short;
 using uint32_t = unsigned int;
 using uint64_t = unsigned long long;
 #endif
+
+// A float of 16 bits, of which FRACTION_BITS lie below the exponent.
+template <int FRACTION_BITS>
+struct HalfFloat {
+    uint16_t bits;
+
+    __device__ operator float() const {
+        constexpr int ONE = 1 << FRACTION_BITS, TOP_EXPONENT = 0x7fff >> FRACTION_BITS;
+        const int exponent = (bits & 0x7fff) >> FRACTION_BITS, fraction = bits % ONE;
+        const int scale = (exponent ? exponent : 1) - TOP_EXPONENT / 2 - FRACTION_BITS;
+        // The top exponent means infinity, or with a fraction a NaN.
+        const float magnitude = exponent < TOP_EXPONENT
+                                    ? ldexpf(fraction + (exponent ? ONE : 0), scale)
+                                : fraction ? nanf("")
+                                           : ldexpf(1, 128);
+        return bits >> 15 ? -magnitude : magnitude;
+    }
+};

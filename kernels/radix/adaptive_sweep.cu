@@ -9,6 +9,9 @@
 // across the grid would if some blocks were not yet resident.
 #include "radix/sweep_tile.cuh"
 
+// The first pass makes or widens positions, so those need one even if the keys do not.
+constexpr u32 FEWEST_PASSES = MAKES_POSITIONS || WIDENS_POSITIONS;
+
 union Shared {
     DigitCounter<COPIES> counter;
     TileSweeper sweeper;
@@ -60,7 +63,7 @@ DEVICE u32 passes_needed(const SweepState* state, u64 len, SortedBits bits) {
     const u32 all = (1u << bits.passes()) - 1;
 
     // Sorted input needs no pass, if the host expects the result in the input array.
-    if (!state->descends && stays_in_input) return 0;
+    if (!FEWEST_PASSES && !state->descends && stays_in_input) return 0;
 
     // A pass is not needed if one digit has all the keys.
     Position totals[MAX_PASSES];
@@ -71,6 +74,7 @@ DEVICE u32 passes_needed(const SweepState* state, u64 len, SortedBits bits) {
 #pragma unroll
     for (u32 pass = 0; pass < MAX_PASSES; ++pass)
         if (__syncthreads_or(totals[pass] == len)) needed &= ~(1u << pass);
+    if (!needed) needed = FEWEST_PASSES;
 
     // If that would skip an odd number, run the lowest of them after all. It only copies the keys.
     const u32 skipped = all & ~needed;
@@ -80,9 +84,9 @@ DEVICE u32 passes_needed(const SweepState* state, u64 len, SortedBits bits) {
 // As the fallback of the sample sort, this kernel is always queued, with `only_if` pointing to the
 // flag that says that the sample sort gave up. It returns at once unless that flag is set.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
-    adaptive_sweep(Columns input, Columns spare, u64 len, KeyOrder order, SortedBits bits,
-                   SweepState* state, Position* even_look_back, Position* odd_look_back,
-                   const u32* only_if) {
+    adaptive_sweep(Columns input, Columns spare, Numbering numbering, u64 len, KeyOrder order,
+                   SortedBits bits, SweepState* state, Position* even_look_back,
+                   Position* odd_look_back, const u32* only_if) {
     __shared__ Tickets tickets;
     auto& shared = dynamic_shared<Shared>();
     await_previous_kernel();
@@ -93,8 +97,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     for (tickets.draw(state, false); tickets.drawn < parts; tickets.draw(state, true)) {
         shared.counter.clear();
         const bool descends =
-            shared.counter.count(input.keys, len, tickets.drawn, parts, order, bits);
-        if (__syncthreads_or(descends) && threadIdx.x == 0) store_flag(&state->descends, 1u);
+            shared.counter.count(numbering.source, len, tickets.drawn, parts, order, bits);
+        if (!FEWEST_PASSES && __syncthreads_or(descends) && threadIdx.x == 0)
+            store_flag(&state->descends, 1u);
         shared.counter.add_to(state->totals);
         clear_look_back(even_look_back, len, tickets.drawn, parts);
     }
@@ -112,7 +117,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     const auto current = [&] {
         const u32 pass = __ffs(tickets.remaining) - 1;
         const bool odd = tickets.passes_done % 2;
-        return Pass{odd ? spare : input,
+        const Columns source{const_cast<Key*>(numbering.source), input.values};
+        return Pass{odd                                       ? spare
+                    : MAKES_POSITIONS && !tickets.passes_done ? source
+                                                              : input,
                     odd ? input : spare,
                     bits.digit(pass),
                     tickets.passes_done == 0,
@@ -120,7 +128,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
                     state->totals[pass],
                     odd ? odd_look_back : even_look_back,
                     odd ? even_look_back : odd_look_back,
-                    tickets.drawn - tickets.first};
+                    tickets.drawn - tickets.first,
+                    numbering.first,
+                    numbering.keeps_keys != 0};
     };
 
     // Run the passes: sweep tiles until a ticket belongs to a later pass, and then wait for that.

@@ -1,13 +1,14 @@
 // The 8-bit digits of a least-significant-digit radix sort, and their histograms.
 #pragma once
 #include "common/stream_keys.cuh"
+#include "common/ties.cuh"
 
 constexpr u32 DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, MAX_PASSES = KEY_BITS / DIGIT_BITS;
 
 struct Digit {
     u32 shift, mask;
 
-    DEVICE u32 of(Key code) const { return u32(code >> shift) & mask; }
+    DEVICE u32 of(Key code) const { return u32(tied(code) >> shift) & mask; }
 };
 
 // The `count` bits of each code, from bit `first` up, that decide the order.
@@ -44,8 +45,8 @@ struct DigitCounter {
         const Key mask = bits.mask();
         bool descends = false;
         for_each_key(keys, len, part, parts, [&](Key key, Key next) {
-            const Key code = order.encode(key) & mask, digits = code >> bits.first;
-            descends |= code > (order.encode(next) & mask);
+            const Key code = tied(order.encode(key)) & mask, digits = code >> bits.first;
+            descends |= code > (tied(order.encode(next)) & mask);
 #pragma unroll
             for (u32 pass = 0; pass < MAX_PASSES; ++pass) {
                 const u32 digit = u32(digits >> pass * DIGIT_BITS) % DIGITS;

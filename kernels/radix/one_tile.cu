@@ -3,12 +3,17 @@
 #include "radix/rank.cuh"
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
-    sort_one_tile(Columns data, u32 len, KeyOrder order, SortedBits bits) {
+    sort_one_tile(Columns data, Numbering numbering, u32 len, KeyOrder order, SortedBits bits) {
     auto& ranker = dynamic_shared<TileRanker>();
 
     // Load.
     Item items[ITEMS];
-    load_tile(items, data, len, order, true);
+    load_keys(items, numbering.source, len, order.decode(LAST_CODE));
+    if (MAKES_POSITIONS)
+        number_items(items, numbering.first);
+    else
+        load_values(items, data.values, len);
+    encode_keys(items, order);
 
     // Sort by each digit in turn, and read the sorted tile back into registers.
     for (u32 pass = 0; pass < bits.passes(); ++pass) {

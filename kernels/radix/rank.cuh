@@ -8,7 +8,9 @@
 // in earlier warps, in earlier rows of its warp, and in lower lanes of its row.
 #pragma once
 #include "common/intrinsics.cuh"
+#include "common/numbering.cuh"
 #include "common/scan.cuh"
+#include "radix/claim.cuh"
 #include "radix/digits.cuh"
 
 constexpr u32 TILE = THREADS * ITEMS, WARPS = THREADS / WARP;
@@ -18,22 +20,32 @@ static_assert(THREADS >= DIGITS, "one thread looks after each digit");
 DEVICE bool has_digit() { return threadIdx.x < DIGITS; }
 DEVICE u32 first_item_index() { return warp_index() * WARP * ITEMS + lane_index(); }
 
-// Loads a tile into registers with coalesced accesses, and turns its keys into codes if `encode` is
-// set. A short tile is padded with the largest code. The padding starts last, and has the largest
-// digit in every pass, so a stable sort keeps it behind every real key.
-DEVICE void load_tile(Item (&items)[ITEMS], Columns tile, u32 len, KeyOrder order, bool encode) {
-    const Key padding = encode ? order.decode(LAST_CODE) : LAST_CODE;
+// Loads a tile's keys into registers with coalesced accesses. A short tile is padded with the key
+// that has the largest code. The padding starts last, and has the largest digit in every pass, so a
+// stable sort keeps it behind every real key.
+DEVICE void load_keys(Item (&items)[ITEMS], const Key* tile, u32 len, Key padding) {
 #pragma unroll
     for (u32 i = 0; i < ITEMS; ++i) items[i] = {padding, {}};
     for_each_item<ITEMS, WARP>(first_item_index(), len, len == TILE,
-                               [&](u32 i, u32 index) { items[i].key = tile.keys[index]; });
+                               [&](u32 i, u32 index) { items[i].key = tile[index]; });
+}
+
+template <class Stored>
+DEVICE void load_values(Item (&items)[ITEMS], const Stored* tile, u32 len) {
     if constexpr (HAS_VALUES)
         for_each_item<ITEMS, WARP>(first_item_index(), len, len == TILE,
-                                   [&](u32 i, u32 index) { items[i].value = tile.values[index]; });
-    if (encode) {
+                                   [&](u32 i, u32 index) { items[i].value = tile[index]; });
+}
+
+DEVICE void number_items(Item (&items)[ITEMS], u64 first_position) {
 #pragma unroll
-        for (u32 i = 0; i < ITEMS; ++i) items[i].key = order.encode(items[i].key);
-    }
+    for (u32 i = 0; i < ITEMS; ++i)
+        number(items[i], first_position + first_item_index() + i * WARP);
+}
+
+DEVICE void encode_keys(Item (&items)[ITEMS], KeyOrder order) {
+#pragma unroll
+    for (u32 i = 0; i < ITEMS; ++i) items[i].key = order.encode(items[i].key);
 }
 
 // The shared memory for sorting a tile. Every thread calls `count`, and then `scatter`. After the
@@ -88,22 +100,11 @@ struct TileRanker {
         // Rank and scatter, one row of 32 keys at a time.
         const Digit digit = counted;
 #pragma unroll
-        for (u32 i = 0; i < ITEMS; ++i)
-            ordered.put(claim_position(digit.of(items[i].key)), items[i]);
+        for (u32 i = 0; i < ITEMS; ++i) {
+            const u32 own = digit.of(items[i].key);
+            const u32 peers = lanes_with_digit<DIGIT_BITS>(own);
+            ordered.put(claim_place(counters[warp_index()][own], peers), items[i]);
+        }
         return start;
-    }
-
-    // Returns the next free position for this lane's digit. The lanes with the same digit, its
-    // `peers`, take consecutive positions in lane order, which keeps the sort stable where atomics
-    // would not. The highest of them advances the counter.
-    DEVICE u32 claim_position(u32 digit) {
-        u32& counter = counters[warp_index()][digit];
-        const u32 peers = lanes_with_digit<DIGIT_BITS>(digit);
-        const u32 up_to_me = (2u << lane_index()) - 1;
-        const u32 next = counter + __popc(peers & up_to_me);
-        __syncwarp();
-        if ((peers & ~up_to_me) == 0) counter = next;
-        __syncwarp();
-        return next - 1;
     }
 };

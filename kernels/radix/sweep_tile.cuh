@@ -4,6 +4,8 @@
 // The host defines what radix/rank.cuh needs, and two more macros. PREFETCH_AHEAD is how many tiles
 // ahead a block prefetches, or 0. POSITION_BYTES is 4, or 8 if the array is too long for the 30
 // bits that a 4-byte look-back word has for its number.
+//
+// With WIDENS_POSITIONS, the values have 8 bytes, but the first pass finds them packed into 4.
 #pragma once
 #include "radix/look_back.cuh"
 #include "radix/rank.cuh"
@@ -46,6 +48,9 @@ struct Pass {
     const Position* totals;
     Position *look_back, *next_look_back;
     u32 tile;
+    // For an argsort: see Numbering.
+    u32 first_position = 0;
+    bool keeps_keys = true;
 
     DEVICE u32 tile_len(u64 len) const { return length_within(len, u64(tile) * TILE, TILE); }
     // The column of the look-back table for this thread's digit.
@@ -66,12 +71,12 @@ struct TileSweeper {
         // Load this tile, and prefetch a later one.
         Item items[ITEMS];
         const Pass pass = current();
-        load_tile(items, pass.in.from(u64(pass.tile) * TILE), pass.tile_len(len), order,
-                  pass.first);
+        load(items, pass, len, order);
         if (const u64 later = u64(pass.tile + PREFETCH_AHEAD) * TILE;
             PREFETCH_AHEAD && later + TILE <= len) {
             prefetch_tile(pass.in.keys + later);
-            if constexpr (HAS_VALUES) prefetch_tile(pass.in.values + later);
+            if (HAS_VALUES && !(MAKES_POSITIONS && pass.first))
+                prefetch_tile(pass.in.values + later);
         }
 
         // Count. Publish the counts before the slow ranking, so that later tiles need not wait.
@@ -87,6 +92,21 @@ struct TileSweeper {
 
         // Store.
         store(current(), len, order);
+    }
+
+    DEVICE static void load(Item (&items)[ITEMS], const Pass& pass, u64 len, KeyOrder order) {
+        const u64 first = u64(pass.tile) * TILE;
+        const u32 tile_len = pass.tile_len(len);
+        load_keys(items, pass.in.keys + first, tile_len,
+                  pass.first ? order.decode(LAST_CODE) : LAST_CODE);
+        if (MAKES_POSITIONS && pass.first) number_items(items, pass.first_position + first);
+#if WIDENS_POSITIONS
+        else if (pass.first)
+            load_values(items, reinterpret_cast<const u32*>(pass.in.values) + first, tile_len);
+#endif
+        else
+            load_values(items, pass.in.values + first, tile_len);
+        if (pass.first) encode_keys(items, order);
     }
 
     // Publishes the tile's count of each digit, and clears the tile's row of the next pass's table.
@@ -124,13 +144,15 @@ struct TileSweeper {
                 threadIdx.x, tile_len, tile_len == TILE, [&](u32, u32 index) {
                     const Item item = ranker.ordered.get(index);
                     const Position position = tile_to_output[pass.digit.of(item.key)] + index;
-                    pass.out.keys[position] = finish(item.key);
+                    finish(pass.out.keys[position], item.key);
                     if constexpr (HAS_VALUES) pass.out.values[position] = item.value;
                 });
         };
-        if (pass.last)
-            store_as([&](Key code) { return order.decode(code); });
+        if (!pass.last)
+            store_as([](Key& stored, Key code) { stored = code; });
+        else if (!MAKES_POSITIONS || pass.keeps_keys)
+            store_as([&](Key& stored, Key code) { stored = order.decode(code); });
         else
-            store_as([](Key code) { return code; });
+            store_as([](Key&, Key) {});
     }
 };

@@ -1,5 +1,5 @@
 // The segmented sort's third kernel: one pass of a stable two-way merge sort over the sorted pieces
-// of every long segment. Each block produces one chunk of the output. It uses the merge path
+// of every long segment. A block produces one chunk of the output at a time. It uses the merge path
 // (common/merge_path.cuh) twice: to find the block's inputs, and then to find each thread's.
 #include "common/intrinsics.cuh"
 #include "merge/block_merge.cuh"
@@ -12,19 +12,16 @@ static_assert(PIECE <= TILE && THREADS >= 2 * WARP, "a block holds a chunk, and 
 DEVICE u64 taken_from_first(const Key* a, u64 a_len, u64 b_len, u64 outputs, KeyOrder order) {
     const Key* b = a + a_len;
     return taken_from_a<true>(a_len, b_len, outputs, [&](u64 in_a, u64 in_b) {
-        return order.encode(b[in_b]) < order.encode(a[in_a]);
+        return goes_before(order.encode(b[in_b]), order.encode(a[in_a]));
     });
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
-    segmented_merge_pieces(Columns input, Columns spare, KeyOrder order, Lists lists, u32 pass) {
-    __shared__ u64 taken[2];
+// Every thread of the block calls it. `taken` is shared memory.
+DEVICE void merge_chunk(Chunk chunk, Columns input, Columns spare, KeyOrder order, u32 pass,
+                        u64 (&taken)[2]) {
     auto& shared = dynamic_shared<SharedRuns>();
-    await_previous_kernel();
 
-    // Stop if there is no chunk for this block, or if its segment is fully merged already.
-    if (blockIdx.x >= lists.counts[CLASSES]) return;
-    const Chunk chunk = lists.chunks[blockIdx.x];
+    // Stop if its segment is fully merged already.
     const u32 passes = merge_passes(chunk.segment_len);
     if (pass >= passes) return;
 
@@ -60,5 +57,13 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     for_each_item<ITEMS, THREADS>(threadIdx.x, len, false, [&](u32, u32 index) {
         to.store(index, shared.get(index), order);
     });
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
+    segmented_merge_pieces(Columns input, Columns spare, KeyOrder order, Lists lists, u32 pass) {
+    __shared__ u64 taken[2];
+    await_previous_kernel();
+    for (u64 chunk = blockIdx.x; chunk < lists.counts[CLASSES]; chunk += gridDim.x)
+        merge_chunk(lists.chunks[chunk], input, spare, order, pass, taken);
 }
 EXPORT_KERNEL(segmented_merge_pieces, THREADS, sizeof(SharedRuns))

@@ -5,9 +5,12 @@
 // A network is not stable, but this sort must be. So the caller's values, the *cargo* of
 // CARGO_BYTES each, do not go through the network. Each key carries its original position in the
 // tile instead. That position breaks ties, and afterwards says where to fetch the key's cargo from.
-#if CARGO_BYTES
+// Keys that tie but differ in their bits (common/ties.cuh) are fetched in the same way.
+#if VALUE_BYTES
 #define VALUES_BREAK_TIES
 #endif
+#include "common/numbering.cuh"
+#include "common/ties.cuh"
 #include "network/tile.cuh"
 #include "segmented/plan.cuh"
 
@@ -23,6 +26,7 @@ struct TileOfPieces {
     const Piece* pieces;
     u32 count, stages;
     Arrays input, spare;
+    const Key* source;
     KeyOrder order;
 
     // Finds this block's pieces in the lists, with the tiles of the largest class first. Returns
@@ -56,23 +60,52 @@ struct TileOfPieces {
 
     DEVICE Item get(u32 base, u32 offset) const {
         Item item = padding();
-#if CARGO_BYTES
+#if VALUE_BYTES
         item.value = base + offset;
 #endif
-        visit(base + offset, [&](Piece, u64 index) { item.key = order.encode(input.keys[index]); });
+        visit(base + offset,
+              [&](Piece, u64 index) { item.key = tied(order.encode(source[index])); });
         return item;
     }
 
     DEVICE void put(u32 base, u32 offset, Item item) const {
+        if (HAS_TIES) return;
         visit(base + offset, [&](Piece piece, u64 index) {
-            (piece.goes_to_spare() ? spare : input).keys[index] = order.decode(item.key);
+            output_of(piece).keys[index] = order.decode(item.key);
         });
     }
+
+    DEVICE Arrays output_of(Piece piece) const { return piece.goes_to_spare() ? spare : input; }
+
+#if VALUE_BYTES
+    // Sets each sorted key's element of one column, with `store(piece, index, element)`, to
+    // `load(piece, index)` at its original position. That may be in the same array, so all threads
+    // load theirs first.
+    template <class Element, class Load, class Store>
+    DEVICE void permute(const Tile& tile, Load load, Store store) const {
+        Element elements[ITEMS] = {};
+#pragma unroll
+        for (u32 i = 0; i < ITEMS; ++i)
+            visit(tile.held.items[i].value,
+                  [&](Piece piece, u64 index) { elements[i] = load(piece, index); });
+        __syncthreads();
+#pragma unroll
+        for (u32 i = 0; i < ITEMS; ++i)
+            visit(tile.thread() + i * THREADS,
+                  [&](Piece piece, u64 index) { store(piece, index, elements[i]); });
+    }
+#endif
 };
 
+// Only the pieces of long segments need the search, so it should take no registers from the rest.
+__device__ __noinline__ u64 start_of_long_segment(Segments segments, u64 index) {
+    return start_around(segments, index);
+}
+
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
-    segmented_sort_pieces(Arrays input, Arrays spare, KeyOrder order, Lists lists) {
-    TileOfPieces pieces{nullptr, 0, 0, input, spare, order};
+    segmented_sort_pieces(Arrays input, Arrays spare, Numbering numbering, KeyOrder order,
+                          Segments segments, Lists lists) {
+    TileOfPieces pieces{nullptr, 0, 0, input, spare, numbering.source, order};
     await_previous_kernel();
     if (!pieces.find(lists)) return;
 
@@ -80,21 +113,29 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     Tile tile;
     tile.sort(pieces, pieces, pieces.stages);
 
-#if CARGO_BYTES
-    // Gather each sorted key's cargo from its original position.
-    Cargo cargo[ITEMS] = {};
-#pragma unroll
-    for (u32 i = 0; i < ITEMS; ++i)
-        pieces.visit(tile.held.items[i].value,
-                     [&](Piece, u64 index) { cargo[i] = input.cargo[index]; });
+#ifdef TIED_NANS
+    pieces.permute<Key>(
+        tile, [&](Piece, u64 index) { return numbering.source[index]; },
+        [&](Piece piece, u64 index, Key key) { pieces.output_of(piece).keys[index] = key; });
+#endif
 
-    // Store the cargo. It may go back to the same array, so all threads must have loaded theirs.
-    __syncthreads();
+#if MAKES_POSITIONS
+    // A sorted key came from the same piece, so its position follows from its place in the tile.
 #pragma unroll
-    for (u32 i = 0; i < ITEMS; ++i)
-        pieces.visit(tile.thread() + i * THREADS, [&](Piece piece, u64 index) {
-            (piece.goes_to_spare() ? spare : input).cargo[index] = cargo[i];
+    for (u32 i = 0; i < ITEMS; ++i) {
+        const u32 place = tile.thread() + i * THREADS;
+        pieces.visit(place, [&](Piece piece, u64 index) {
+            u64 position = index - place + tile.held.items[i].value;
+            if (numbering.is_per_segment)
+                position -= piece.is_whole_segment() ? piece.first()
+                                                     : start_of_long_segment(segments, index);
+            pieces.output_of(piece).cargo[index] = position;
         });
+    }
+#elif CARGO_BYTES
+    pieces.permute<Cargo>(
+        tile, [&](Piece, u64 index) { return input.cargo[index]; },
+        [&](Piece piece, u64 index, Cargo cargo) { pieces.output_of(piece).cargo[index] = cargo; });
 #endif
 }
 EXPORT_KERNEL(segmented_sort_pieces, THREADS, sizeof(SharedTile))

@@ -4,6 +4,7 @@ use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::Trace;
 use gpusort_core::{Columns, Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Kernel, Program, Properties, Stream};
+use gpusort_keys::KeyType;
 
 const KERNEL: &str = "bitonic_step";
 
@@ -53,6 +54,10 @@ impl GpuSort for BitonicNaive {
             Growth::LogSquared,
             "the bitonic network, a launch a step",
         )
+    }
+
+    fn takes_key_type(&self, _: KeyType) -> bool {
+        true
     }
 
     fn run(&self, job: &mut Job) -> Result<Side> {

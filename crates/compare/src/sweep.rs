@@ -31,7 +31,7 @@ pub struct SweepArgs {
     /// Key types, or `all` [default: u32]
     #[arg(long, value_name = "T,U", value_parser = |text: &str| list(text, KeyType::ALL))]
     types: Option<List<KeyType>>,
-    /// Value types (none, u32, u64), or `all` [default: none]
+    /// Value types (none, u32, u64, or index for an argsort), or `all` [default: none]
     #[arg(long, value_name = "V,W", value_parser = |text: &str| list(text, ValueType::ALL))]
     values: Option<List<ValueType>>,
     /// Distributions, or `all`

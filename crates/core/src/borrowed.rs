@@ -24,6 +24,8 @@ impl<S: GpuSort + ?Sized> GpuSort for Borrowed<'_, S> {
         supports(task: &Task) -> Result<()>;
         takes_key_type(key: KeyType) -> bool;
         takes_bit_ranges() -> bool;
+        takes_numpy_ties() -> bool;
+        makes_positions() -> bool;
         takes_segments() -> bool;
         waits_for_device() -> bool;
         programs(device: &Properties, task: &Task) -> Vec<Program>;

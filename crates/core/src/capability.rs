@@ -15,6 +15,11 @@ pub fn check_task(sort: &dyn GpuSort, task: &Task) -> Result<()> {
                 "{bits:?} is not within the {width} bits of {key}"
             )));
         }
+        if task.has_ties() {
+            return Err(Error::Invalid(
+                "a range of bits cannot tell a NaN or a zero; drop it, or NumPy's ties".into(),
+            ));
+        }
         if task.options.nan_last && key.is_float() {
             return Err(Error::Invalid(
                 "a range of bits cannot tell a NaN; drop it, or `nan_last`".into(),
@@ -25,6 +30,9 @@ pub fn check_task(sort: &dyn GpuSort, task: &Task) -> Result<()> {
                 "orders whole keys only; a range of bits needs a radix sort, and no segments";
             return unsupported(sort, reason);
         }
+    }
+    if task.has_ties() && !sort.takes_numpy_ties() {
+        return unsupported(sort, "does not have NumPy's ties; use `radix`");
     }
     sort.supports(task)
 }

@@ -1,9 +1,10 @@
 //! What a sort's implementation is handed.
 
 use crate::scratch::JobMemory;
-use crate::{Columns, Result, Segments, Side, SortOrder, Task};
+use crate::{Columns, Numbering, Result, Segments, Side, SortOrder, Task};
 use gpusort_device::{SliceMut, Stream};
 use gpusort_keys::ValueType;
+use std::ops::Range;
 
 /// One call of a sort. Its arguments are checked, and it has at least one key.
 pub struct Job<'a> {
@@ -15,6 +16,8 @@ pub struct Job<'a> {
     pub(crate) spare: Option<Columns<'a>>,
     pub(crate) end: Option<Side>,
     pub(crate) segments: Option<&'a Segments>,
+    /// For an argsort by a sort that makes positions.
+    pub(crate) numbering: Option<Numbering>,
     pub(crate) memory: &'a mut JobMemory,
 }
 
@@ -40,7 +43,55 @@ impl<'a> Job<'a> {
         let SortOrder::BuiltIn(key, options) = self.order else {
             unreachable!("a sort that takes comparators asks for the order, and not the task")
         };
-        Task::new(self.len, key, self.value, options)
+        Task::new(self.len, key, self.value, options).with_argsort(self.numbering.is_some())
+    }
+
+    /// For a sort that [makes positions](crate::GpuSort::makes_positions): where the keys are read, and how
+    /// they are numbered if the task is an argsort.
+    #[doc(hidden)]
+    pub fn numbering(&self) -> Numbering {
+        let source = self.input.addresses()[0];
+        self.numbering.unwrap_or(Numbering { source, first: 0, keeps_keys: 1, is_per_segment: 0 })
+    }
+
+    /// The job of sorting one of the segments as an array of its own, which starts below 2^32.
+    #[doc(hidden)]
+    pub fn part(&mut self, keys: Range<usize>) -> Result<Job<'_>> {
+        let sizes = [self.order.key_bytes(), self.value.bytes()];
+        let numbering = self.numbering.map(|whole| Numbering {
+            source: whole.source + (keys.start * sizes[0]) as u64,
+            first: if whole.is_per_segment == 0 { keys.start as u32 } else { 0 },
+            ..whole
+        });
+        let spare = self.spare.as_mut().map(|spare| spare.reborrow().range(&keys, sizes));
+        Ok(Job {
+            stream: self.stream,
+            len: keys.len(),
+            order: self.order,
+            value: self.value,
+            input: self.input.reborrow().range(&keys, sizes)?,
+            spare: spare.transpose()?,
+            end: Some(Side::Input),
+            segments: None,
+            numbering,
+            memory: self.memory,
+        })
+    }
+
+    /// Given the side on which a sort has left its result, copies that to the side on which it must end,
+    /// and gives that side.
+    #[doc(hidden)]
+    pub fn settle(&mut self, landed: Side) -> Result<Side> {
+        let (stream, wanted) = (self.stream, self.end.unwrap_or(landed));
+        if wanted != landed {
+            // A sort that has used both sides has allocated them.
+            let (input, device) = (&mut self.input, stream.device());
+            let spare = self.memory.spare.columns_unless_lent(&mut self.spare, input, device)?;
+            let input = input.reborrow();
+            let (from, to) = if landed == Side::Input { (input, spare) } else { (spare, input) };
+            from.copy_to(stream, to)?;
+        }
+        Ok(wanted)
     }
 
     /// The number of keys, their order and what travels with them. Unlike a task, this can have a
@@ -77,12 +128,5 @@ impl<'a> Job<'a> {
         let spare = self.memory.spare.columns_unless_lent(&mut self.spare, &self.input, device)?;
         let workspace = self.memory.workspace.first(device, workspace_bytes)?;
         Ok(Memory { input: self.input.reborrow(), spare, workspace })
-    }
-
-    /// The input and the spare arrays. Once a sort has used both, this allocates nothing.
-    pub(crate) fn both_sides(&mut self) -> Result<(Columns<'_>, Columns<'_>)> {
-        let device = self.stream.device();
-        let spare = self.memory.spare.columns_unless_lent(&mut self.spare, &self.input, device)?;
-        Ok((self.input.reborrow(), spare))
     }
 }

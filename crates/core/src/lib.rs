@@ -31,6 +31,8 @@ pub use info::{Family, Growth, Info, Place};
 pub use job::{Job, Memory};
 #[doc(hidden)]
 pub use order::SortOrder;
+#[doc(hidden)]
+pub use positions::Numbering;
 pub use scratch::{Layout, Scratch};
 pub use segments::Segments;
 pub use sort::{GpuSort, Sort};

@@ -1,8 +1,32 @@
-//! Numbering an array, for argsort.
+//! An argsort's positions.
 
-use crate::{Error, Result};
+use crate::{Error, Result, Segments};
+use bytemuck::NoUninit;
 use gpusort_device::{DeviceKind, Program, SliceMut, Stream};
 use gpusort_keys::ValueType;
+
+/// The twin of `Numbering` in `kernels/common/numbering.cuh`, which says what each field means.
+#[derive(Debug, Clone, Copy, NoUninit)]
+#[repr(C)]
+pub struct Numbering {
+    pub(crate) source: u64,
+    pub(crate) first: u32,
+    pub(crate) keeps_keys: u16,
+    pub(crate) is_per_segment: u16,
+}
+
+impl Numbering {
+    /// The address from which the keys are read.
+    pub fn source(&self) -> u64 {
+        self.source
+    }
+
+    /// The same, once the keys have been moved to this address.
+    #[must_use]
+    pub fn with_source(self, source: u64) -> Self {
+        Self { source, ..self }
+    }
+}
 
 /// Refuses unless `room` positions of this type can number `len` keys.
 pub fn check(len: usize, position: ValueType, room: usize) -> Result<()> {
@@ -17,24 +41,24 @@ pub fn check(len: usize, position: ValueType, room: usize) -> Result<()> {
     Ok(())
 }
 
-/// Queues writing each element's own index into it.
-pub fn number(stream: &Stream, position: ValueType, array: SliceMut<u8>) -> Result<()> {
+/// Queues writing into each element its index within its segment.
+pub fn number(
+    stream: &Stream,
+    position: ValueType,
+    array: SliceMut<u8>,
+    segments: Option<&Segments>,
+) -> Result<()> {
     let (device, len) = (stream.device(), array.slice().len() / position.bytes());
+    let whole = Segments::rows(len, len.max(1))?;
+    let segments = segments.unwrap_or(&whole);
     if device.kind() == DeviceKind::Host {
+        let positions = segments.lengths(stream)?.into_iter().flat_map(|len| 0..len);
         if position == ValueType::U32 {
-            array
-                .cast::<u32>()?
-                .into_host()?
-                .iter_mut()
-                .zip(0..=u32::MAX)
-                .for_each(|(at, index)| *at = index);
+            let array = array.cast::<u32>()?.into_host()?;
+            positions.zip(array).for_each(|(position, at)| *at = position as u32);
         } else {
-            array
-                .cast::<u64>()?
-                .into_host()?
-                .iter_mut()
-                .zip(0..)
-                .for_each(|(at, index)| *at = index);
+            let array = array.cast::<u64>()?.into_host()?;
+            positions.zip(array).for_each(|(position, at)| *at = position);
         }
         return Ok(());
     }
@@ -44,5 +68,7 @@ pub fn number(stream: &Stream, position: ValueType, array: SliceMut<u8>) -> Resu
     let resident = 2 * device.properties().multiprocessors as usize;
     let blocks = len.div_ceil(kernel.threads()).min(resident);
     // SAFETY: the arguments are the kernel's, and it writes `len` positions.
-    Ok(unsafe { kernel.launch(stream, blocks, &[&array.slice().address(), &(len as u64)]) }?)
+    Ok(unsafe {
+        kernel.launch(stream, blocks, &[&array.slice().address(), &segments.kernel_argument()])
+    }?)
 }

@@ -3,7 +3,7 @@
 //! Nothing here is generic, so it is compiled once for all types of key and value.
 
 use crate::job::Job;
-use crate::{Columns, Error, GpuSort, Result, Scratch, Segments, Side, SortOrder, Task};
+use crate::{Columns, Error, GpuSort, Numbering, Result, Scratch, Segments, Side, SortOrder, Task};
 use crate::{capability, positions};
 use gpusort_device::{Device, Slice, SliceMut, Stream};
 use gpusort_keys::ValueType;
@@ -31,6 +31,18 @@ pub enum Keys<'a> {
     Writable(SliceMut<'a, u8>),
     /// They stay as they are. Only what lies beside them is put in order.
     ReadOnly(Slice<'a, u8>),
+    /// Those in the first array stay as they are, and the second gets them in order.
+    Copied(Slice<'a, u8>, SliceMut<'a, u8>),
+}
+
+impl Keys<'_> {
+    /// Where they are read.
+    pub fn source(&self) -> Slice<'_, u8> {
+        match self {
+            Self::Writable(keys) => keys.slice(),
+            Self::ReadOnly(keys) | Self::Copied(keys, _) => *keys,
+        }
+    }
 }
 
 /// What lies beside the keys.
@@ -40,8 +52,17 @@ pub enum Beside<'a> {
     Nothing,
     /// Values, each of which moves with its key.
     Values(ValueType, SliceMut<'a, u8>),
-    /// Room for where each sorted key was in the whole array, counting from 0. The sort fills it.
-    Positions(ValueType, SliceMut<'a, u8>),
+    /// Room for where each sorted key was. The sort fills it.
+    Positions(ValueType, Origin, SliceMut<'a, u8>),
+}
+
+/// What has the position 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// The first key of the array.
+    Array,
+    /// The first key of each segment.
+    Segment,
 }
 
 /// Arrays like the input's, which the sort may overwrite.
@@ -55,16 +76,29 @@ pub struct Spare<'a> {
 
 impl<'a> Beside<'a> {
     /// Room for positions of `position_bytes`.
-    pub fn positions(position_bytes: usize, array: SliceMut<'a, u8>) -> Result<Self> {
+    pub fn positions(
+        position_bytes: usize,
+        origin: Origin,
+        array: SliceMut<'a, u8>,
+    ) -> Result<Self> {
         let bits = 8 * position_bytes;
         let wrong = |_| Error::Invalid(format!("positions are u32 or u64, not u{bits}"));
-        Ok(Self::Positions(value_type(position_bytes).map_err(wrong)?, array))
+        Ok(Self::Positions(value_type(position_bytes).map_err(wrong)?, origin, array))
+    }
+
+    /// The room of any values, for positions of their size.
+    #[must_use]
+    pub fn into_positions(self, origin: Origin) -> Self {
+        match self {
+            Self::Values(position, array) => Self::Positions(position, origin, array),
+            other => other,
+        }
     }
 
     fn into_column(self) -> (ValueType, Option<SliceMut<'a, u8>>) {
         match self {
             Self::Nothing => (ValueType::None, None),
-            Self::Values(value, array) | Self::Positions(value, array) => (value, Some(array)),
+            Self::Values(value, array) | Self::Positions(value, _, array) => (value, Some(array)),
         }
     }
 }
@@ -120,33 +154,43 @@ impl<'a> Request<'a> {
         }
         let Scratch { own_keys, memory } = scratch;
 
-        // Every algorithm sorts keys and values in place, so the other requests are put in that form.
-        let keys = match keys {
-            Keys::Writable(keys) => keys,
+        // The algorithm sorts in arrays of its own. The keys may have to be read from another.
+        let (source, mut keys, keeps_keys) = match keys {
+            Keys::Writable(keys) => (None, keys, true),
             Keys::ReadOnly(keys) => {
-                let mut copy = own_keys.first(stream.device(), keys.len())?;
-                stream.copy(keys, copy.reborrow())?;
-                copy
+                (Some(keys), own_keys.first(stream.device(), keys.len())?, false)
             }
+            Keys::Copied(from, to) => (Some(from), to, true),
         };
-        if let Beside::Positions(position, array) = &mut beside {
-            positions::number(stream, *position, array.reborrow())?;
+        let has_work = has_work(order, len);
+        let numbering = match &mut beside {
+            Beside::Positions(_, origin, _) if has_work && algorithm.makes_positions() => {
+                Some(Numbering {
+                    source: source.unwrap_or(keys.slice()).address(),
+                    first: 0,
+                    keeps_keys: keeps_keys.into(),
+                    is_per_segment: (*origin == Origin::Segment).into(),
+                })
+            }
+            // For any other algorithm, an argsort is a sort of pairs.
+            Beside::Positions(position, origin, array) => {
+                let segments = segments.filter(|_| *origin == Origin::Segment);
+                positions::number(stream, *position, array.reborrow(), segments)?;
+                None
+            }
+            _ => None,
+        };
+        if let (Some(source), None) = (source, numbering) {
+            stream.copy(source, keys.reborrow())?;
         }
+
         let (value, values) = beside.into_column();
         let end = spare.as_ref().map_or(Some(Side::Input), |spare| spare.end);
         let (input, spare) = (Columns::new(keys, values), spare.map(|spare| spare.columns));
-        let mut job = Job { stream, len, order, value, input, spare, end, segments, memory };
-
-        let landed = if has_work(order, len) { algorithm.run(&mut job)? } else { Side::Input };
-
-        // Copy the result over if it lies on the wrong side.
-        let wanted = end.unwrap_or(landed);
-        if wanted != landed {
-            let (input, spare) = job.both_sides()?;
-            let (from, to) = if landed == Side::Input { (input, spare) } else { (spare, input) };
-            from.copy_to(stream, to)?;
-        }
-        Ok(wanted)
+        let mut job =
+            Job { stream, len, order, value, input, spare, end, segments, numbering, memory };
+        let landed = if has_work { algorithm.run(&mut job)? } else { Side::Input };
+        job.settle(landed)
     }
 
     /// Refuses a request whose parts do not fit each other, the algorithm or the device. Otherwise gives
@@ -155,11 +199,17 @@ impl<'a> Request<'a> {
         if let SortOrder::Comparator(comparator) = self.order {
             comparator.check()?;
         }
-        let keys = match &self.keys {
-            Keys::Writable(keys) => keys.slice(),
-            Keys::ReadOnly(keys) => *keys,
-        };
+        let keys = self.keys.source();
         let len = count(keys, self.order.key_layout())?;
+        if let Keys::Copied(_, sorted) = &self.keys {
+            let room = count(sorted.slice(), self.order.key_layout())?;
+            if room != len {
+                return Err(Error::Invalid(format!(
+                    "there are {len} keys and room for {room} sorted ones; the two must be equal"
+                )));
+            }
+            sorted.slice().check_on(device)?;
+        }
         let (value, values) = match &self.beside {
             Beside::Nothing if matches!(self.keys, Keys::ReadOnly(_)) => {
                 return Err(Error::Invalid(
@@ -171,7 +221,7 @@ impl<'a> Request<'a> {
                 values if values == len => (*value, Some(array.slice())),
                 values => return Err(Error::UnequalLengths { keys: len, values }),
             },
-            Beside::Positions(position, array) => {
+            Beside::Positions(position, _, array) => {
                 positions::check(len, *position, count_values(array.slice(), *position)?)?;
                 (*position, Some(array.slice()))
             }

@@ -9,7 +9,7 @@ use std::ops::Range;
 /// stream at a time.
 #[derive(Default)]
 pub struct Scratch {
-    /// A copy of keys that the caller wants left alone.
+    /// Where keys are sorted that the caller wants left alone.
     pub(crate) own_keys: Growing,
     pub(crate) memory: JobMemory,
 }

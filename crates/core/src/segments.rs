@@ -3,6 +3,7 @@
 use crate::{Error, Result};
 use gpusort_device::{Buffer, Device, Slice, Stream};
 use gpusort_keys::Bits;
+use std::ops::Range;
 
 /// The segments of an array. They are checked once, here, and can then serve any number of sorts:
 /// see [`Data::with_segments`](crate::Data::with_segments).
@@ -12,15 +13,27 @@ pub struct Segments {
     longest: usize,
     /// None for rows.
     offsets: Option<Buffer<u64>>,
+    /// With offsets: the segments of more than [`Self::LONG`] keys.
+    long: Vec<Range<usize>>,
 }
 
 impl Segments {
+    /// The host knows where each segment of more keys than this lies.
+    #[doc(hidden)]
+    pub const LONG: usize = 1 << 16;
+
     /// An array of `len` keys as rows of `row_len`. The last row may be shorter.
     pub fn rows(len: usize, row_len: usize) -> Result<Self> {
         if row_len == 0 {
             return Err(Error::Invalid("a row needs at least one key".into()));
         }
-        Ok(Self { len, count: len.div_ceil(row_len), longest: row_len.min(len), offsets: None })
+        Ok(Self {
+            len,
+            count: len.div_ceil(row_len),
+            longest: row_len.min(len),
+            offsets: None,
+            long: Vec::new(),
+        })
     }
 
     /// Segment `i` is the keys from `offsets[i]` up to `offsets[i + 1]`. The offsets start at 0, never
@@ -39,7 +52,7 @@ impl Segments {
             let first = offsets.first().map_or("missing".into(), u64::to_string);
             return Err(Error::Invalid(format!("the first offset is {first}, and must be 0")));
         };
-        let mut longest = 0;
+        let (mut longest, mut long) = (0, Vec::new());
         for (index, &[start, end]) in offsets.array_windows().enumerate() {
             if end < start {
                 return Err(Error::Invalid(format!(
@@ -48,10 +61,11 @@ impl Segments {
                 )));
             }
             longest = longest.max(end - start);
+            long.extend((end - start > Self::LONG as u64).then_some(start as usize..end as usize));
         }
         let count = offsets.len() - 1;
         let (len, longest) = (offsets[count] as usize, longest as usize);
-        Ok(Self { len, count, longest, offsets: Some(stream.upload_new(&offsets)?) })
+        Ok(Self { len, count, longest, offsets: Some(stream.upload_new(&offsets)?), long })
     }
 
     /// The number of segments, empty ones included.
@@ -68,6 +82,33 @@ impl Segments {
     /// last are as long as the [`longest`](Self::longest).
     pub fn offsets(&self) -> Option<Slice<'_, u64>> {
         self.offsets.as_ref().map(Buffer::slice)
+    }
+
+    /// The bytes of the kernels' `Segments` parameter.
+    #[doc(hidden)]
+    pub fn kernel_argument(&self) -> [u64; 4] {
+        let offsets = self.offsets().map_or(0, |offsets| offsets.address());
+        [offsets, self.count as u64, self.longest as u64, self.len as u64]
+    }
+
+    /// The segments of more than `len` keys, which is at least [`Self::LONG`].
+    #[doc(hidden)]
+    pub fn longer_than(&self, len: usize) -> Vec<Range<usize>> {
+        let rows = if self.offsets.is_none() && self.longest > len { self.count } else { 0 };
+        let all = (0..rows).map(|row| self.row(row)).chain(self.long.iter().cloned());
+        all.filter(|segment| segment.len() > len).collect()
+    }
+
+    fn row(&self, row: usize) -> Range<usize> {
+        row * self.longest..self.len.min((row + 1) * self.longest)
+    }
+
+    /// The length of each segment. With offsets, it waits for the stream.
+    pub(crate) fn lengths(&self, stream: &Stream) -> Result<Vec<u64>> {
+        let Some(offsets) = self.offsets() else {
+            return Ok((0..self.count).map(|row| self.row(row).len() as u64).collect());
+        };
+        Ok(stream.download_new(offsets)?.array_windows().map(|[start, end]| end - start).collect())
     }
 
     pub(crate) fn check_len(&self, keys: usize) -> Result<()> {

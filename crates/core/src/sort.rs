@@ -34,6 +34,19 @@ pub trait GpuSort: Send + Sync {
         false
     }
 
+    /// Whether it can order floats with [NumPy's ties](Options::with_numpy_ties). If not, it is never asked to.
+    #[doc(hidden)]
+    fn takes_numpy_ties(&self) -> bool {
+        false
+    }
+
+    /// Whether it makes an argsort's positions itself, as [`Job::numbering`] says. If not, they are filled in
+    /// beforehand, and it sorts pairs.
+    #[doc(hidden)]
+    fn makes_positions(&self) -> bool {
+        false
+    }
+
     /// Whether it can sort [segments](Data::with_segments). If not, it is never given any.
     fn takes_segments(&self) -> bool {
         false

@@ -18,12 +18,36 @@ pub struct Task {
     pub value: ValueType,
     /// The order.
     pub options: Options,
+    /// Whether the values are the keys' positions, which are made and not given.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub is_argsort: bool,
 }
 
 impl Task {
     /// A task with these fields.
     pub fn new(len: usize, key: KeyType, value: ValueType, options: Options) -> Self {
-        Self { len, key, value, options }
+        let is_argsort = value == ValueType::Index;
+        Self {
+            len,
+            key,
+            value: if is_argsort { ValueType::U32 } else { value },
+            options,
+            is_argsort,
+        }
+    }
+
+    /// The same task as an argsort, or as a sort of pairs.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_argsort(self, is_argsort: bool) -> Self {
+        Self { is_argsort, ..self }
+    }
+
+    /// Whether keys can tie though their bits differ, as floats do with NumPy's ties.
+    #[doc(hidden)]
+    pub fn has_ties(&self) -> bool {
+        self.options.has_numpy_ties(self.key)
     }
 
     /// The same task with another length.
@@ -60,6 +84,12 @@ impl Task {
 
     /// `program` with the macros that `kernels/common/items.cuh` needs for these types.
     pub fn specialise(&self, program: Program) -> Program {
+        let program = match self.order().tied_nans() {
+            Some((nans, go_first)) => {
+                program.define("TIED_NANS", nans as i64).define("NANS_GO_FIRST", go_first)
+            }
+            None => program,
+        };
         program
             .define("KEY_BYTES", self.key.bytes() as u8)
             .define("KEY_IS_FLOAT", self.key.is_float())
@@ -71,12 +101,14 @@ impl std::fmt::Display for Task {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} {} keys", self.len, self.key)?;
         if self.value != ValueType::None {
-            write!(f, " with {} values", self.value)?;
+            let what = if self.is_argsort { "positions" } else { "values" };
+            write!(f, " with {} {what}", self.value)?;
         }
         if !self.orders_whole_keys() {
             write!(f, ", by bits {:?}", self.bits())?;
         }
         f.write_str(if self.options.descending { ", descending" } else { "" })?;
+        f.write_str(if self.has_ties() { ", NumPy's ties" } else { "" })?;
         f.write_str(if self.options.nan_last { ", NaNs last" } else { "" })
     }
 }

@@ -3,6 +3,7 @@
 
 use crate::item::{self, Algorithm, Item};
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side};
+use gpusort_keys::KeyType;
 use rayon::slice::ParallelSliceMut;
 
 /// `cpu-std`: the standard library's sort, on one core. Stable.
@@ -13,6 +14,10 @@ impl GpuSort for CpuStd {
     fn info(&self) -> Info {
         Info::new("cpu-std", Family::Cpu, Growth::Linearithmic, "Rust's standard sort, on one core")
             .with_stable(true)
+    }
+
+    fn takes_key_type(&self, _: KeyType) -> bool {
+        true
     }
 
     fn run(&self, job: &mut Job) -> Result<Side> {
@@ -36,6 +41,10 @@ impl GpuSort for CpuRayon {
     fn info(&self) -> Info {
         Info::new("cpu-rayon", Family::Cpu, Growth::Linearithmic, "rayon's sort, on every core")
             .with_stable(true)
+    }
+
+    fn takes_key_type(&self, _: KeyType) -> bool {
+        true
     }
 
     fn run(&self, job: &mut Job) -> Result<Side> {

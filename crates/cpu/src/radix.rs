@@ -5,7 +5,7 @@ use crate::item::{self, Algorithm, Item, PARALLEL_GRAIN};
 use crate::textbook::insertion_sort;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::Properties;
-use gpusort_keys::Bits;
+use gpusort_keys::{Bits, KeyType};
 use rayon::prelude::*;
 
 /// A wider digit's counters and write streams outgrow a core's caches.
@@ -32,6 +32,10 @@ impl GpuSort for CpuRadix {
             "radix sort into buckets that fit a cache, on every core",
         )
         .with_stable(true)
+    }
+
+    fn takes_key_type(&self, _: KeyType) -> bool {
+        true
     }
 
     fn run(&self, job: &mut Job) -> Result<Side> {

@@ -51,9 +51,9 @@ fn element(descr: &str) -> Parsed<(KeyType, bool)> {
                 .into(),
         );
     }
-    let key = KeyType::ALL.iter().find(|&&key| code_of(key) == code).ok_or_else(|| {
+    let key = KeyType::ALL.iter().find(|&&key| key != KeyType::Bf16 && code_of(key) == code).ok_or_else(|| {
         format!(
-            "its elements have the type {}; convert them with astype to an integer, float32 or float64",
+            "its elements have the type {}; convert them with astype to an integer or a float of up to 64 bits",
             quoted(descr)
         )
     })?;

@@ -108,11 +108,13 @@ fn integer_bits(token: &str, key: KeyType) -> Result<u64, String> {
 }
 
 fn float_bits(token: &str, key: KeyType) -> Result<u64, String> {
-    let (parsed, digits) = match key {
-        KeyType::F32 => {
-            (token.parse().map(|x: f32| (x.into(), x.to_bits().into())), f32::MANTISSA_DIGITS)
-        }
-        _ => (token.parse().map(|x: f64| (x, x.to_bits())), f64::MANTISSA_DIGITS),
+    let digits = key.fraction_bits() + 1;
+    let parsed = match key {
+        KeyType::F32 => token.parse().map(|x: f32| (x.into(), x.to_bits().into())),
+        _ => token.parse().map(|x: f64| {
+            let bits = key.float_bits(x).unwrap_or_default();
+            (key.short_float(bits).map_or(x, f64::from), bits)
+        }),
     };
     let (value, bits): (f64, u64) = parsed.map_err(|_| "is not a number")?;
     let unsigned = token.trim_start_matches(['+', '-']);
@@ -120,8 +122,8 @@ fn float_bits(token: &str, key: KeyType) -> Result<u64, String> {
         return Err(format!("is outside the range of {key}"));
     }
     if value.is_finite() && value.abs() >= (1u64 << digits) as f64 {
-        // An f32 is printed with few digits, so `.0` after a large one does not make it an integer.
-        let whole = if key == KeyType::F32 { unsigned } else { without_zero_fraction(unsigned) };
+        // A short float is printed with few digits, so `.0` after a large one does not make it an integer.
+        let whole = if key != KeyType::F64 { unsigned } else { without_zero_fraction(unsigned) };
         let whole = whole.trim_start_matches('0');
         if whole.bytes().all(|byte| byte.is_ascii_digit()) && whole != format!("{:.0}", value.abs())
         {

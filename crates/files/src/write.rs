@@ -22,6 +22,9 @@ pub fn write(path: &Path, format: Format, keys: &Keys, column: Option<&str>) -> 
     {
         return Err(Error::writing(path, format!("its name says {named}, and the keys are {key}")));
     }
+    if format == Format::Npy && key == KeyType::Bf16 {
+        return Err(Error::writing(path, "NumPy has no type for bf16; name it .bin, .csv or .txt"));
+    }
     let has_extension =
         |other: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(other));
     if let Some(other) = UNWRITTEN.into_iter().find(has_extension) {
@@ -86,7 +89,7 @@ fn lines<B: Bits>(keys: &[B], key: KeyType) -> String {
     let unused = 64 - key.bits();
     for bits in keys.iter().map(|bits| bits.to_word()) {
         let number = match key {
-            KeyType::F32 => floats.format(f32::from_bits(bits as u32)),
+            _ if let Some(float) = key.short_float(bits) => floats.format(float),
             KeyType::F64 => floats.format(f64::from_bits(bits)),
             _ if key.is_signed() => integers.format((bits << unused) as i64 >> unused),
             _ => integers.format(bits),

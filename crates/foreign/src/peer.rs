@@ -233,6 +233,12 @@ impl GpuSort for Peer {
         self.nvcc.found().map(drop)
     }
 
+    /// Thrust and the merge sort are called with an order that only knows the built-in types of C++.
+    fn takes_key_type(&self, key: KeyType) -> bool {
+        matches!(self.kind, Kind::CubRadix | Kind::CubSegmented)
+            || !matches!(key, KeyType::F16 | KeyType::Bf16)
+    }
+
     fn takes_segments(&self) -> bool {
         self.kind == Kind::CubSegmented
     }

@@ -31,7 +31,7 @@ mod staging;
 pub use array::{Array, ArrayMut};
 pub use gpusort_core::{Error, Options, Result, Segments};
 pub use gpusort_device::cudarc;
-pub use gpusort_keys::{Bits, Key};
+pub use gpusort_keys::{Bits, Key, bf16, f16};
 pub use gpusort_merge::Comparator;
 pub use once::{argsort, sort, sort_pairs};
 #[doc(hidden)]

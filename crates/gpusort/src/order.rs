@@ -1,6 +1,7 @@
 //! The orders that a sorter takes, and the algorithm for each.
 
 use crate::{Comparator, Key, Options, Pod, Segments};
+use gpusort_core::request::Origin;
 use gpusort_core::{GpuSort, SortOrder};
 use gpusort_merge::{Merge, Segmented};
 use gpusort_radix::Radix;
@@ -9,8 +10,8 @@ use gpusort_radix::Radix;
 ///
 /// | order | algorithm |
 /// |---|---|
-/// | [`Options`]: ascending or descending, by whole keys or some of their bits | `radix`: a sample sort for bare keys, and otherwise a radix sort |
-/// | [`PerSegment`]: each segment on its own | bitonic networks and merges |
+/// | [`Options`]: ascending or descending, by whole keys or some of their bits | `radix`: a sample sort for whole keys of 4 or 8 bytes, and otherwise a radix sort |
+/// | [`PerSegment`]: each segment on its own | `segmented`: bitonic networks, and that sample sort for long segments |
 /// | a reference to a [`Comparator`] | merge sort |
 ///
 /// ```
@@ -42,12 +43,20 @@ pub trait Order<K: Pod>: sealed::Untype<K> {}
 pub struct PerSegment<'a> {
     segments: &'a Segments,
     options: Options,
+    origin: Origin,
 }
 
 impl<'a> PerSegment<'a> {
     /// Each of `segments` in the order `options`.
     pub fn new(segments: &'a Segments, options: Options) -> Self {
-        Self { segments, options }
+        Self { segments, options, origin: Origin::Array }
+    }
+
+    /// Has an argsort count each segment's positions from that segment's start, as an argsort along the
+    /// last axis of a matrix does. Otherwise they count from the start of the whole array.
+    #[must_use]
+    pub fn with_local_positions(self, are_local: bool) -> Self {
+        Self { origin: if are_local { Origin::Segment } else { Origin::Array }, ..self }
     }
 }
 
@@ -60,6 +69,8 @@ pub struct UntypedOrder<'a> {
     pub order: SortOrder<'a>,
     /// None for the whole array.
     pub segments: Option<&'a Segments>,
+    /// Where an argsort's positions count from.
+    pub origin: Origin,
     /// None leaves the choice to the library.
     pub algorithm: Option<&'a dyn GpuSort>,
 }
@@ -67,7 +78,7 @@ pub struct UntypedOrder<'a> {
 impl<'a> UntypedOrder<'a> {
     /// The whole array, by the library's choice of algorithm.
     pub fn new(order: SortOrder<'a>) -> Self {
-        Self { order, segments: None, algorithm: None }
+        Self { order, segments: None, origin: Origin::Array, algorithm: None }
     }
 
     /// The algorithm that was named, or else the fastest stable one for the order.
@@ -99,7 +110,7 @@ impl<K: Key> Order<K> for PerSegment<'_> {}
 impl<K: Key> sealed::Untype<K> for PerSegment<'_> {
     fn untyped(&self) -> UntypedOrder<'_> {
         let whole = UntypedOrder::new(SortOrder::BuiltIn(K::TYPE, self.options));
-        UntypedOrder { segments: Some(self.segments), ..whole }
+        UntypedOrder { segments: Some(self.segments), origin: self.origin, ..whole }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::queue::Queue;
 use crate::{Array, ArrayMut, Bits, Error, Order, Pod, Result, UntypedOrder};
 use gpusort_core::Scratch;
 use gpusort_core::request::{Beside, Keys, Request, value_type};
-use gpusort_device::{CallersContext, Device, Emulation, Stream, lock, zeroed_vec};
+use gpusort_device::{CallersContext, Device, Emulation, SliceMut, Stream, lock, zeroed_vec};
 use std::sync::{Arc, Mutex};
 
 /// Sorts any [`Array`] into any [`Order`], on one stream.
@@ -29,8 +29,8 @@ use std::sync::{Arc, Mutex};
 /// ```
 pub struct Sorter {
     scratch: Scratch,
-    /// For the device's copy of the keys, and of the values.
-    rooms: [Scratch; 2],
+    /// For the device's copy of the keys, of the values, and of keys that are sorted elsewhere.
+    rooms: [Scratch; 3],
     queue: Queue,
     /// Set as the sorter is dropped. It is the last field, so that it outlasts the others' destructors.
     callers_context: CallersContext,
@@ -89,7 +89,7 @@ impl Sorter {
         keys: &mut (impl ArrayMut<K> + ?Sized),
         order: impl Order<K>,
     ) -> Result<()> {
-        let Self { scratch, rooms: [key_room, _], queue, .. } = self;
+        let Self { scratch, rooms: [key_room, ..], queue, .. } = self;
         let _callers_context = queue.enter()?;
         // `lend`, in array.rs, takes a host array to the device and back.
         keys.lend(queue, key_room, Needed, |queue, keys| {
@@ -104,7 +104,7 @@ impl Sorter {
         values: &mut (impl ArrayMut<V> + ?Sized),
         order: impl Order<K>,
     ) -> Result<()> {
-        let Self { scratch, rooms: [key_room, value_room], queue, .. } = self;
+        let Self { scratch, rooms: [key_room, value_room, _], queue, .. } = self;
         let _callers_context = queue.enter()?;
         // The request would find these too, but only after both arrays had gone to the device.
         let value = value_type(size_of::<V>())?;
@@ -120,8 +120,8 @@ impl Sorter {
     }
 
     /// Fills `positions` so that `keys[positions[0]]`, `keys[positions[1]]` and so on are in order. `P`
-    /// is `u32` or `u64`. Positions count from the start of the whole array, with segments too. After an
-    /// error they are unspecified.
+    /// is `u32` or `u64`. Positions count from the start of the whole array, unless
+    /// [each segment's are local](crate::PerSegment::with_local_positions). After an error they are unspecified.
     ///
     /// ```
     /// # if cfg!(target_os = "linux") {
@@ -138,12 +138,57 @@ impl Sorter {
         positions: &mut (impl ArrayMut<P> + ?Sized),
         order: impl Order<K>,
     ) -> Result<()> {
-        let Self { scratch, rooms: [key_room, value_room], queue, .. } = self;
+        let Self { scratch, rooms: [key_room, value_room, _], queue, .. } = self;
         let _callers_context = queue.enter()?;
         keys.lend_to_read(queue, key_room, |queue, keys| {
             positions.lend(queue, value_room, Overwritten, |queue, positions| {
-                let positions = Beside::positions(size_of::<P>(), positions)?;
-                run(queue, keys, positions, order.untyped(), scratch)
+                argsort::<P>(queue, keys, positions, order.untyped(), scratch)
+            })
+        })
+    }
+
+    /// Sorts `keys`, and fills `positions` with where each was, as [`argsort`](Self::argsort) does.
+    pub fn sort_with_positions<K: Pod, P: Bits>(
+        &mut self,
+        keys: &mut (impl ArrayMut<K> + ?Sized),
+        positions: &mut (impl ArrayMut<P> + ?Sized),
+        order: impl Order<K>,
+    ) -> Result<()> {
+        let Self { scratch, rooms: [key_room, value_room, _], queue, .. } = self;
+        let _callers_context = queue.enter()?;
+        keys.lend(queue, key_room, Needed, |queue, keys| {
+            positions.lend(queue, value_room, Overwritten, |queue, positions| {
+                argsort::<P>(queue, Keys::Writable(keys), positions, order.untyped(), scratch)
+            })
+        })
+    }
+
+    /// Like [`argsort`](Self::argsort), and also fills `sorted` with the keys in order.
+    ///
+    /// ```
+    /// # if cfg!(target_os = "linux") {
+    /// # let mut sorter = gpusort::Sorter::emulated()?;
+    /// let (mut sorted, mut positions) = ([0i8; 3], [0u64; 3]);
+    /// sorter.argsort_with_keys(&[5, -1, 3], &mut sorted, &mut positions, gpusort::Options::DESCENDING)?;
+    /// assert_eq!((sorted, positions), ([5, 3, -1], [0, 2, 1]));
+    /// # }
+    /// # Ok::<(), gpusort::Error>(())
+    /// ```
+    pub fn argsort_with_keys<K: Pod, P: Bits>(
+        &mut self,
+        keys: &(impl Array<K> + ?Sized),
+        sorted: &mut (impl ArrayMut<K> + ?Sized),
+        positions: &mut (impl ArrayMut<P> + ?Sized),
+        order: impl Order<K>,
+    ) -> Result<()> {
+        let Self { scratch, rooms: [key_room, value_room, sorted_room], queue, .. } = self;
+        let _callers_context = queue.enter()?;
+        keys.lend_to_read(queue, key_room, |queue, keys| {
+            sorted.lend(queue, sorted_room, Overwritten, |queue, sorted| {
+                positions.lend(queue, value_room, Overwritten, |queue, positions| {
+                    let keys = Keys::Copied(keys.source(), sorted);
+                    argsort::<P>(queue, keys, positions, order.untyped(), scratch)
+                })
             })
         })
     }
@@ -178,6 +223,16 @@ impl Sorter {
         let _ = self.stream().synchronize();
         (self.scratch, self.rooms) = Default::default();
     }
+}
+
+fn argsort<'a, P>(
+    queue: &Queue,
+    keys: Keys<'a>,
+    positions: SliceMut<'a, u8>,
+    order: UntypedOrder<'a>,
+    scratch: &mut Scratch,
+) -> Result<()> {
+    run(queue, keys, Beside::positions(size_of::<P>(), order.origin, positions)?, order, scratch)
 }
 
 /// Where every method of a sorter ends, once its arrays are in device memory.

@@ -6,6 +6,7 @@ mod random;
 mod types;
 
 pub use distribution::Distribution;
+pub use half::{bf16, f16};
 pub use order::{KeyOrder, Options};
 #[doc(hidden)]
 pub use random::Random;

@@ -14,11 +14,14 @@ pub struct Options {
     pub nan_last: bool,
     #[serde(default)]
     bits: Option<(u32, u32)>,
+    #[serde(default)]
+    numpy_ties: bool,
 }
 
 impl Options {
     /// Smallest key first: the default.
-    pub const ASCENDING: Self = Self { descending: false, nan_last: false, bits: None };
+    pub const ASCENDING: Self =
+        Self { descending: false, nan_last: false, bits: None, numpy_ties: false };
     /// Largest key first.
     pub const DESCENDING: Self = Self::ASCENDING.with_descending(true);
 
@@ -34,6 +37,20 @@ impl Options {
     pub const fn with_nan_last(mut self, nan_last: bool) -> Self {
         self.nan_last = nan_last;
         self
+    }
+
+    /// Takes the two zeros of a float for equal, and all NaNs too, as NumPy and PyTorch do. Such keys then
+    /// keep their input order, and their bits. A NaN counts as the largest key, so NaNs come first in a
+    /// descending order, unless [`nan_last`](Self::nan_last) is set. Integers ignore this.
+    #[must_use]
+    pub const fn with_numpy_ties(mut self, numpy_ties: bool) -> Self {
+        self.numpy_ties = numpy_ties;
+        self
+    }
+
+    /// Whether such keys get [NumPy's ties](Self::with_numpy_ties).
+    pub const fn has_numpy_ties(&self, key: KeyType) -> bool {
+        self.numpy_ties && key.is_float()
     }
 
     /// Orders by these bits alone, counting from the least significant. Keys that agree in them keep
@@ -61,24 +78,35 @@ pub struct KeyOrder {
     magnitude: u64,
     flip: u64,
     rotate: u64,
+    tied_nans: Option<(u64, bool)>,
 }
 
 impl KeyOrder {
     /// The order of `key` under `options`.
     pub fn new(key: KeyType, options: Options) -> Self {
         let sign = if key.is_signed() { key.top_bit() } else { 0 };
-        // In either direction the NaNs of one sign come first, one for each non-zero mantissa.
-        // Subtracting their number wraps them round to the end.
-        let nans_of_one_sign = match key {
-            KeyType::F32 => (1 << (f32::MANTISSA_DIGITS - 1)) - 1,
-            KeyType::F64 => (1 << (f64::MANTISSA_DIGITS - 1)) - 1,
-            _ => 0,
-        };
+        // In either direction the NaNs of one sign come first, one for each non-zero fraction.
+        // Subtracting their number wraps them round to the end, and adding it brings the others to
+        // the front.
+        let nans_of_one_sign: u64 = (1 << key.fraction_bits()) - 1;
+        let has_ties = options.has_numpy_ties(key);
+        let nans_go_first = has_ties && options.descending && !options.nan_last;
         Self {
             magnitude: if key.is_float() { key.top_bit() - 1 } else { 0 },
             flip: if options.descending { sign ^ key.mask() } else { sign },
-            rotate: if options.nan_last { nans_of_one_sign } else { 0 },
+            rotate: match options.nan_last || has_ties {
+                false => 0,
+                true if nans_go_first => nans_of_one_sign.wrapping_neg() & key.mask(),
+                true => nans_of_one_sign,
+            },
+            tied_nans: has_ties.then_some((2 * nans_of_one_sign, nans_go_first)),
         }
+    }
+
+    /// With NumPy's ties: the number of NaNs, and whether they have the first codes or the last.
+    #[doc(hidden)]
+    pub fn tied_nans(self) -> Option<(u64, bool)> {
+        self.tied_nans
     }
 
     /// Whether keys are their own codes: unsigned and ascending.

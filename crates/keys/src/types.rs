@@ -2,6 +2,7 @@
 
 use crate::named_enum;
 use bytemuck::Pod;
+use half::{bf16, f16};
 use std::fmt::Debug;
 
 named_enum!(
@@ -9,7 +10,7 @@ named_enum!(
     KeyType, "key type", {
     U8 = "u8", U16 = "u16", U32 = "u32", U64 = "u64",
     I8 = "i8", I16 = "i16", I32 = "i32", I64 = "i64",
-    F32 = "f32", F64 = "f64",
+    F32 = "f32", F64 = "f64", F16 = "f16", Bf16 = "bf16",
 });
 
 /// The size of a key. Code that depends on it matches every variant, so a new size is a
@@ -29,7 +30,7 @@ impl KeyType {
     pub const fn width(self) -> Width {
         match self {
             Self::U8 | Self::I8 => Width::One,
-            Self::U16 | Self::I16 => Width::Two,
+            Self::U16 | Self::I16 | Self::F16 | Self::Bf16 => Width::Two,
             Self::U32 | Self::I32 | Self::F32 => Width::Four,
             Self::U64 | Self::I64 | Self::F64 => Width::Eight,
         }
@@ -45,9 +46,58 @@ impl KeyType {
         self.bytes() as u32 * 8
     }
 
-    /// Whether this is `f32` or `f64`.
+    /// Whether this is a floating-point type.
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F64)
+        self.fraction_bits() > 0
+    }
+
+    /// The bits of a float that lie below its exponent. An integer has none.
+    #[doc(hidden)]
+    pub const fn fraction_bits(self) -> u32 {
+        match self {
+            Self::F16 => f16::MANTISSA_DIGITS - 1,
+            Self::Bf16 => bf16::MANTISSA_DIGITS - 1,
+            Self::F32 => f32::MANTISSA_DIGITS - 1,
+            Self::F64 => f64::MANTISSA_DIGITS - 1,
+            _ => 0,
+        }
+    }
+
+    /// The bits of a float's positive infinity. Larger magnitudes are NaNs.
+    #[doc(hidden)]
+    pub const fn infinity(self) -> u64 {
+        self.top_bit() - (1 << self.fraction_bits())
+    }
+
+    /// The bits of a float's usual NaN.
+    #[doc(hidden)]
+    pub const fn quiet_nan(self) -> u64 {
+        self.infinity() | 1 << self.fraction_bits() >> 1
+    }
+
+    /// The bits of the float of this type that is nearest to `x`. None for an integer type.
+    #[doc(hidden)]
+    #[inline]
+    pub fn float_bits(self, x: f64) -> Option<u64> {
+        match self {
+            Self::F16 => Some(f16::from_f64_const(x).to_bits().into()),
+            Self::Bf16 => Some(bf16::from_f64_const(x).to_bits().into()),
+            Self::F32 => Some((x as f32).to_bits().into()),
+            Self::F64 => Some(x.to_bits()),
+            _ => None,
+        }
+    }
+
+    /// The float with these bits, if it has no more than 32.
+    #[doc(hidden)]
+    #[inline]
+    pub fn short_float(self, bits: u64) -> Option<f32> {
+        match self {
+            Self::F16 => Some(f16::from_bits(bits as u16).to_f32_const()),
+            Self::Bf16 => Some(bf16::from_bits(bits as u16).to_f32_const()),
+            Self::F32 => Some(f32::from_bits(bits as u32)),
+            _ => None,
+        }
     }
 
     /// Whether the top bit is a sign.
@@ -71,6 +121,8 @@ impl KeyType {
     #[doc(hidden)]
     pub fn cpp_name(self) -> String {
         match self {
+            Self::F16 => "__half".into(),
+            Self::Bf16 => "__nv_bfloat16".into(),
             Self::F32 => "float".into(),
             Self::F64 => "double".into(),
             _ => format!("{}int{}_t", if self.is_signed() { "" } else { "u" }, self.bits()),
@@ -81,11 +133,11 @@ impl KeyType {
     #[doc(hidden)]
     pub fn display(self, bits: u64) -> String {
         let unused = 64 - self.bits();
-        let text = match self {
-            Self::F32 => format!("{:?}", f32::from_bits(bits as u32)),
-            Self::F64 => format!("{:?}", f64::from_bits(bits)),
-            _ if self.is_signed() => ((bits << unused) as i64 >> unused).to_string(),
-            _ => bits.to_string(),
+        let text = match self.short_float(bits) {
+            Some(float) => format!("{float:?}"),
+            None if self.is_float() => format!("{:?}", f64::from_bits(bits)),
+            None if self.is_signed() => ((bits << unused) as i64 >> unused).to_string(),
+            None => bits.to_string(),
         };
         if text == "NaN" { format!("NaN({bits:#x})") } else { text }
     }
@@ -100,6 +152,9 @@ named_enum!(
     U32 = "u32",
     /// Any plain type of 8 bytes.
     U64 = "u64",
+    /// An argsort: each key's position in the input, as a `u32` that the sort makes. A task that is made
+    /// with it has `U32` values.
+    Index = "index",
 });
 
 /// The size of a value, as [`Width`] is of a key.
@@ -117,7 +172,7 @@ impl ValueType {
     pub const fn width(self) -> ValueWidth {
         match self {
             Self::None => ValueWidth::None,
-            Self::U32 => ValueWidth::Four,
+            Self::U32 | Self::Index => ValueWidth::Four,
             Self::U64 => ValueWidth::Eight,
         }
     }
@@ -132,7 +187,8 @@ mod sealed {
     pub trait Sealed {}
 }
 
-/// A type that can be sorted: the integers of 8 to 64 bits, `f32` and `f64`.
+/// A type that can be sorted: the integers of 8 to 64 bits, `f32`, `f64`, and the `half` crate's `f16`
+/// and `bf16`.
 pub trait Key: sealed::Sealed + Pod + Debug + Send + Sync {
     /// The run-time name of this type.
     const TYPE: KeyType;
@@ -162,7 +218,7 @@ macro_rules! keys {
 keys! {
     u8, U8, u8; u16, U16, u16; u32, U32, u32; u64, U64, u64;
     i8, I8, u8; i16, I16, u16; i32, I32, u32; i64, I64, u64;
-    f32, F32, u32; f64, F64, u64;
+    f32, F32, u32; f64, F64, u64; f16, F16, u16; bf16, Bf16, u16;
 }
 
 macro_rules! bits {

@@ -40,6 +40,11 @@ impl Arrays {
             .try_for_each(|(buffer, _)| stream.fill(buffer.slice_mut(), POISON))?)
     }
 
+    /// So that an argsort cannot find its positions made already.
+    pub fn poison_values(&mut self, stream: &Stream) -> Result<()> {
+        Ok(stream.fill(self.columns[1].0.slice_mut(), POISON)?)
+    }
+
     pub fn columns(&mut self) -> Result<Columns<'_>> {
         let [keys, values] =
             self.columns.each_mut().map(|(buffer, array)| buffer.slice_mut().range(array.clone()));

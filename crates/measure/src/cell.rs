@@ -47,7 +47,9 @@ impl Problem {
             Some(distribution) => Input::generate(self.task, distribution, self.seed),
             None => Input::of_keys(self.task, own_keys, self.seed),
         };
-        Arc::new(Reference::new(input.with_segmenting(self.segmenting, self.seed)))
+        Arc::new(Reference::new(
+            input.with_segmenting(self.segmenting, self.seed).with_local_positions(),
+        ))
     }
 }
 

@@ -135,7 +135,7 @@ impl Cell {
         Self {
             algorithm: algorithm.into(),
             key: task.key,
-            value: task.value,
+            value: if task.is_argsort { ValueType::Index } else { task.value },
             distribution: distribution.into(),
             segment_length: None,
             n: task.len,

@@ -2,7 +2,8 @@
 
 use crate::arrays::Arrays;
 use crate::{SegmentLength, forms};
-use gpusort_core::{GpuSort, Options, Result, Scratch, Segments, Side, Sort, Task};
+use gpusort_core::request::Origin;
+use gpusort_core::{Family, GpuSort, Options, Result, Scratch, Segments, Side, Task};
 use gpusort_device::{Buffer, Device, DeviceKind, PinnedBuffer, Stream};
 use gpusort_keys::{Distribution, Key, ValueType};
 use gpusort_workload::Input;
@@ -36,15 +37,25 @@ pub(crate) struct Loaded {
     pub scratch: Scratch,
 }
 
+/// Whether the positions of an argsort are made within the timed span. A peer, which can only sort pairs, finds
+/// them filled in, and so does the copy.
+fn numbers_itself(sort: &dyn GpuSort, task: &Task) -> bool {
+    task.is_argsort && !matches!(sort.info().family, Family::Peer | Family::Floor)
+}
+
 impl Loaded {
     pub fn task(&self) -> Task {
         self.reference.input.task
     }
 
     fn sort(&mut self, stream: &Stream, sort: &dyn GpuSort) -> Result<()> {
-        let options = self.task().options;
+        let task = self.task();
         let data = self.work.data_with(Some(&mut self.spare), self.segments.as_ref())?;
-        self.result = sort.sort(stream, data, options, &mut self.scratch)?;
+        let mut request = data.into_request(task.options);
+        if numbers_itself(sort, &task) {
+            request.beside = request.beside.into_positions(Origin::Segment);
+        }
+        self.result = request.run(sort, stream, &mut self.scratch)?;
         Ok(())
     }
 
@@ -89,6 +100,9 @@ impl Timer {
         let stream = &self.stream;
         loaded.spare.poison(stream)?;
         loaded.original.columns()?.copy_to(stream, loaded.work.columns()?)?;
+        if numbers_itself(sort, &loaded.task()) {
+            loaded.work.poison_values(stream)?;
+        }
         stream.fill(self.cache_filler.slice_mut(), 0)?;
         let Some(team) = sort.reporting().team() else {
             return stream.time(|| loaded.sort(stream, sort));
@@ -162,7 +176,7 @@ impl Bench {
         seed: u64,
     ) -> Result<Self> {
         let input = Input::generate(task, Distribution::Uniform, seed);
-        Self::of_input(device, input.with_segmenting(Some(length.0), seed))
+        Self::of_input(device, input.with_segmenting(Some(length.0), seed).with_local_positions())
     }
 
     /// Like [`new`](Self::new), for the caller's own keys.

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use gpusort_core::{ComparatorSource, SortOrder};
-use gpusort_keys::Key;
+use gpusort_keys::{Key, KeyType};
 use std::alloc::Layout;
 use std::marker::PhantomData;
 
@@ -23,14 +23,22 @@ pub struct Comparator<T> {
 }
 
 impl<K: Key> Comparator<K> {
-    /// An expression in the keys `a` and `b`, such as `a % 10 < b % 10`.
+    /// An expression in the keys `a` and `b`, such as `a % 10 < b % 10`. Half floats convert to `float`.
     pub fn expression(expression: &str) -> Self {
-        Self::of_struct(&K::TYPE.cpp_name(), "", expression)
+        Self::of_built_in("", expression)
     }
 
     /// The `__device__` function `name` of two keys, which `definitions` defines.
     pub fn function(name: &str, definitions: &str) -> Self {
-        Self::of_struct(&K::TYPE.cpp_name(), definitions, &format!("{name}(a, b)"))
+        Self::of_built_in(definitions, &format!("{name}(a, b)"))
+    }
+
+    fn of_built_in(definitions: &str, expression: &str) -> Self {
+        let type_name = match K::TYPE {
+            KeyType::F16 | KeyType::Bf16 => format!("::HalfFloat<{}>", K::TYPE.fraction_bits()),
+            key => key.cpp_name(),
+        };
+        Self::of_struct(&type_name, definitions, expression)
     }
 }
 

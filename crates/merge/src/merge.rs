@@ -4,7 +4,7 @@ use crate::passes::Passes;
 use crate::tuning::{self, Merging};
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Layout, Result, Side, SortOrder, Task};
 use gpusort_device::{Program, Properties};
-use gpusort_keys::ValueType;
+use gpusort_keys::{KeyType, ValueType};
 
 /// `merge`: sorted tiles, merged by merge path up to 16 runs at a time. Stable.
 #[derive(Debug, Clone, Copy, Default)]
@@ -31,6 +31,10 @@ impl GpuSort for Merge {
     fn info(&self) -> Info {
         let summary = "merge sort by merge path, up to 16 runs a pass";
         Info::new("merge", Family::Comparison, Growth::Linearithmic, summary).with_stable(true)
+    }
+
+    fn takes_key_type(&self, _: KeyType) -> bool {
+        true
     }
 
     fn run(&self, job: &mut Job) -> Result<Side> {

@@ -3,12 +3,13 @@
 use crate::tuning::{self, Pieces, SMALLEST_CLASS};
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Layout, Result, Segments, Side, Task};
 use gpusort_device::{Argument, Program, Properties};
-use gpusort_keys::ValueType;
+use gpusort_keys::{KeyType, ValueType};
+use gpusort_radix::long_segments::{Elsewhere, LongSegments};
 
 const WORD: usize = size_of::<u64>();
 
 /// `segmented`: sorts each of an array's [`Segments`] on its own. Short ones share a block's bitonic
-/// network, and long ones are then merged. Stable. Without segments it sorts the whole array.
+/// network, and long ones take `radix`'s sample sort. Stable. Without segments it sorts the whole array.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Segmented;
 
@@ -19,13 +20,14 @@ fn programs(pieces: Pieces, task: &Task) -> [Program; 3] {
             .define("SMALLEST_CLASS", SMALLEST_CLASS)
     };
     let mut with_places = *task;
-    if task.value != ValueType::None {
+    if tuning::breaks_ties(task) {
         with_places.value = ValueType::U32;
     }
     [
-        file("segmented/classify.cu"),
+        file("segmented/classify.cu").define("MAKES_POSITIONS", task.is_argsort),
         (with_places.specialise(file("segmented/pieces.cu")))
             .define("CARGO_BYTES", task.value.bytes() as u8)
+            .define("MAKES_POSITIONS", task.is_argsort)
             .define("ITEM_BITS", pieces.item_bits)
             .define("BLOCKS_PER_SM", pieces.per_multiprocessor),
         tuning::piece_merging(pieces).shape(task.specialise(file("segmented/merge_pieces.cu"))),
@@ -41,8 +43,8 @@ struct Bounds {
 }
 
 impl Bounds {
-    fn new(len: usize, segments: &Segments, bits: u32) -> Self {
-        let (count, longest, piece) = (segments.count(), segments.longest(), 1 << bits);
+    fn new(len: usize, count: usize, longest: usize, bits: u32) -> Self {
+        let piece = 1 << bits;
         let (long_segments, whole_pieces) =
             if longest > piece { (count.min(len / piece), len / piece) } else { (0, 0) };
         let pieces_of = |class: u32| {
@@ -77,64 +79,112 @@ impl Argument for Lists {
     }
 }
 
+/// How the segments of one task are shared out.
+struct Division {
+    long: Option<LongSegments>,
+    /// The longest segment that the networks and merges can get.
+    longest: usize,
+    pieces: Pieces,
+}
+
+impl Division {
+    fn new(device: &Properties, task: &Task, segments: &Segments) -> Self {
+        let long =
+            LongSegments::new(device, *task, segments, tuning::longest_by_network(device, task));
+        let longest =
+            segments.longest().min(long.as_ref().map_or(usize::MAX, LongSegments::longest_left));
+        Self { long, longest, pieces: tuning::pieces(device, task, longest) }
+    }
+
+    fn programs(&self, task: &Task) -> Vec<Program> {
+        let long = self.long.iter().flat_map(LongSegments::programs);
+        programs(self.pieces, task).into_iter().chain(long).collect()
+    }
+}
+
 impl GpuSort for Segmented {
     fn info(&self) -> Info {
-        let summary = "many runs at once: bitonic networks, then merges for the long ones";
+        let summary = "many runs at once: bitonic networks, and a sample sort for the long ones";
         Info::new("segmented", Family::Comparison, Growth::Linearithmic, summary).with_stable(true)
+    }
+
+    fn takes_key_type(&self, _: KeyType) -> bool {
+        true
     }
 
     fn run(&self, job: &mut Job) -> Result<Side> {
         let (stream, task) = (job.stream(), job.task());
         let whole = Segments::rows(task.len, task.len)?;
         let segments = job.segments().unwrap_or(&whole);
-        let tuning = tuning::pieces(stream.device().properties(), &task, segments.longest());
-        let [classify, sort, merge] =
-            programs(tuning, &task).map(|program| stream.device().module(&program));
-        let (classify, sort, merge) = (classify?, sort?, merge?);
-        let classify = classify.kernel("segmented_classify")?;
-        let (sort, merge) =
-            (sort.kernel("segmented_sort_pieces")?, merge.kernel("segmented_merge_pieces")?);
+        let (device, gpu) = (stream.device(), stream.device().properties());
+        let division = Division::new(gpu, &task, segments);
+        let modules =
+            division.programs(&task).into_iter().map(|program| Ok(device.module(&program)?));
+        let modules = modules.collect::<Result<Vec<_>>>()?;
+        let classify = modules[0].kernel("segmented_classify")?;
+        let sort = modules[1].kernel("segmented_sort_pieces")?;
+        let merge = modules[2].kernel("segmented_merge_pieces")?;
 
-        let (bounds, mut layout) =
-            (Bounds::new(task.len, segments, tuning.bits), Layout::default());
+        let Division { long, longest, pieces } = division;
+        let bounds = Bounds::new(task.len, segments.count(), longest, pieces.bits);
+        let mut layout = Layout::default();
         let words_each = [1, 3].into_iter().chain(std::iter::repeat(1));
         let parts =
             bounds.lists.iter().zip(words_each).map(|(len, words)| layout.add(len * words * WORD));
         let parts: Vec<_> = parts.collect();
-        // Only merging needs the spare arrays.
-        let (input, spare, workspace) = if bounds.merge_passes > 0 {
-            let memory = job.with_spare(layout.bytes())?;
+        let long = long.map(|long| (long.lay_out(&mut layout), long));
+        let bytes = (long.iter().map(|(_, long)| long.array_workspace_bytes(gpu)))
+            .fold(layout.bytes(), usize::max);
+        let needs_spare =
+            bounds.merge_passes > 0 || long.as_ref().is_some_and(|(_, long)| long.needs_spare());
+        let numbering = job.numbering();
+        let (input, spare, mut workspace) = if needs_spare {
+            let memory = job.with_spare(bytes)?;
             (memory.input.addresses(), memory.spare.addresses(), memory.workspace)
         } else {
-            let (input, workspace) = job.with_workspace(layout.bytes())?;
+            let (input, workspace) = job.with_workspace(bytes)?;
             (input.addresses(), [0; 2], workspace)
         };
         let lists = Lists(
             parts.iter().map(|part| workspace.slice().address() + part.start as u64).collect(),
         );
-        stream.fill(workspace.range(parts[0].clone())?, 0)?;
+        stream.fill(workspace.reborrow().range(parts[0].clone())?, 0)?;
 
-        let offsets = segments.offsets().map_or(0, |offsets| offsets.address());
-        let cuts = [offsets, segments.count() as u64, segments.longest() as u64, task.len as u64];
-        let order = task.order().kernel_argument();
+        let (cuts, order) = (segments.kernel_argument(), task.order().kernel_argument());
         // SAFETY: the arguments are the kernels', and the later ones await the one before. The offsets were
         // checked when the segments were made, so the lists have room for all that is put in them.
         unsafe {
-            classify.launch(
-                stream,
-                segments.count().div_ceil(classify.threads()),
-                &[&cuts, &lists],
-            )?;
-            sort.launch_chained(stream, bounds.tiles, &[&input, &spare, &order, &lists])?;
+            let elsewhere = match &long {
+                Some((own, long)) => {
+                    long.launch(stream, segments, [input, spare], numbering, own, workspace)?
+                }
+                None => Elsewhere::NONE,
+            };
+            let blocks = segments.count().div_ceil(classify.threads());
+            classify.launch(stream, blocks, &[&cuts, &elsewhere, &lists])?;
+            let arguments: [&dyn Argument; _] = [&input, &spare, &numbering, &order, &cuts, &lists];
+            sort.launch_chained(stream, bounds.tiles, &arguments)?;
+            // Beside the sample sort the merges are nearly always idle, and few blocks start sooner.
+            let most_blocks = if long.is_some() {
+                gpu.multiprocessors * pieces.per_multiprocessor
+            } else {
+                u32::MAX
+            };
+            let blocks = bounds.lists[1].min(most_blocks as usize);
             for pass in 0..bounds.merge_passes {
-                merge.launch_chained(
-                    stream,
-                    bounds.lists[1],
-                    &[&input, &spare, &order, &lists, &pass],
-                )?;
+                merge.launch_chained(stream, blocks, &[&input, &spare, &order, &lists, &pass])?;
             }
         }
+        long.map_or(Ok(()), |(_, long)| long.sort_arrays(job))?;
         Ok(Side::Input)
+    }
+
+    fn takes_numpy_ties(&self) -> bool {
+        true
+    }
+
+    fn makes_positions(&self) -> bool {
+        true
     }
 
     fn takes_segments(&self) -> bool {
@@ -142,11 +192,17 @@ impl GpuSort for Segmented {
     }
 
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {
-        [1, task.len].map(|longest| programs(tuning::pieces(device, task, longest), task)).concat()
+        let rows = [1, task.len].into_iter().filter_map(|row| Segments::rows(task.len, row).ok());
+        rows.flat_map(|rows| Division::new(device, task, &rows).programs(task)).collect()
     }
 
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {
         let piece = |longest| 1 << tuning::pieces(device, task, longest).bits;
-        vec![piece(1), piece(usize::MAX), 4 * piece(usize::MAX)]
+        vec![
+            piece(1),
+            piece(usize::MAX),
+            4 * piece(usize::MAX),
+            tuning::longest_by_network(device, task),
+        ]
     }
 }

@@ -3,6 +3,8 @@
 
 #[doc(hidden)]
 pub mod adversaries;
+#[doc(hidden)]
+pub mod long_segments;
 mod onesweep;
 mod paths;
 mod radix;

@@ -6,6 +6,7 @@ use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Layout, Result, Side, Task};
 use gpusort_device::{Program, Properties, Stream};
+use gpusort_keys::KeyType;
 
 /// `radix-onesweep`: one histogram for all digits, then one kernel for each 8-bit digit.
 #[derive(Debug, Clone, Copy, Default)]
@@ -17,6 +18,10 @@ impl GpuSort for Onesweep {
         Info::new("radix-onesweep", Family::Radix, Growth::Linear, summary).with_stable(true)
     }
 
+    fn takes_key_type(&self, _: KeyType) -> bool {
+        true
+    }
+
     fn run(&self, job: &mut Job) -> Result<Side> {
         run(&Sweep::new(job.stream().device().properties(), job.task()), job)
     }
@@ -26,7 +31,7 @@ impl GpuSort for Onesweep {
     }
 
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {
-        vec![program(&Sweep::new(device, *task))]
+        vec![program(&Sweep::new(device, task.with_argsort(false)))]
     }
 
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {

@@ -5,9 +5,10 @@ use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::Trace;
 use gpusort_core::{Family, GpuSort, Growth, Info, Job, Result, Side, Task};
 use gpusort_device::{Program, Properties, Stream};
+use gpusort_keys::KeyType;
 
-/// `radix`: picks its path from the length and the types, and then, on the device, from the keys. Bare
-/// keys of 32 and 64 bits take a sample sort. Keys with values take a radix sort by digits. Stable.
+/// `radix`: picks its path from the length and the types, and then, on the device, from the keys. Keys
+/// of 32 and 64 bits take a sample sort. Narrower ones are counted, or with values sorted by digits. Stable.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Radix;
 
@@ -17,11 +18,23 @@ impl GpuSort for Radix {
             .with_stable(true)
     }
 
+    fn takes_key_type(&self, _: KeyType) -> bool {
+        true
+    }
+
     fn run(&self, job: &mut Job) -> Result<Side> {
         Path::choose(job.stream().device().properties(), job.task()).run(job)
     }
 
     fn takes_bit_ranges(&self) -> bool {
+        true
+    }
+
+    fn takes_numpy_ties(&self) -> bool {
+        true
+    }
+
+    fn makes_positions(&self) -> bool {
         true
     }
 

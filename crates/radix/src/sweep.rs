@@ -31,6 +31,8 @@ pub struct Sweep {
     pub task: Task,
     pub tuning: tuning::Sweep,
     pub position_bytes: usize,
+    /// Whether the first pass finds the 8-byte values packed into 4 bytes each.
+    pub widens_positions: bool,
 }
 
 /// A sweep's parts of the workspace.
@@ -44,7 +46,7 @@ pub struct WorkspaceRanges {
 impl Sweep {
     pub fn new(device: &Properties, task: Task) -> Self {
         let tuning = tuning::sweep(device, &task);
-        Self { task, tuning, position_bytes: position_bytes(task.len) }
+        Self { task, tuning, position_bytes: position_bytes(task.len), widens_positions: false }
     }
 
     pub fn tiles(&self) -> usize {
@@ -60,6 +62,8 @@ impl Sweep {
             .define("COPIES", copies as u32)
             .define("PREFETCH_AHEAD", self.tuning.prefetch_ahead)
             .define("POSITION_BYTES", self.position_bytes as u8)
+            .define("MAKES_POSITIONS", self.task.is_argsort)
+            .define("WIDENS_POSITIONS", self.widens_positions)
     }
 
     pub fn lay_out(&self, layout: &mut Layout) -> WorkspaceRanges {

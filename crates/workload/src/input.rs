@@ -2,6 +2,7 @@
 
 use crate::column::{Bytes, Column};
 use crate::segmenting::Segmenting;
+use gpusort_core::request::Origin;
 use gpusort_core::{Segments, Task};
 use gpusort_device::Stream;
 use gpusort_keys::{Bits, Distribution, KeyType, Random, ValueWidth, with_bits};
@@ -36,12 +37,14 @@ impl Input {
         input
     }
 
-    /// Values are distinct, and unlike both their keys and their positions, so that any value in a
+    /// An argsort's are the positions. Other values are distinct, and unlike both their keys and their positions, so that any value in a
     /// wrong place shows.
     fn with_values(task: Task, seed: u64) -> Self {
         let mut input = Self::zeroed(task);
         let odd = Random::new(!seed).word(0) | 1;
-        input.set_values(&|index| (index + 1).wrapping_mul(odd));
+        input.set_values(&|index| {
+            if task.is_argsort { index } else { (index + 1).wrapping_mul(odd) }
+        });
         input
     }
 
@@ -63,6 +66,31 @@ impl Input {
 
     pub fn with_segmenting(self, segmenting: Option<Segmenting>, seed: u64) -> Self {
         Self { segmenting: segmenting.map(|segmenting| (segmenting, seed)), ..self }
+    }
+
+    /// Makes an argsort's positions count from the start of each segment.
+    pub fn with_local_positions(mut self) -> Self {
+        if self.task.is_argsort && self.segmenting.is_some() {
+            let offsets = self.offsets();
+            let start =
+                |index| offsets[offsets.partition_point(|&start| start as u64 <= index) - 1];
+            self.set_values(&|index| index - start(index) as u64);
+        }
+        self
+    }
+
+    /// Sets the keys of an argsort's `output` to those of this input at its positions. A position that is
+    /// out of range leaves its key as it is.
+    pub fn gather_keys(&self, origin: Origin, output: &mut Self) {
+        for &[start, end] in self.offsets().array_windows() {
+            let first = if origin == Origin::Segment { start } else { 0 };
+            for index in start..end {
+                let position = first.saturating_add(output.column(1).get(index) as usize);
+                if position < self.task.len {
+                    output.set_key(index, self.column(0).get(position));
+                }
+            }
+        }
     }
 
     /// Where each segment starts, and where the last ends.

@@ -15,7 +15,7 @@ pub struct Reference {
 impl Reference {
     pub fn new(input: Input) -> Self {
         let (task, mut sorted) = (input.task, Input::zeroed(input.task));
-        let is_bare = task.value == ValueType::None && task.orders_whole_keys();
+        let is_bare = task.value == ValueType::None && task.orders_whole_keys() && !task.has_ties();
         match task.key.width() {
             // The largest inputs are of these kinds. Equal keys cannot be told apart, so the codes suffice.
             Width::Four if is_bare => sort_codes::<u32>(&input, &mut sorted),
@@ -49,16 +49,23 @@ fn sort_codes<B: Bits>(input: &Input, sorted: &mut Input) {
 /// The positions of `codes` in ascending order within each run between `offsets`. Equal codes keep their order.
 pub fn stable_order(codes: Vec<u64>, offsets: &[usize]) -> Vec<usize> {
     let with_position = |(position, code)| u128::from(code) << 64 | position as u128;
-    let mut items: Vec<u128> = codes.into_iter().enumerate().map(with_position).collect();
+    let mut items: Vec<u128> = codes.into_par_iter().enumerate().map(with_position).collect();
     sort_segments(&mut items, offsets);
-    items.iter().map(|&item| item as u64 as usize).collect()
+    items.par_iter().map(|&item| item as u64 as usize).collect()
 }
 
 fn sort_by_positions(input: &Input, sorted: &mut Input) {
     let (task, order) = (input.task, input.task.order());
     let mask: u64 = task.bits().map(|bit| 1 << bit).sum();
+    // With NumPy's ties, one zero stands for both, and one NaN for all.
+    let representative = |bits: u64| match bits & !task.key.top_bit() {
+        0 if task.has_ties() => 0,
+        magnitude if task.has_ties() && magnitude > task.key.infinity() => task.key.quiet_nan(),
+        _ => bits,
+    };
     let codes = with_bits!(task.key, B => {
-        input.columns[0].view::<B>().iter().map(|&key| order.encode(key).to_word() & mask).collect()
+        let code = |key: &B| order.encode(B::from_low_bits(representative(key.to_word()))).to_word() & mask;
+        input.columns[0].view::<B>().par_iter().map(code).collect()
     });
     let positions = stable_order(codes, &input.offsets());
     let columns = sorted.views_mut().into_iter().zip(input.views()).zip(element_bytes(&task));

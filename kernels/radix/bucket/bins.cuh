@@ -3,34 +3,77 @@
 // The host defines THREADS, ITEMS and BINS_PER_THREAD, which is odd so that a warp's accesses to
 // its bins fall in different banks.
 #pragma once
+#include "common/intrinsics.cuh"
 #include "common/scan.cuh"
 #include "radix/bucket/ruler.cuh"
 #include "radix/offsets.cuh"
 
 constexpr u32 CAPACITY = THREADS * ITEMS, BINS = THREADS * BINS_PER_THREAD;
 
-using Held = Key[ITEMS];
+// The sorting networks of bucket_sort.cuh put a bin of up to this many codes in order.
+constexpr u32 SHORT_BIN = ITEMS / 2 + 1;
 
-// Calls `step(i, first)` for each code that this thread holds, where `held[i]` is the bucket's key
-// number `first + threadIdx.x`. A bucket is seldom full, and checking each item against `len` would
-// be slow. So the items go in groups of four: a group that is full in every thread needs no checks,
-// and the keys after the last such group are held in the last four items, which are checked.
+using Held = Word[ITEMS];
+
+// Neighbouring threads hold neighbouring codes, in rows. Usually a row spans the block. For a
+// stable sort it spans a warp, and each warp holds one stretch of the bucket.
+#ifdef HELD_IN_ORDER
+constexpr bool IN_ORDER = true;
+#else
+constexpr bool IN_ORDER = false;
+#endif
+constexpr u32 ROW_LEN = IN_ORDER ? WARP : THREADS;
+
+// The part of a bucket that this thread's rows cover.
+struct Stretch {
+    // A bucket is seldom full, and checking each item against its length would be slow. So the
+    // items go in groups: a group that is full in every thread needs no checks, and the keys after
+    // the last such group are held in the last items, which are checked.
+    static constexpr u32 GROUP = 4, GROUP_LEN = GROUP * ROW_LEN, REST = ITEMS - GROUP;
+
+    u32 start, len;
+
+    // The warps share out whole groups, so that only the last needs checks.
+    DEVICE static Stretch of(u32 bucket_len) {
+        if (!IN_ORDER) return {0, bucket_len};
+        const u32 groups = (bucket_len + GROUP_LEN - 1) / GROUP_LEN, warp = uniform_warp_index();
+        const auto start_of = [&](u32 some) {
+            return some * groups / (THREADS / WARP) * GROUP_LEN;
+        };
+        return {start_of(warp), smaller(start_of(warp + 1), bucket_len) - start_of(warp)};
+    }
+
+    // This thread's first key.
+    DEVICE u32 own() const { return IN_ORDER ? start + lane_index() : threadIdx.x; }
+
+    // Calls `step(i, first)` for each code that this thread holds, where `held[i]` is the bucket's
+    // key number `own() + first`. With IN_ORDER, it goes from first to last.
+    template <class Step>
+    DEVICE void for_each(Step step) const {
+        const u32 rest = smaller(len / GROUP_LEN * GROUP, REST) * ROW_LEN;
+        const auto last_group = [&] {
+            const u32 column = IN_ORDER ? lane_index() : threadIdx.x;
+#pragma unroll
+            for (u32 i = 0; i < GROUP; ++i)
+                if (rest + i * ROW_LEN + column < len) step(REST + i, rest + i * ROW_LEN);
+        };
+        if (!IN_ORDER) last_group();
+#pragma unroll
+        for (u32 first = 0; first < REST; first += GROUP) {
+            if (first * ROW_LEN >= rest) break;
+#pragma unroll
+            for (u32 i = first; i < first + GROUP; ++i) step(i, i * ROW_LEN);
+        }
+        if (IN_ORDER && rest < len) last_group();
+    }
+};
+
 template <class Step>
 DEVICE void for_each_in_bucket(u32 len, Step step) {
-    constexpr u32 GROUP = 4, REST = ITEMS - GROUP;
-    const u32 rest = smaller(len / (GROUP * THREADS) * GROUP, REST) * THREADS;
-#pragma unroll
-    for (u32 i = 0; i < GROUP; ++i)
-        if (rest + i * THREADS + threadIdx.x < len) step(REST + i, rest + i * THREADS);
-#pragma unroll
-    for (u32 first = 0; first < REST; first += GROUP) {
-        if (first * THREADS >= rest) return;
-#pragma unroll
-        for (u32 i = first; i < first + GROUP; ++i) step(i, i * THREADS);
-    }
+    Stretch::of(len).for_each(step);
 }
 
-DEVICE void load_bucket(Held& held, const Key* codes, u32 len) {
+DEVICE void load_bucket(Held& held, const Word* codes, u32 len) {
     for_each_in_bucket(len, [&](u32 i, u32 first) { held[i] = (codes + threadIdx.x)[first]; });
 }
 
@@ -87,7 +130,7 @@ struct Bins {
     // Writes the held codes to `codes`, ordered by bin. They are there after the next barrier. If
     // the caller knows the codes' extent, `known` divides it into BINS marks. Otherwise its scale
     // is 0.
-    DEVICE Crowding spread(const Held& held, u32 len, Key* codes, Ruler known) {
+    DEVICE Crowding spread(const Held& held, u32 len, Word* codes, Ruler known) {
         // Sorting a bin of a few windows costs less than counting all the keys again.
         constexpr u32 BUNCHED = 4 * ITEMS;
 
@@ -102,9 +145,10 @@ struct Bins {
         // Does every possible code have a bin of its own? Two bins allow for the ruler's rounding.
         const bool is_exact = even.extent.high - even.extent.low < BINS - 2;
         u32 fullest = count(len, [&](u32 i) { return 4 * even.mark(held[i]); });
-        if (!__syncthreads_or(fullest > BUNCHED && !is_exact)) {
-            const Ruler same = ruler;
-            scatter(held, len, codes, [&](u32 i) { return 4 * same.mark(held[i]); });
+        const bool keeps_order = IN_ORDER && __syncthreads_or(fullest > SHORT_BIN);
+        if ((IN_ORDER && !keeps_order) || !__syncthreads_or(fullest > BUNCHED && !is_exact)) {
+            scatter(held, len, codes, keeps_order,
+                    [&](const Ruler& same, u32 i) { return 4 * same.mark(held[i]); });
             return {fullest, is_exact};
         }
 
@@ -118,8 +162,8 @@ struct Bins {
             offsets.set(i, offset);
             return offset;
         });
-        __syncthreads();
-        scatter(held, len, codes, [&](u32 i) { return offsets[i]; });
+        scatter(held, len, codes, __syncthreads_or(IN_ORDER && fullest > SHORT_BIN),
+                [&](const Ruler&, u32 i) { return offsets[i]; });
         return {fullest, false};
     }
 
@@ -176,10 +220,29 @@ struct Bins {
     }
 
     // Moves each code to the next free place of its bin.
+    //
+    // With `keeps_order`, the warps take turns, and so a bin gets its codes row by row. A long bin
+    // of one key's copies then needs no more sorting than a short one. Only the speed depends on
+    // that, and on the order in which the atomics serve the lanes of a row.
     template <class SlotOf>
-    DEVICE void scatter(const Held& held, u32 len, Key* codes, SlotOf slot_of) {
-        for_each_in_bucket(len, [&](u32 i, u32) {
-            codes[spaced(atomicAdd(&at_byte(slots, slot_of(i)), 1u))] = held[i];
-        });
+    DEVICE void scatter(const Held& held, u32 len, Word* codes, bool keeps_order, SlotOf slot_of) {
+        const Stretch stretch = Stretch::of(len);
+        const Ruler same = ruler;
+        const auto claim = [&](u32 slot) { return atomicAdd(&at_byte(slots, slot), 1u); };
+        if (!IN_ORDER || !keeps_order)
+            return stretch.for_each(
+                [&](u32 i, u32) { codes[spaced(claim(slot_of(same, i)))] = held[i]; });
+
+        // The other warps wait during a turn, so it has nothing but the atomics.
+        u32 places[ITEMS] = {};
+        stretch.for_each([&](u32 i, u32) { places[i] = slot_of(same, i); });
+        const u32 own_turn = uniform_warp_index();
+#pragma unroll 1
+        for (u32 turn = 0; turn < THREADS / WARP; ++turn) {
+            if (turn == own_turn)
+                stretch.for_each([&](u32 i, u32) { places[i] = claim(places[i]); });
+            __syncthreads();
+        }
+        stretch.for_each([&](u32 i, u32) { codes[spaced(places[i])] = held[i]; });
     }
 };

@@ -13,25 +13,30 @@ static_assert(spaced(HALF - 1) == HALF - 1, "half a window has no gap in it");
 
 // Lives in shared memory. Every thread calls each function.
 struct BucketSorter {
-    alignas(16) Key codes[spaced(CAPACITY + HALF)];
+    alignas(16) Word codes[spaced(CAPACITY + HALF)];
     Bins bins;
 
     // Sorts the block's `len` held codes into `codes`. If their extent is `known`, that ruler
     // divides it into BINS marks.
     DEVICE void sort(const Held& held, u32 len, Ruler known = {}) {
+        if (!try_to_sort(held, len, known)) merge_windows(len);
+    }
+
+    // The same, but it returns false if the codes bunch too much, and leaves sorted windows.
+    DEVICE bool try_to_sort(const Held& held, u32 len, Ruler known) {
         // Spread the codes over the bins. Pad the last window, and the half after it.
         const Crowding crowding = bins.spread(held, len, codes, known);
         if (threadIdx.x < ITEMS + HALF && len + threadIdx.x < CAPACITY + HALF)
-            codes[spaced(len + threadIdx.x)] = LAST_CODE;
-        const bool has_long_bin = __syncthreads_or(crowding.fullest > HALF + 1);
+            codes[spaced(len + threadIdx.x)] = LAST_WORD;
+        const bool has_long_bin = __syncthreads_or(crowding.fullest > SHORT_BIN);
 
         // Sort within the bins.
-        if (crowding.is_exact) return;
+        if (crowding.is_exact) return true;
         sort_windows(len);
-        if (has_long_bin) sort_long_bins(len);
+        return !has_long_bin || sort_long_bins(len);
     }
 
-    DEVICE void sort_in_place(Key* keys, u32 len, KeyOrder order) {
+    DEVICE void sort_in_place(Word* keys, u32 len, KeyOrder order) {
         Held held = {};
         load_bucket(held, keys, len);
         for_each_in_bucket(len, [&](u32 i, u32) { held[i] = order.encode(held[i]); });
@@ -39,7 +44,7 @@ struct BucketSorter {
         store(keys, len, order);
     }
 
-    DEVICE void store(Key* keys, u32 len, KeyOrder order) const {
+    DEVICE void store(Word* keys, u32 len, KeyOrder order) const {
         for_each_in_bucket(len, [&](u32, u32 first) {
             (keys + threadIdx.x)[first] = order.decode(codes[spaced(threadIdx.x) + spaced(first)]);
         });
@@ -67,9 +72,9 @@ struct BucketSorter {
     }
 
     // Goes on merging neighbouring halves where they are out of order, as an odd-even sort would. A
-    // long bin of duplicates needs no step. Each step moves a code by HALF places at most, so where
-    // codes are far from home a merge sort takes over, which is slower but takes any input.
-    DEVICE void sort_long_bins(u32 len) {
+    // long bin of duplicates needs no step. Each step moves a code by HALF places at most, so it
+    // gives up, and returns false, if codes are far from home.
+    DEVICE bool sort_long_bins(u32 len) {
         // Beyond these, the steps would take longer than the merge sort.
         constexpr u32 FAR = HALF * HALF, MOST_STEPS = ITEMS;
         const auto descends = [&](u32 from, u32 to) {
@@ -78,7 +83,7 @@ struct BucketSorter {
         for (u32 step = 0;; ++step) {
             const u32 start = threadIdx.x * ITEMS + step % 2 * HALF, middle = start + HALF;
             const bool changes = descends(middle - 1, middle);
-            if (!__syncthreads_or(changes)) return;
+            if (!__syncthreads_or(changes)) return true;
             const bool is_far = step == 0 && __syncthreads_or(descends(middle - 1, middle + FAR));
             if (changes) {
                 Window window;
@@ -88,15 +93,15 @@ struct BucketSorter {
             }
             __syncthreads();
             // After an even step every window is sorted, which the merge sort needs.
-            if (is_far || step == MOST_STEPS)
-                return merge_windows((len + ITEMS - 1) / ITEMS * ITEMS);
+            if (is_far || step == MOST_STEPS) return false;
         }
     }
 
-    // A merge sort of the sorted windows. The bins are in order already, so a merge changes only
-    // the bin where its two runs meet, and the threads of all other windows sit it out.
-    DEVICE void merge_windows(u32 end) {
-        const u32 first = threadIdx.x * ITEMS;
+    // A merge sort of the sorted windows, which is slower but takes any input. The bins are in
+    // order already, so a merge changes only the bin where its two runs meet, and the threads of
+    // all other windows sit it out.
+    DEVICE void merge_windows(u32 len) {
+        const u32 first = threadIdx.x * ITEMS, end = (len + ITEMS - 1) / ITEMS * ITEMS;
         for (u32 run = ITEMS; run < end; run *= 2) {
             const u32 left = first & ~(2 * run - 1), right = left + run;
             const bool changes =
@@ -107,7 +112,7 @@ struct BucketSorter {
                 merge_part(
                     window.codes, {left, run}, {right, smaller(run, end - right)}, first - left,
                     [&](u32 index) { return codes[spaced(index)]; },
-                    [](Key one, Key other) { return one < other; });
+                    [](Word one, Word other) { return one < other; });
             if (!__syncthreads_or(changes)) continue;
             if (changes) window.store(codes, first);
             __syncthreads();

@@ -26,7 +26,7 @@ struct Gather {
     static_assert(ROWS <= THREADS, "one thread clears each row");
     // One prefix sum counts keys in its low bits, and runs that are not empty in the bits above.
     // The host makes sure that the number of keys fits.
-    static constexpr u32 KEY_COUNT_BITS = 21;
+    static constexpr u32 KEY_COUNT_BITS = 22;
 
     struct alignas(8) Row {
         // The run of the row's first key, as a byte offset into `shifts`, and a bit for each later
@@ -79,11 +79,40 @@ struct Gather {
         }
     }
 
-    // The window's key `first + threadIdx.x`, where `first` is a multiple of THREADS.
-    DEVICE Key load(const Key* keys, u32 first) const {
-        const Row row = (rows + warp_index())[first / WARP];
+    // The index in the array of this lane's key in the window's row that starts at `own_row +
+    // first`. Both are multiples of 32. A constant `first` becomes part of an instruction.
+    DEVICE u32 source(u32 own_row, u32 first) const {
+        const Row row = (rows + own_row / WARP)[first / WARP];
         const u32 up_to_me = (2u << lane_index()) - 1;
         const u32 shift = at_byte(shifts, row.first_run + 4 * __popc(row.starts & up_to_me));
-        return keys[shift + first + threadIdx.x];
+        return shift + first + (own_row + lane_index());
+    }
+
+    // The same for the window's key `first + threadIdx.x`.
+    DEVICE u32 source(u32 first) const { return source(warp_index() * WARP, first); }
+
+    // Calls `visit(index, source)` for the keys of the joined runs from number `from` up to `to`,
+    // however many keys and runs there are. Every thread calls it. It starts and ends with a
+    // barrier.
+    template <class Visit>
+    DEVICE void for_each(Runs runs, u32 from, u32 to, Visit visit) {
+        // The runs before `first` have `before` keys, and the window starts at key `from`.
+        for (u32 first = 0, before = 0; first < runs.count && from < to;) {
+            __syncthreads();
+            const int end = locate(runs, first, runs[first + threadIdx.x], before - from);
+            const u32 len = smaller<u32>(smaller(larger(end, 0), int(WINDOW)), to - from);
+#pragma unroll 4
+            for (u32 row = 0; row + threadIdx.x < len; row += THREADS)
+                visit(from + row + threadIdx.x, source(row));
+            if (end <= WINDOW) first += THREADS, before = from + end;
+            from += len;
+        }
+        __syncthreads();
     }
 };
+
+// The first level's runs that a tile of the second is gathered from.
+DEVICE Runs runs_of(const Level& first, const Tile& tile, u32 way) {
+    return {&first.run(tile.first_run, way), first.tile_stride, tile.end_run - tile.first_run,
+            tile.first_run * first.tile_len, first.tile_len};
+}

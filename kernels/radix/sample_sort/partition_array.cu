@@ -3,33 +3,19 @@
 //
 // With two levels it works in place. With one it writes codes to the spare array, from which
 // finish.cu sorts them back, and leaves out the copies of a splitter, which need only be counted.
-// The host defines IN_PLACE, BLOCKS_PER_SM, and what the header needs.
+// The host defines IN_PLACE, BLOCKS_PER_SM, and what the headers need.
+#include "radix/sample_sort/first_level.cuh"
 #include "radix/sample_sort/tile_partition.cuh"
 
 // What a block has to tell the later kernels, saved up over its tiles.
 struct Report {
-    // A 32-byte sector of the table of runs holds one way's runs in this many tiles. Writing only a
-    // part of a sector would cost a read as well.
-    static constexpr u32 BURST = 32 / sizeof(Run);
-
-    // The odd length of a row avoids bank conflicts.
-    Run runs[MOST_WAYS][BURST + 1];
+    SavedRuns runs;
     // All blocks add to the same few counts, so they do that seldom.
     u32 between[MOST_WAYS];
 
     DEVICE void note(u32 tile, u32 way, Run run) {
-        runs[way][tile % BURST] = run;
+        runs.note(tile, way, run);
         between[way] += run.len();
-    }
-
-    // Every thread calls it. Writes the runs of the tiles `first` to `end` that are in the last
-    // burst.
-    DEVICE void write_runs(const Level& level, u32 ways, u32 first, u32 end) const {
-        const u32 tile = (end - 1) / BURST * BURST + threadIdx.x % BURST;
-        if (tile < first || tile >= end) return;
-#pragma unroll 1
-        for (u32 way = threadIdx.x / BURST; way < ways; way += THREADS / BURST)
-            level.run(tile, way) = runs[way][tile % BURST];
     }
 
     DEVICE void write_count(const Plan& plan, u32 way, u32 equal) {
@@ -44,31 +30,10 @@ struct Shared {
     Split split;
 };
 
-// Draws the second level's samples: one from each equal stretch of the ordered tile, whose first
-// `between` keys `code_at` gives. Whole warps call it.
-template <class CodeAt>
-DEVICE void draw_samples(const Plan& plan, const Shared& shared, u32 tile, u32 between,
-                         CodeAt code_at) {
-    const u32 drawn =
-        (threadIdx.x * TILE + jitter(tile * THREADS + threadIdx.x, TILE)) / plan.tile_samples;
-    const bool draws = drawn < between;
-    const Key sample = draws ? code_at(drawn) : 0;
-    const u32 group = shared.partition.splitters.way_of(sample, shared.split);
-
-    // The lanes with one group take their places in its row with one atomic.
-    const u32 peers = __match_any_sync(ALL_LANES, draws ? group : MOST_WAYS);
-    const u32 leader = __ffs(peers) - 1;
-    u32 place = 0;
-    if (draws && lane_index() == leader)
-        place = atomicAdd(&plan.sample_counts[group].drawn, __popc(peers));
-    place = __shfl_sync(ALL_LANES, place, leader) + __popc(peers & ((1u << lane_index()) - 1));
-    if (draws && place < plan.second.most_samples)
-        plan.second.samples[group * plan.second.most_samples + place] = sample;
-}
-
 // Each block takes a stretch of consecutive tiles.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
-    partition_array(const Key* keys, Key* out, KeyOrder order, Plan plan) {
+    partition_array(Moving moving, KeyOrder order, Plan plan) {
+    const Key* keys = moving.from.keys;
     auto& shared = dynamic_shared<Shared>();
     TilePartition& partition = shared.partition;
     Report& report = shared.report;
@@ -99,8 +64,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     bool gave_up = false;
     for (u32 tile = first;; ++tile) {
         if (__syncthreads_or(gave_up)) return;
-        if (tile % Report::BURST == 0 || tile == end)
-            report.write_runs(level, shared.split.ways, first, tile);
+        if (tile % SavedRuns::BURST == 0 || tile == end)
+            report.runs.write(level, 0, shared.split.ways, first, tile);
         if (tile == end) break;
         gave_up = threadIdx.x == 0 && load_flag(&plan.status->gave_up);
 
@@ -130,17 +95,16 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         // Store. In place, every key goes back, and decoded, so that the array is whole if the sort
         // gives up.
         if (moves)
-            partition.store(out + tile * TILE, IN_PLACE ? len : way.between,
+            partition.store(moving.to.keys + tile * TILE, IN_PLACE ? len : way.between,
                             [&](Key code) { return IN_PLACE ? order.decode(code) : code; });
         if (IN_PLACE && warp_index() * WARP < plan.tile_samples)
-            draw_samples(plan, shared, tile, way.between, [&](u32 index) {
-                return moves ? partition.ordered[spaced(index)]
-                             : order.encode(keys[tile * TILE + index]);
-            });
+            draw_samples(plan, partition.splitters, shared.split, tile, way.between,
+                         [&](u32 index) {
+                             return moves ? partition.ordered[spaced(index)]
+                                          : order.encode(keys[tile * TILE + index]);
+                         });
 
-        // Report a way's count early if it may be growing too long, so as to give up early.
-        constexpr u32 REPORTS_TO_LIMIT = 64;
-        if (threadIdx.x < MOST_WAYS && report.between[threadIdx.x] > level.limit / REPORTS_TO_LIMIT)
+        if (threadIdx.x < MOST_WAYS && is_worth_reporting(level, report.between[threadIdx.x]))
             report.write_count(plan, threadIdx.x, 0);
     }
     if (threadIdx.x < MOST_WAYS)

@@ -16,11 +16,6 @@ struct Shared {
     Tile tiles[4];
 };
 
-DEVICE Runs runs_of(const Level& first, const Tile& tile) {
-    return {&first.run(tile.first_run, tile.group), first.tile_stride,
-            tile.end_run - tile.first_run, tile.first_run * first.tile_len, first.tile_len};
-}
-
 // Starts to load a tile's keys and splitters. Every thread calls it, with its own one of the first
 // THREADS runs. Each round takes that many, and most tiles need only one. It has a barrier.
 DEVICE void load_tile(TileCodes& codes, Shared& shared, const Key* keys, const Plan& plan,
@@ -30,21 +25,21 @@ DEVICE void load_tile(TileCodes& codes, Shared& shared, const Key* keys, const P
 #pragma unroll
     for (Key& code : codes) code = 0;
 
-    const Runs runs = runs_of(plan.first, tile);
+    const Runs runs = runs_of(plan.first, tile, tile.group);
     int start = -int(tile.skipped);
     for (u32 first = 0; first < runs.count; first += THREADS) {
         if (first) run = runs[first + threadIdx.x], __syncthreads();
         const int end = shared.gather.locate(runs, first, run, start);
         if (start <= 0 && end >= int(TILE)) {
 #pragma unroll
-            for (u32 i = 0; i < ITEMS; ++i) codes[i] = shared.gather.load(keys, i * THREADS);
+            for (u32 i = 0; i < ITEMS; ++i) codes[i] = keys[shared.gather.source(i * THREADS)];
             return;
         }
         const u32 from = larger(start, 0), len = smaller<int>(end, tile.len) - from;
 #pragma unroll
         for (u32 i = 0; i < ITEMS; ++i)
             if (threadIdx.x - from + i * THREADS < len)
-                codes[i] = shared.gather.load(keys, i * THREADS);
+                codes[i] = keys[shared.gather.source(i * THREADS)];
         start = end;
     }
 }
@@ -52,7 +47,8 @@ DEVICE void load_tile(TileCodes& codes, Shared& shared, const Key* keys, const P
 // The blocks take the tiles in turns, so neighbouring groups are read at about the same time, and
 // the sectors that their runs share are still in the L2.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
-    partition_groups(const Key* keys, Key* out, KeyOrder order, Plan plan) {
+    partition_groups(Moving moving, KeyOrder order, Plan plan) {
+    const Key* keys = moving.from.keys;
     auto& shared = dynamic_shared<Shared>();
     TilePartition& partition = shared.partition;
     const Level& level = plan.second;
@@ -72,7 +68,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     __syncthreads();
     TileCodes codes;
     load_tile(codes, shared, keys, plan, shared.tiles[0],
-              runs_of(plan.first, shared.tiles[0])[threadIdx.x]);
+              runs_of(plan.first, shared.tiles[0], shared.tiles[0].group)[threadIdx.x]);
 
     for (u32 number = blockIdx.x, turn = 0;; number += gridDim.x, ++turn) {
         const Tile &tile = shared.tiles[turn % 4], &next = shared.tiles[(turn + 1) % 4];
@@ -115,7 +111,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         else
             __syncthreads();
         partition.clear();
-        partition.store(out + tile.start, way.between, [](Key code) { return code; });
+        partition.store(moving.to.keys + tile.start, way.between, [](Key code) { return code; });
         add_to_way(plan, level, tile.group, way.number, added);
         if (!has_next) return;
     }

@@ -1,4 +1,4 @@
-// The sample sort: `radix`'s path for 4- and 8-byte keys without values.
+// The sample sort: `radix`'s path for 4- and 8-byte keys. radix/stable/ has its stable form.
 //
 // It divides the keys into ranges, called *ways*, at *splitters* that it takes from a sample. A
 // short input has one *level*, whose ways are *buckets* that a block can sort. A long input has
@@ -18,6 +18,7 @@
 // host's twin, and docs/radix.md explains the design.
 #pragma once
 #include "common/intrinsics.cuh"
+#include "common/numbering.cuh"
 #include "radix/bucket/ruler.cuh"
 
 // All zero at the start of a sort.
@@ -32,6 +33,14 @@ struct alignas(16) Status {
     u32 excess;
     // The number of the second level's tiles.
     u32 tiles;
+    // For a sort of segments: how many are groups, and how many are one bucket each.
+    u32 groups, buckets;
+};
+
+// The arrays of a kernel that moves keys.
+struct Moving {
+    Columns from, to;
+    Numbering numbering;
 };
 
 // How a key finds its way.
@@ -80,17 +89,22 @@ struct alignas(128) SampleCount {
 
 // The arrays of one level.
 struct Level {
-    Key* samples;   // a row of `most_samples` for each group
-    Split* splits;  // one for each group
-    Key* splitters; // a row of `most_ways` for each group: codes of 0, then its splitters in order
-    Count* counts;  // a row of `most_ways` for each group
-    Run* runs;      // one for each way of each tile
+    Word* samples;   // a row of `most_samples` for each group
+    Split* splits;   // one for each group
+    Word* splitters; // a row of `most_ways` for each group: codes of 0, then its splitters in order
+    // For a stable sort, a row like that with only the common splitters. Each other is replaced by
+    // a code that is not in its way.
+    Word* commons;
+    Count* counts; // a row of `most_ways` for each group
+    Run* runs;     // one for each way of each tile, and in a stable sort one for its copies
     u32 most_ways, most_samples, most_tiles, tile_len, way_stride, tile_stride;
     // A way with more keys than `capacity` is slow to finish. With more than `limit`, too slow.
     u32 capacity, limit;
 
     DEVICE Run& run(u32 tile, u32 way) const { return runs[tile * tile_stride + way * way_stride]; }
-    DEVICE Key splitter(u32 group, u32 way) const {
+    // In a stable sort, the copies of a way's splitter have runs too, as if they were this way.
+    DEVICE u32 copies_of(u32 way) const { return most_ways + way; }
+    DEVICE Word splitter(u32 group, u32 way) const {
         return splitters[(group + 1) * most_ways - splits[group].ways + way];
     }
 };
@@ -101,6 +115,8 @@ struct alignas(16) Tile {
     u32 group, first_run, end_run, skipped, len;
     // Where it goes in the spare array.
     u32 start;
+    // In a stable sort: whether these are copies of the group's splitter, which only move.
+    u32 has_copies;
 };
 
 // The work of one block of finish.cu, on one way of a group.
@@ -113,6 +129,8 @@ struct alignas(16) Job {
     u32 share, shares;
     // Whether it is on the list of buckets over capacity, which go first.
     u32 is_early;
+    // A stable sort finds those keys' runs in this many tiles. If none, they are in order already.
+    u32 copy_tiles;
     // If the way's ends are known, this divides it into the finishing sort's bins. Otherwise the
     // scale is 0, and only the low end is set: to the way's splitter, if it has one.
     Ruler ruler;
@@ -144,6 +162,8 @@ struct Plan {
 
     DEVICE bool has_two_levels() const { return second.most_ways != 0; }
 };
+
+DEVICE u32 parts_of(u32 len, u32 part_len) { return (len + part_len - 1) / part_len; }
 
 // A fixed, random-looking number below `bound` for each `draw`. Its twin in crates/radix builds
 // inputs that mislead the sample.

@@ -17,9 +17,11 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
     }
 
     Job job = {};
-    job.tiles = level.most_tiles, job.shares = 1;
+    job.tiles = job.copy_tiles = level.most_tiles, job.shares = 1;
     const WantedWays wanted{plan.first_ways, plan.first_ways};
-    const u32 number = chooser.choose(level, 0, level.most_samples, wanted, plan.bins, job);
+    Held held;
+    load_bucket(held, level.samples, level.most_samples);
+    const u32 number = chooser.choose(level, 0, held, level.most_samples, wanted, plan.bins, job);
     if (threadIdx.x == 0) level.splits[0] = chooser.split;
 
     // With one level, its ways are the buckets.

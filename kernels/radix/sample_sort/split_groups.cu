@@ -1,22 +1,11 @@
 // Between the sample sort's two levels. The first level has counted each group and drawn its
 // sample. Now one block chooses a group's splitters, and another cuts the group into tiles.
-#include "radix/sample_sort/splitters.cuh"
-
-DEVICE u32 parts_of(u32 len, u32 part_len) { return (len + part_len - 1) / part_len; }
-
-// One way of the first level. In the output, the keys between its splitter and the next start at
-// `start`, after the copies of the splitter.
-struct Group {
-    u32 number;
-    Count count;
-    u32 start, first_tile, tiles;
-};
+#include "radix/sample_sort/group.cuh"
 
 struct Shared {
-    SplitterChooser chooser;
+    GroupSplitter splitter;
     BlockScan<u32> key_scan, tile_scan, run_scan;
     Group group;
-    u32 first_job;
 };
 
 // Every thread calls it. Thread `g` sizes group `g`, and prefix sums place the groups.
@@ -24,48 +13,35 @@ DEVICE Group find_group(const Plan& plan, u32 number) {
     auto& shared = dynamic_shared<Shared>();
     const Count count = threadIdx.x < plan.first_ways ? plan.first.counts[threadIdx.x] : Count{};
     const u32 tiles = parts_of(count.between, plan.second.tile_len);
+    // In a stable sort the splitter's copies have tiles too, after the group's own.
+    const u32 all_tiles = tiles + (IS_STABLE ? parts_of(count.equal, plan.second.tile_len) : 0);
     const u32 start = shared.key_scan.exclusive_sum(count.all()) + count.equal;
-    const u32 first_tile = shared.tile_scan.exclusive_sum(tiles);
+    const u32 first_tile = shared.tile_scan.exclusive_sum(all_tiles);
     if (threadIdx.x == number) shared.group = {number, count, start, first_tile, tiles};
-    if (blockIdx.x == 0 && threadIdx.x == THREADS - 1) plan.status->tiles = first_tile + tiles;
+    if (blockIdx.x == 0 && threadIdx.x == THREADS - 1) plan.status->tiles = first_tile + all_tiles;
     __syncthreads();
     return shared.group;
 }
 
-// Every thread calls it. Gives the first of `count` jobs that are this block's to write.
-DEVICE u32 claim_jobs(const Plan& plan, u32 count) {
-    u32& first = dynamic_shared<Shared>().first_job;
-    if (threadIdx.x == 0) first = atomicAdd(&plan.status->jobs, count);
-    __syncthreads();
-    return first;
-}
-
 DEVICE void split_into_buckets(const Plan& plan, Group group) {
-    auto& chooser = dynamic_shared<Shared>().chooser;
     const Level& level = plan.second;
-    const auto ways = [&](u32 mean) {
-        return smaller<u32>(parts_of(group.count.between, mean), MOST_WAYS);
-    };
-    const WantedWays wanted{ways(plan.mean_bucket), ways(plan.mean_even_bucket)};
     const u32 samples = smaller(plan.sample_counts[group.number].drawn, level.most_samples);
-    Count* counts = level.counts + group.number * MOST_WAYS;
-    if (threadIdx.x < MOST_WAYS) counts[threadIdx.x] = {};
-
-    Job job = {};
-    job.first_count = counts - plan.first.counts, job.group_start = group.start;
-    job.first_tile = group.first_tile, job.tiles = group.tiles, job.shares = 1;
-    const u32 number = chooser.choose(level, group.number, samples, wanted, plan.bins, job);
-    const u32 first_job = claim_jobs(plan, chooser.jobs);
-    if (threadIdx.x < chooser.jobs) plan.jobs[first_job + number] = job;
-    if (threadIdx.x != 0) return;
-    level.splits[group.number] = chooser.split;
-    level.splits[group.number].first_job = first_job;
+    Held held;
+    load_bucket(held, level.samples + group.number * level.most_samples, samples);
+    dynamic_shared<Shared>().splitter.split(plan, group, held, samples);
 }
 
 // Reads the group's runs as one sequence, and cuts that into full tiles and a last, shorter one.
-DEVICE void cut_into_tiles(const Plan& plan, Group group) {
+// With `of_copies` it does so with the runs of the splitter's copies.
+DEVICE void cut_into_tiles(const Plan& plan, Group group, bool of_copies) {
+    const u32 way = of_copies ? plan.first.copies_of(group.number) : group.number;
+    const u32 keys = of_copies ? group.count.equal : group.count.between;
+    const u32 start = group.start - (of_copies ? keys : 0);
+    const u32 tile_count = parts_of(keys, plan.second.tile_len);
+    Tile* tiles = plan.tiles + group.first_tile + (of_copies ? group.tiles : 0);
+
     // Each thread takes a stretch of the runs, and a prefix sum says how many keys come before it.
-    const auto len_of = [&](u32 run) { return plan.first.run(run, group.number).len(); };
+    const auto len_of = [&](u32 run) { return plan.first.run(run, way).len(); };
     const u32 each = parts_of(plan.first.most_tiles, THREADS), tile_len = plan.second.tile_len;
     const u32 first = threadIdx.x * each, end = smaller(first + each, plan.first.most_tiles);
     u32 sum = 0;
@@ -74,11 +50,10 @@ DEVICE void cut_into_tiles(const Plan& plan, Group group) {
     u32 before = dynamic_shared<Shared>().run_scan.exclusive_sum(sum);
 
     // It starts the tiles whose first key is in one of its runs, and ends those whose last key is.
-    Tile* tiles = plan.tiles + group.first_tile;
-    const u32 keys = group.count.between, own_end = before + sum;
+    const u32 own_end = before + sum;
     u32 to_start = parts_of(before, tile_len), to_end = before / tile_len;
     const auto ends_by = [&](u32 key) {
-        return to_end < group.tiles && smaller((to_end + 1) * tile_len, keys) <= key;
+        return to_end < tile_count && smaller((to_end + 1) * tile_len, keys) <= key;
     };
     for (u32 run = first; before < own_end && (to_start * tile_len < own_end || ends_by(own_end));
          ++run) {
@@ -87,7 +62,8 @@ DEVICE void cut_into_tiles(const Plan& plan, Group group) {
             Tile& tile = tiles[to_start];
             const u32 offset = to_start * tile_len;
             tile.group = group.number, tile.first_run = run, tile.skipped = offset - before;
-            tile.len = smaller(tile_len, keys - offset), tile.start = group.start + offset;
+            tile.len = smaller(tile_len, keys - offset), tile.start = start + offset;
+            if (IS_STABLE) tile.has_copies = of_copies;
         }
         for (; ends_by(after); ++to_end) tiles[to_end].end_run = run + 1;
         before = after;
@@ -99,7 +75,7 @@ DEVICE void share_out_copies(const Plan& plan, Group group) {
     Job job = {};
     job.way = group.number, job.shares = parts_of(group.count.equal, plan.copies_per_job);
     job.ruler.extent.low = plan.first.splitter(0, group.number);
-    const u32 first_job = claim_jobs(plan, job.shares);
+    const u32 first_job = dynamic_shared<Shared>().splitter.claim_jobs(plan, job.shares);
     for (job.share = threadIdx.x; job.share < job.shares; job.share += THREADS)
         plan.jobs[first_job + job.share] = job;
 }
@@ -112,8 +88,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) split_group
     if (blockIdx.x < plan.first_ways) {
         if (group.tiles) split_into_buckets(plan, group);
     } else {
-        if (group.tiles) cut_into_tiles(plan, group);
+        if (group.tiles) cut_into_tiles(plan, group, false);
         if (group.count.equal) share_out_copies(plan, group);
+        if (IS_STABLE && group.count.equal) cut_into_tiles(plan, group, true);
     }
 }
 EXPORT_KERNEL(split_groups, THREADS, sizeof(Shared))

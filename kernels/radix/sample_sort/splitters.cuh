@@ -1,5 +1,5 @@
-// From a group's sample to its splitters, in one block. The host defines MOST_WAYS, and what
-// radix/bucket/bucket_sort.cuh needs.
+// From a group's sample to its splitters, in one block. The host defines MOST_WAYS, IS_STABLE, and
+// what radix/bucket/bucket_sort.cuh needs.
 #pragma once
 #include "radix/bucket/bucket_sort.cuh"
 #include "radix/sample_sort/plan.cuh"
@@ -23,17 +23,15 @@ struct SplitterChooser {
     Split split;
     u32 jobs;
 
-    // Chooses how to split a group. It sets `split`, except for `first_job`, and writes the group's
-    // splitters if it needs any.
+    // Chooses how to split a group, from the `samples` codes that the block holds. It sets `split`,
+    // except for `first_job`, and writes the group's splitters if it needs any.
     //
     // It also prepares one job for each wanted way. If several wanted ways chose the same splitter,
     // they become one way, and their jobs share the writing of that splitter's copies. Each thread
     // below `jobs` fills in the way, share and ruler of its `job`, and returns that job's number
     // within the group.
-    DEVICE u32 choose(const Level& level, u32 group, u32 samples, WantedWays wanted, u32 bins,
-                      Job& job) {
-        Held held;
-        load_bucket(held, level.samples + group * level.most_samples, samples);
+    DEVICE u32 choose(const Level& level, u32 group, const Held& held, u32 samples,
+                      WantedWays wanted, u32 bins, Job& job) {
         if (threadIdx.x < MOST_WAYS) histogram[threadIdx.x] = 0;
         const Ruler ruler = Ruler::over(extent.combine(extent_of(held, samples)), wanted.even);
 
@@ -52,9 +50,9 @@ struct SplitterChooser {
         sorter.sort(held, samples, Ruler::over(ruler.extent, BINS));
         const auto quantile = [&](u32 way) {
             const bool is_inner = way > 0 && way < wanted.split;
-            return is_inner ? sorter.codes[spaced(way * samples / wanted.split)] : Key(0);
+            return is_inner ? sorter.codes[spaced(way * samples / wanted.split)] : Word(0);
         };
-        const Key splitter = quantile(threadIdx.x);
+        const Word splitter = quantile(threadIdx.x);
 
         // A splitter is common if the sorted sample has the same key an eighth of a way before or
         // after it.
@@ -63,20 +61,27 @@ struct SplitterChooser {
         const auto equals = [&](u32 other) {
             return other < samples && sorter.codes[spaced(other)] == splitter;
         };
-        const bool has_common = __syncthreads_or(threadIdx.x < wanted.split &&
-                                                 (equals(place - reach) || equals(place + reach)));
+        const bool is_common =
+            threadIdx.x < wanted.split && (equals(place - reach) || equals(place + reach));
+        const bool has_common = __syncthreads_or(is_common);
 
         // Keep one of each distinct splitter.
         const bool is_first = threadIdx.x == 0 ||
                               (threadIdx.x < wanted.split && splitter != quantile(threadIdx.x - 1));
         const u32 way = scan.exclusive_sum(is_first) + is_first - 1, ways = scan.total();
-        Key* row = level.splitters + group * MOST_WAYS;
+        Word* row = level.splitters + group * MOST_WAYS;
         if (threadIdx.x < MOST_WAYS - ways) row[threadIdx.x] = 0;
         if (is_first) row[MOST_WAYS - ways + way] = splitter, first_chooser[way] = threadIdx.x;
         if (threadIdx.x == 0)
             split = {ways, has_common ? Map::COMMON_SPLITTERS : Map::SPLITTERS, 0, ruler},
             jobs = first_chooser[ways] = wanted.split;
         __syncthreads();
+
+        if (IS_STABLE && is_first) {
+            const bool was_chosen_again = first_chooser[way + 1] > threadIdx.x + 1;
+            level.commons[(group + 1) * MOST_WAYS - ways + way] =
+                is_common || was_chosen_again || way == 0 ? splitter : splitter - 1;
+        }
 
         // The first to choose a splitter sorts its way. The others' jobs come after all of those.
         job.way = way, job.ruler.extent.low = splitter;

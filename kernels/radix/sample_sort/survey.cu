@@ -1,5 +1,6 @@
 // The sample sort's first kernel: draws the first level's sample, checks whether the keys are
 // sorted already, and zeroes the counters of the later kernels.
+#include "common/ties.cuh"
 #include "radix/sample_sort/plan.cuh"
 
 constexpr u32 THREADS = 1024;
@@ -7,7 +8,7 @@ constexpr u32 THREADS = 1024;
 // Whether this warp finds a key that is larger than a later one. It stops at the first.
 DEVICE bool finds_disorder(const Key* keys, u32 len, KeyOrder order) {
     // A few keys from all over the array give most inputs away, with no need to read on.
-    const Key probe = order.encode(keys[u64(len - 1) * lane_index() / (WARP - 1)]);
+    const Key probe = tied(order.encode(keys[u64(len - 1) * lane_index() / (WARP - 1)]));
     if (__any_sync(ALL_LANES, probe > __shfl_down_sync(ALL_LANES, probe, 1))) return true;
 
     constexpr u32 ROWS = 8;
@@ -18,7 +19,8 @@ DEVICE bool finds_disorder(const Key* keys, u32 len, KeyOrder order) {
         bool descends = false;
 #pragma unroll
         for (u32 row = 0; row < ROWS; ++row)
-            descends |= order.encode(own[row * WARP]) > order.encode(own[row * WARP + 1]);
+            descends |=
+                tied(order.encode(own[row * WARP])) > tied(order.encode(own[row * WARP + 1]));
         if (__any_sync(ALL_LANES, descends)) return true;
     }
     return false;
@@ -36,7 +38,8 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     for (u32 draw = threadIdx.x * gridDim.x + blockIdx.x; draw < samples;
          draw += THREADS * gridDim.x) {
         const u32 start = u64(draw) * plan.len / samples;
-        plan.first.samples[draw] = order.encode(keys[start + jitter(draw, plan.len / samples)]);
+        plan.first.samples[draw] =
+            tied(order.encode(keys[start + jitter(draw, plan.len / samples)]));
     }
 
     for (u32 i = grid_thread_index(); i < zeroed_len; i += THREADS * gridDim.x) zeroed[i] = 0;

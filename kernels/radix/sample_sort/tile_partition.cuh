@@ -83,7 +83,7 @@ struct TilePartition {
         for (u32 first = 0; first < ITEMS; first += BATCH) {
             if (first * THREADS >= len) break;
             Way ways[BATCH];
-            splitters.search(codes + first, split, ways);
+            splitters.search(codes + first, split, splitters, ways);
             const bool is_full = (first + BATCH) * THREADS <= len;
             for_each_item<BATCH, THREADS>(
                 first * THREADS + threadIdx.x, len, is_full, [&](u32 i, u32) {
@@ -136,22 +136,3 @@ struct TilePartition {
         });
     }
 };
-
-// Adds to the count of one way. Notes if it is now over capacity. Gives up if it has grown too
-// long, or if too many keys lie beyond their buckets' capacity.
-DEVICE void add_to_way(const Plan& plan, const Level& level, u32 group, u32 way, Count added) {
-    constexpr u32 EXCESS_ONE_IN = 8;
-    if (added.all() == 0) return;
-    const u32 earlier = level.counts[group * MOST_WAYS + way].add(added),
-              now = earlier + added.between;
-    if (now <= larger(earlier, level.capacity)) return;
-
-    const u32 excess = atomicAdd(&plan.status->excess, now - larger(earlier, level.capacity));
-    if (now > level.limit || excess > plan.len / EXCESS_ONE_IN) {
-        store_flag(&plan.status->gave_up, 1u);
-    } else if (earlier <= level.capacity) {
-        const u32 place = atomicAdd(&plan.status->oversized, 1u);
-        const u32 job = level.splits[group].first_job + way;
-        if (place < plan.most_early) plan.early_jobs[place] = job, plan.jobs[job].is_early = true;
-    }
-}

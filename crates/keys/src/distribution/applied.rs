@@ -76,8 +76,7 @@ impl Source {
     /// What stands for "no value" in this type.
     pub(super) fn marker(&self) -> u64 {
         match self.key {
-            KeyType::F32 => 0x7fc0_0000,
-            KeyType::F64 => 0x7ff8_0000_0000_0000,
+            key if key.is_float() => key.quiet_nan(),
             key if key.is_signed() => key.mask(),
             _ => 0,
         }
@@ -95,7 +94,7 @@ impl Source {
         let delay = (-libm::log(1.0 - random.unit(1)) * duration) as u64;
         let ticks = burst.below(0, window) + delay.min(window - 1);
         match self.key {
-            KeyType::F32 => self.number(ticks as f64 / 1e3),
+            KeyType::F16 | KeyType::Bf16 | KeyType::F32 => self.number(ticks as f64 / 1e3),
             KeyType::F64 => self.number(EPOCH_SECONDS as f64 + ticks as f64 / 1e9),
             _ if bits == 64 => EPOCH_SECONDS * 1_000_000_000 + ticks,
             _ => ticks,

@@ -30,7 +30,7 @@ named_enum!(
     Nearly = "nearly",
     /// Ascending to the middle, then descending.
     Organ = "organ",
-    /// 2^20 consecutive whole numbers far from zero (a 16th of the range of 8 or 16 bits).
+    /// 2^20 consecutive whole numbers far from zero (fewer for keys of 8 or 16 bits).
     Narrow = "narrow",
     /// The AND of two random words: a quarter of the bits are set.
     And2 = "and2",
@@ -162,8 +162,10 @@ impl Source {
     fn spread(&self, word: u64) -> u64 {
         let top = word >> (64 - self.key.bits());
         match self.key {
-            KeyType::F32 => self.number((word >> 40) as f64 / (1u64 << 24) as f64),
-            KeyType::F64 => self.number((word >> 11) as f64 / (1u64 << 53) as f64),
+            key if key.is_float() => {
+                let digits = key.fraction_bits() + 1;
+                self.number((word >> (64 - digits)) as f64 / (1u64 << digits) as f64)
+            }
             key if key.is_signed() => top ^ key.top_bit(),
             _ => top,
         }
@@ -173,17 +175,23 @@ impl Source {
     #[inline]
     fn number(&self, x: f64) -> u64 {
         let largest_signed = (self.key.top_bit() - 1) as i64;
-        match self.key {
-            KeyType::F32 => (x as f32).to_bits().into(),
-            KeyType::F64 => x.to_bits(),
-            key if key.is_signed() => (x as i64).clamp(!largest_signed, largest_signed) as u64,
-            key => (x as u64).min(key.mask()),
+        match self.key.float_bits(x) {
+            Some(bits) => bits,
+            None if self.key.is_signed() => {
+                (x as i64).clamp(!largest_signed, largest_signed) as u64
+            }
+            None => (x as u64).min(self.key.mask()),
         }
     }
 
     fn narrow(&self, random: Random) -> u64 {
         let offset = random.below(0, 1 << (self.key.bits() - 4).min(20));
         match self.key.bytes() {
+            // The last whole numbers that a half float holds every one of.
+            2 if self.key.is_float() => {
+                let first = 1 << self.key.fraction_bits();
+                self.number((first + offset % first) as f64)
+            }
             // Small enough that f32 holds every whole number in the range.
             _ if self.key.is_float() => self.number((10_000_000 + offset) as f64),
             1 => 100 + offset,

@@ -1,6 +1,7 @@
 //! One test of the suite, and its input.
 
 use gpusort_core::Task;
+use gpusort_core::request::Origin;
 use gpusort_keys::{Distribution, KeyType, Random};
 use gpusort_workload::Input;
 use gpusort_workload::Segmenting;
@@ -27,17 +28,23 @@ pub struct Case {
     pub(super) lends_spare: bool,
     /// Whether it is run again, as a captured graph on a GPU, to see the same bytes.
     pub(super) repeats: bool,
-    /// Whether it goes through `argsort`, so that its values are the keys' positions.
-    pub(super) argsorts: bool,
+    /// For an argsort: where its positions count from, and where its keys go.
+    pub(super) origin: Origin,
+    pub(super) destination: Destination,
+}
+
+/// Where an argsort puts the sorted keys.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    InPlace,
+    Elsewhere,
+    Nowhere,
 }
 
 impl Case {
     pub(super) fn input(&self) -> Input {
-        let mut input = self.keys_and_values().with_segmenting(self.segmenting, self.seed);
-        if self.argsorts {
-            input.set_values(&|index| index);
-        }
-        input
+        let input = self.keys_and_values().with_segmenting(self.segmenting, self.seed);
+        if self.origin == Origin::Segment { input.with_local_positions() } else { input }
     }
 
     fn keys_and_values(&self) -> Input {
@@ -64,15 +71,9 @@ impl Case {
 /// These include the first and the last key of every order.
 fn extremes(key: KeyType) -> Vec<u64> {
     let mut magnitudes = vec![0, key.top_bit() - 1];
-    match key {
-        KeyType::F32 => {
-            magnitudes.extend([f32::MAX, f32::INFINITY, f32::NAN].map(|x| u64::from(x.to_bits())))
-        }
-        KeyType::F64 => magnitudes.extend([f64::MAX, f64::INFINITY, f64::NAN].map(f64::to_bits)),
-        _ => {}
-    }
-    if let Some(infinity) = magnitudes.get(3) {
-        magnitudes.push(infinity + 1);
+    if key.is_float() {
+        let infinity = key.infinity();
+        magnitudes.extend([infinity - 1, infinity, key.quiet_nan(), infinity + 1]);
     }
     magnitudes.into_iter().flat_map(|bits| [bits, bits | key.top_bit()]).collect()
 }
@@ -84,7 +85,12 @@ impl std::fmt::Display for Case {
             Pattern::Extremes => "extreme keys",
             Pattern::Zeros => "mixed zeros",
         };
-        let argsort = if self.argsorts { ", by argsort" } else { "" };
+        let argsort = match self.destination {
+            Destination::InPlace => "",
+            Destination::Elsewhere => ", keys sorted into another array",
+            Destination::Nowhere => ", keys left alone",
+        };
+        let local = if self.origin == Origin::Segment { ", local positions" } else { "" };
         let spare = if self.lends_spare { ", spare arrays lent" } else { "" };
         let segmenting = self
             .segmenting
@@ -92,7 +98,7 @@ impl std::fmt::Display for Case {
             .unwrap_or_default();
         write!(
             f,
-            "{} ({pattern}{segmenting}, seed {}, offset {}{argsort}{spare})",
+            "{} ({pattern}{segmenting}, seed {}, offset {}{argsort}{local}{spare})",
             self.task, self.seed, self.offset
         )
     }

@@ -2,13 +2,17 @@
 //! full product would take hours.
 
 use super::Depth;
-use super::case::{Case, Pattern};
+use super::case::{Case, Destination, Pattern};
+use gpusort_core::request::Origin;
 use gpusort_core::{Family, GpuSort, Growth, Options, Task};
 use gpusort_device::{Device, DeviceKind};
 use gpusort_keys::{Distribution, KeyType, Random, ValueType};
 use gpusort_workload::Segmenting;
 
 const WARP: usize = 32;
+
+/// What can be given with the keys. Some of the cases with values are run as an argsort.
+const VALUES: [ValueType; 3] = [ValueType::None, ValueType::U32, ValueType::U64];
 
 /// A length of many tiles, for a real GPU: enough blocks that not all are resident at once.
 const LONG_ON_GPU: usize = (1 << 23) + 611;
@@ -22,7 +26,16 @@ const LONGEST_QUICK: usize = 3_000_000;
 const LONGEST: usize = 1 << 25;
 
 pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
-    let kinds = if depth == Depth::Quick { quick_kinds() } else { all_kinds() };
+    let mut kinds = if depth == Depth::Quick { quick_kinds() } else { all_kinds() };
+    if sort.takes_numpy_ties() {
+        kinds.extend(kinds_with_ties().into_iter().take(if depth == Depth::Quick {
+            2
+        } else {
+            usize::MAX
+        }));
+    }
+    // Those of the same sizes share out the lengths, so none may be left that the sort does not take.
+    kinds.retain(|kind| sort.takes_key_type(kind.key));
     let on_gpu = device.kind() == DeviceKind::Gpu;
     let is_slow = sort.info().growth == Growth::Quadratic || sort.info().family == Family::Offload;
     let longest = match depth {
@@ -75,12 +88,9 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
         if kind.key.is_float() {
             add(ragged + 2, Pattern::Zeros);
         }
-        if depth == Depth::Full && !kind.options.nan_last {
+        if depth == Depth::Full && !kind.options.nan_last && !kind.has_ties() {
             // The three kinds of each key type share out the distributions.
-            let own = Distribution::ALL
-                .iter()
-                .skip(index % ValueType::ALL.len())
-                .step_by(ValueType::ALL.len());
+            let own = Distribution::ALL.iter().skip(index % VALUES.len()).step_by(VALUES.len());
             own.for_each(|&distribution| add(ragged + 3, Pattern::Drawn(distribution)));
         }
     }
@@ -94,7 +104,12 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
         let [offset, lends_spare, repeats] = [0, 1, 2].map(|draw| random.fork(seed).below(draw, 4));
         let segmenting =
             sort.takes_segments().then(|| segmenting(task.len, random.fork(!seed))).flatten();
-        let argsorts = task.value != ValueType::None && seed % 4 == 0;
+        // A sort that makes positions itself does so in kernels of their own, so it gets more argsorts.
+        let one_in = if sort.makes_positions() { 2 } else { 4 };
+        let task = task.with_argsort(task.value != ValueType::None && seed % one_in == 0);
+        let [destination, is_local] = [(3, 3), (4, 2)].map(|(draw, choices)| {
+            if task.is_argsort { random.fork(seed).below(draw, choices) as usize } else { 0 }
+        });
         Case {
             task,
             pattern,
@@ -102,7 +117,9 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
             seed,
             offset: offset as usize,
             lends_spare: lends_spare < 2,
-            argsorts,
+            origin: [Origin::Array, Origin::Segment][is_local],
+            destination: [Destination::InPlace, Destination::Elsewhere, Destination::Nowhere]
+                [destination],
             repeats: repeats == 0,
         }
     };
@@ -137,8 +154,7 @@ fn kind(key: KeyType, value: ValueType, descending: bool, nan_last: bool) -> Tas
 
 /// Every key type with every value type. The direction alternates, so each type meets both.
 fn all_kinds() -> Vec<Task> {
-    let types =
-        KeyType::ALL.iter().flat_map(|&key| ValueType::ALL.iter().map(move |&value| (key, value)));
+    let types = KeyType::ALL.iter().flat_map(|&key| VALUES.iter().map(move |&value| (key, value)));
     let plain =
         types.enumerate().map(|(index, (key, value))| kind(key, value, index % 2 == 1, false));
     let nan_last = [
@@ -148,6 +164,20 @@ fn all_kinds() -> Vec<Task> {
         kind(KeyType::F64, ValueType::U64, true, true),
     ];
     plain.chain(nan_last).collect()
+}
+
+/// Each float type, value type and place for the NaNs, with NumPy's ties.
+fn kinds_with_ties() -> [Task; 6] {
+    use {KeyType as K, ValueType as V};
+    let kinds = [
+        kind(K::F32, V::U64, true, false),
+        kind(K::Bf16, V::U32, false, false),
+        kind(K::F32, V::None, false, false),
+        kind(K::F64, V::U32, true, true),
+        kind(K::F64, V::None, true, false),
+        kind(K::F16, V::None, true, false),
+    ];
+    kinds.map(|kind| Task::new(0, kind.key, kind.value, kind.options.with_numpy_ties(true)))
 }
 
 /// Items of one to four registers, and the narrow keys. All are among [`all_kinds`], so the two
@@ -190,7 +220,7 @@ mod tests {
                 );
             }
             assert!(covers(&|case| case.task.key == key && case.offset % 2 == 1), "{key}");
-            for &value in ValueType::ALL {
+            for value in VALUES {
                 assert!(covers(&|case| (case.task.key, case.task.value) == (key, value)));
                 for descending in [false, true] {
                     let ordered = |case: &Case| case.task.options.descending == descending;

@@ -1,8 +1,8 @@
 //! Running one case.
 
-use super::Case;
+use super::case::{Case, Destination};
 use crate::arrays::Arrays;
-use gpusort_core::request::Beside;
+use gpusort_core::request::Keys;
 use gpusort_core::{GpuSort, Result, Scratch, Segments, Side};
 use gpusort_device::{DeviceKind, Stream};
 use gpusort_workload::Input;
@@ -29,25 +29,46 @@ pub fn fault(
         sort,
         stream,
         scratch,
-        argsorts: case.argsorts,
+        case,
         segments: reference.input.segments(stream)?,
         input: &reference.input,
         work: arrays(case.offset)?,
         spare,
+        source: (case.destination != Destination::InPlace)
+            .then(|| arrays(3 - case.offset))
+            .transpose()?,
     };
 
-    let output = trial.run(false)?;
-    for arrays in [&trial.work].into_iter().chain(&trial.spare) {
+    let mut output = trial.run(false)?;
+    if let Some(source) = &trial.source {
+        let mut afterwards = Input::zeroed(case.task);
+        source.download(stream, afterwards.views_mut())?;
+        if afterwards.views() != reference.input.views() {
+            return Ok(Some("changed keys that it was only to read".into()));
+        }
+    }
+    for arrays in [&trial.work].into_iter().chain(&trial.spare).chain(&trial.source) {
         if let Some(stray) = arrays.stray_write(stream)? {
             return Ok(Some(stray));
         }
     }
+    // With no sorted keys to check, the positions say what they would be.
+    let complete = |output: &mut Input| {
+        if case.destination == Destination::Nowhere {
+            reference.input.gather_keys(case.origin, output);
+        }
+    };
+    complete(&mut output);
     if let Err(fault) = reference.verify(&sort.info(), output.clone().views_mut()) {
         return Ok(Some(fault));
     }
     let as_graph = stream.device().kind() == DeviceKind::Gpu && !sort.waits_for_device();
-    if case.repeats && trial.run(as_graph)?.views() != output.views() {
-        return Ok(Some("differs between runs".into()));
+    if case.repeats {
+        let mut again = trial.run(as_graph)?;
+        complete(&mut again);
+        if again.views() != output.views() {
+            return Ok(Some("differs between runs".into()));
+        }
     }
     Ok(None)
 }
@@ -56,18 +77,29 @@ struct Trial<'a> {
     sort: &'a dyn GpuSort,
     stream: &'a Stream,
     scratch: &'a mut Scratch,
-    argsorts: bool,
+    case: &'a Case,
     segments: Option<Segments>,
     input: &'a Input,
     work: Arrays,
     spare: Option<Arrays>,
+    /// Where the keys are read, if they must stay as they are.
+    source: Option<Arrays>,
 }
 
 impl Trial<'_> {
     /// Capturing fails for a sort that allocates or waits, so a graph tests that promise too.
     fn run(&mut self, as_graph: bool) -> Result<Input> {
         let (stream, task) = (self.stream, self.input.task);
-        self.work.upload(stream, self.input.views())?;
+        match &mut self.source {
+            Some(source) => {
+                source.upload(stream, self.input.views())?;
+                self.work.poison(stream)?;
+            }
+            None => self.work.upload(stream, self.input.views())?,
+        }
+        if task.is_argsort {
+            self.work.poison_values(stream)?;
+        }
         if let Some(spare) = &mut self.spare {
             spare.poison(stream)?;
         }
@@ -95,14 +127,18 @@ impl Trial<'_> {
     fn queue(&mut self) -> Result<Side> {
         let data = self.work.data_with(self.spare.as_mut(), self.segments.as_ref())?;
         let mut request = data.into_request(self.input.task.options);
-        request.beside = match request.beside {
-            // The input's values are the positions, and must not be left for the sort to find.
-            Beside::Values(position, mut array) if self.argsorts => {
-                self.stream.fill(array.reborrow(), 0)?;
-                Beside::Positions(position, array)
-            }
-            beside => beside,
-        };
+        if self.input.task.is_argsort {
+            request.beside = request.beside.into_positions(self.case.origin);
+        }
+        let source = self.source.as_mut().map(Arrays::columns).transpose()?;
+        if let Some(source) = &source {
+            request.keys = match (request.keys, self.case.destination) {
+                (Keys::Writable(to), Destination::Elsewhere) => {
+                    Keys::Copied(source.keys.slice(), to)
+                }
+                _ => Keys::ReadOnly(source.keys.slice()),
+            };
+        }
         request.run(self.sort, self.stream, self.scratch)
     }
 }

@@ -1,7 +1,7 @@
 //! The host's side of `kernels/radix/adaptive_sweep.cu`.
 
 use crate::sweep::{Sweep, WorkspaceRanges, passes, sorted_bits};
-use gpusort_core::{Job, Layout, Memory, Result, Side};
+use gpusort_core::{Job, Layout, Memory, Numbering, Result, Side};
 use gpusort_device::{Argument, Kernel, Program, Stream};
 
 pub const KERNEL: &str = "adaptive_sweep";
@@ -11,14 +11,14 @@ pub fn program(sweep: &Sweep) -> Program {
 }
 
 pub fn run(sweep: &Sweep, job: &mut Job) -> Result<Side> {
-    let stream = job.stream();
+    let (stream, numbering) = (job.stream(), job.numbering());
     let module = stream.device().module(&program(sweep))?;
     let mut layout = Layout::default();
     let parts = sweep.lay_out(&mut layout);
     let mut memory = job.with_spare(layout.bytes())?;
     stream.fill(memory.workspace.reborrow().range(parts.state.clone())?, 0)?;
     // SAFETY: the parts were laid out in this workspace, and the state zeroed.
-    unsafe { launch(sweep, module.kernel(KERNEL)?, stream, &memory, &parts, None) }?;
+    unsafe { launch(sweep, module.kernel(KERNEL)?, stream, &memory, numbering, &parts, None) }?;
     Ok(Side::after(passes(&sweep.task)))
 }
 
@@ -32,6 +32,7 @@ pub unsafe fn launch(
     kernel: &Kernel,
     stream: &Stream,
     memory: &Memory,
+    numbering: Numbering,
     parts: &WorkspaceRanges,
     only_if: Option<u64>,
 ) -> Result<()> {
@@ -41,6 +42,7 @@ pub unsafe fn launch(
     let arguments: [&dyn Argument; _] = [
         &memory.input.addresses(),
         &memory.spare.addresses(),
+        &numbering,
         &(task.len as u64),
         &task.order().kernel_argument(),
         &sorted_bits(&task),

@@ -4,6 +4,7 @@ use crate::sweep::position_bytes;
 use crate::tuning;
 use gpusort_core::{Job, Layout, Result, Side, Task};
 use gpusort_device::{Program, Properties};
+use std::ops::Range;
 
 #[derive(Debug, Clone)]
 pub struct Counting {
@@ -37,13 +38,19 @@ impl Counting {
         (blocks / self.shares()).max(self.task.len.div_ceil(1 << 31))
     }
 
+    /// The counts, the number of blocks that are done, and the starts of the runs.
+    pub fn lay_out(&self, layout: &mut Layout) -> [Range<usize>; 3] {
+        let codes = 1 << self.task.key.bits();
+        [codes, 1, codes + 1].map(|len| layout.add(len * self.position_bytes))
+    }
+
     pub fn run(&self, job: &mut Job) -> Result<Side> {
         let (stream, task) = (job.stream(), self.task);
         let module = stream.device().module(&self.program())?;
         let (count, fill) = (module.kernel("counting_count")?, module.kernel("counting_fill")?);
 
-        let (codes, mut layout) = (1 << task.key.bits(), Layout::default());
-        let parts = [codes, 1, codes + 1].map(|len| layout.add(len * self.position_bytes));
+        let mut layout = Layout::default();
+        let parts = self.lay_out(&mut layout);
         let (input, workspace) = job.with_workspace(layout.bytes())?;
         let base = workspace.slice().address();
         let [counts, blocks_done, starts] = parts.each_ref().map(|part| base + part.start as u64);

@@ -5,16 +5,18 @@ pub mod counting;
 pub mod one_block;
 pub mod plan;
 pub mod sample_sort;
+pub mod stable;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 
 use crate::sweep::Sweep;
 use crate::tuning;
 use counting::Counting;
-use gpusort_core::{Job, Result, Side, Task};
+use gpusort_core::{Job, Layout, Result, Side, Task};
 use gpusort_device::{Program, Properties};
 use gpusort_keys::ValueType;
 use one_block::OneBlock;
+use plan::Workspace;
 use sample_sort::SampleSort;
 
 #[derive(Debug, Clone)]
@@ -23,37 +25,49 @@ pub enum Path {
     OneBlock(OneBlock),
     /// Bare keys of 8 or 16 bits, which only need counting.
     Counting(Counting),
-    /// Bare keys of 32 or 64 bits, split into buckets that each fit a block.
+    /// Whole keys of 32 or 64 bits, split into buckets that each fit a block.
     SampleSort(SampleSort),
     /// Everything else: a stable radix sort that skips the digits in which all keys agree.
     Adaptive(Sweep),
 }
 
 /// Whether keys that tie are the same in every bit, so that no order among them can be seen.
-fn ties_are_alike(task: &Task) -> bool {
-    task.value == ValueType::None && task.orders_whole_keys()
+pub fn ties_are_alike(task: &Task) -> bool {
+    task.value == ValueType::None && task.orders_whole_keys() && !task.has_ties()
 }
 
 fn suits_buckets(task: &Task) -> bool {
-    ties_are_alike(task) && task.key.bytes() >= 4
+    task.orders_whole_keys() && task.key.bytes() >= 4
 }
 
 impl Path {
     pub fn choose(device: &Properties, task: Task) -> Self {
-        let stable = || Self::Adaptive(Sweep::new(device, task));
-        if suits_buckets(&task) {
-            return match OneBlock::bucket(device, task) {
-                Some(block) => Self::OneBlock(block),
-                None => SampleSort::new(device, task).map_or_else(stable, Self::SampleSort),
-            };
-        }
-        match OneBlock::tile(task) {
-            Some(block) => Self::OneBlock(block),
-            None if ties_are_alike(&task) => {
-                Counting::new(device, task).map_or_else(stable, Self::Counting)
+        let one_block = if suits_buckets(&task) && ties_are_alike(&task) {
+            OneBlock::bucket(device, task)
+        } else {
+            OneBlock::tile(task)
+        };
+        let many_blocks = || {
+            if suits_buckets(&task) {
+                SampleSort::new(device, task).map(Self::SampleSort)
+            } else {
+                Counting::new(device, task).filter(|_| ties_are_alike(&task)).map(Self::Counting)
             }
-            None => stable(),
+        };
+        (one_block.map(Self::OneBlock).or_else(many_blocks))
+            .unwrap_or_else(|| Self::Adaptive(Sweep::new(device, task)))
+    }
+
+    /// The workspace that it asks for beside the spare arrays.
+    pub fn workspace_bytes(&self, device: &Properties) -> usize {
+        let mut layout = Layout::default();
+        match self {
+            Self::OneBlock(_) => {}
+            Self::Counting(counting) => drop(counting.lay_out(&mut layout)),
+            Self::SampleSort(sort) => return Workspace::new(sort, device).bytes,
+            Self::Adaptive(sweep) => drop(sweep.lay_out(&mut layout)),
         }
+        layout.bytes()
     }
 
     pub fn programs(&self) -> Vec<Program> {
@@ -78,12 +92,15 @@ impl Path {
 /// The lengths after which the path or its tuning changes.
 pub fn boundaries(device: &Properties, task: &Task) -> Vec<usize> {
     let mut lens = tuning::sweep_boundaries(device, task);
-    if suits_buckets(task) {
+    if suits_buckets(task) && ties_are_alike(task) {
         lens.extend(tuning::one_bucket(device, task).map(|bucket| bucket.capacity()));
-        lens.extend(tuning::sample_sort_boundaries(device, task));
     } else {
         lens.extend(tuning::one_tile(task).map(|tile| tile.len()));
-        lens.extend(ties_are_alike(task).then(|| tuning::counting(device, task).above));
+    }
+    if suits_buckets(task) {
+        lens.extend(tuning::sample_sort_boundaries(device, task));
+    } else if ties_are_alike(task) {
+        lens.push(tuning::counting(device, task).above);
     }
     lens
 }

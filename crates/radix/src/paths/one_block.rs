@@ -29,9 +29,9 @@ impl OneBlock {
             Self::Bucket(task, bucket) => {
                 task.specialise(bucket.shape(Program::built_in("radix/bucket/one_bucket.cu")))
             }
-            Self::Tile(task, tile) => {
-                task.specialise(tile.shape(Program::built_in("radix/one_tile.cu")))
-            }
+            Self::Tile(task, tile) => task
+                .specialise(tile.shape(Program::built_in("radix/one_tile.cu")))
+                .define("MAKES_POSITIONS", task.is_argsort),
         }
     }
 
@@ -46,9 +46,11 @@ impl OneBlock {
                 Self::Bucket(..) => {
                     module.kernel("sort_one_bucket")?.launch(stream, 1, &[&data[0], &len, &order])
                 }
-                Self::Tile(..) => {
-                    module.kernel("sort_one_tile")?.launch(stream, 1, &[&data, &len, &order, &bits])
-                }
+                Self::Tile(..) => module.kernel("sort_one_tile")?.launch(
+                    stream,
+                    1,
+                    &[&data, &job.numbering(), &len, &order, &bits],
+                ),
             }
         }?;
         Ok(Side::Input)

@@ -3,14 +3,14 @@
 
 use super::sample_sort::SampleSort;
 use crate::sweep::WorkspaceRanges;
-use crate::tuning;
+use crate::tuning::{self, Items};
 use bytemuck::NoUninit;
-use gpusort_core::Layout;
+use gpusort_core::{Layout, Numbering};
 use gpusort_device::Properties;
 use std::ops::Range;
 
 // The sizes of the kernels' structs, which `plan.cuh` asserts.
-const STATUS_BYTES: usize = 32;
+pub const STATUS_BYTES: usize = 32;
 const SAMPLE_COUNT_BYTES: usize = 128;
 const SPLIT_BYTES: usize = 40;
 const COUNT_BYTES: usize = 8;
@@ -21,12 +21,21 @@ const JOB_BYTES: usize = 64;
 /// Each way's runs in the first level's table start a sector.
 const RUNS_PER_SECTOR: usize = 32 / RUN_BYTES;
 
+#[derive(Debug, Clone, Copy, NoUninit)]
+#[repr(C)]
+pub struct Moving {
+    pub from: [u64; 2],
+    pub to: [u64; 2],
+    pub numbering: Numbering,
+}
+
 #[derive(Debug, Clone, Copy, Default, NoUninit)]
 #[repr(C)]
 pub struct Level {
     samples: u64,
     pub splits: u64,
     splitters: u64,
+    commons: u64,
     pub counts: u64,
     runs: u64,
     pub most_ways: u32,
@@ -39,8 +48,44 @@ pub struct Level {
     limit: u32,
 }
 
+/// What a level's arrays are for: so many groups, with so many samples each, in so many tiles.
+struct Extent {
+    groups: usize,
+    samples: usize,
+    tiles: usize,
+}
+
+impl Level {
+    /// Makes room for all arrays but the counts. The table has each tile's runs together, so that one
+    /// store writes them.
+    fn new(
+        layout: &mut Layout,
+        level: &tuning::Level,
+        items: Items,
+        Extent { groups, samples, tiles }: Extent,
+    ) -> Self {
+        let mut add = |bytes| layout.add(bytes).start as u64;
+        let stable_ways = if items.is_stable { level.most_ways } else { 0 };
+        let runs_per_tile = level.most_ways + stable_ways;
+        Self {
+            samples: add(groups * samples * items.word_bytes()),
+            splits: add(groups * SPLIT_BYTES),
+            splitters: add(groups * level.most_ways * items.word_bytes()),
+            commons: add(groups * stable_ways * items.word_bytes()),
+            runs: add(runs_per_tile * tiles.next_multiple_of(RUNS_PER_SECTOR) * RUN_BYTES),
+            most_ways: level.most_ways as u32,
+            most_samples: samples as u32,
+            most_tiles: tiles as u32,
+            tile_len: level.partition.tile.len() as u32,
+            way_stride: 1,
+            tile_stride: runs_per_tile as u32,
+            ..Self::default()
+        }
+    }
+}
+
 /// The pointers hold offsets into the workspace until [`Plan::at`] makes them addresses.
-#[derive(Debug, Clone, Copy, NoUninit)]
+#[derive(Debug, Clone, Copy, Default, NoUninit)]
 #[repr(C)]
 pub struct Plan {
     pub status: u64,
@@ -61,11 +106,70 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Makes room for the jobs of `len` keys, and for a second level, if there are `groups`, that keeps
+    /// `samples` of each. The status and the first level are left to the caller. Also gives the most jobs
+    /// that there can be.
+    fn of_last_level(
+        layout: &mut Layout,
+        tuning: &tuning::SampleSort,
+        items: Items,
+        len: usize,
+        (groups, samples): (usize, usize),
+    ) -> (Self, usize) {
+        let (mut second, mut most_jobs) = (Level::default(), tuning.first_ways(len));
+        if let Some(own) = &tuning.second {
+            // Each group ends in a bucket and a share of copies that may not be full, and in a tile. In a
+            // stable sort so do its splitter's copies.
+            most_jobs = len / tuning.mean_bucket + 2 * groups;
+            let tiles = len / own.partition.tile.len() + 2 * groups;
+            second = Level::new(layout, own, items, Extent { groups, samples, tiles });
+            second.counts = layout.add(groups * own.most_ways * COUNT_BYTES).start as u64;
+            second.capacity = tuning.finish.capacity() as u32;
+            second.limit = tuning.largest_bucket(len) as u32;
+        }
+        let most_early = tuning.most_early(len);
+        let mut add = |bytes| layout.add(bytes).start as u64;
+        let plan = Self {
+            second,
+            tiles: add(second.most_tiles as usize * TILE_BYTES),
+            jobs: add(most_jobs * JOB_BYTES),
+            early_jobs: add(most_early * size_of::<u32>()),
+            most_early: most_early as u32,
+            len: len as u32,
+            mean_bucket: tuning.mean_bucket as u32,
+            mean_even_bucket: tuning.mean_even_bucket as u32,
+            bins: tuning.finish.bins(),
+            ..Self::default()
+        };
+        (plan, most_jobs)
+    }
+
+    /// A plan with only a status. That has [`STATUS_BYTES`], and must be zeroed.
+    pub fn of_status(layout: &mut Layout) -> Self {
+        Self { status: layout.add(STATUS_BYTES).start as u64, ..Self::default() }
+    }
+
+    /// The plan for `len` keys, of which up to `groups` segments take the second level, and the most jobs
+    /// that it can have.
+    pub fn of_segments(
+        layout: &mut Layout,
+        tuning: &tuning::SampleSort,
+        items: Items,
+        len: usize,
+        groups: usize,
+    ) -> (Self, usize) {
+        let status = Self::of_status(layout).status;
+        let (mut plan, most_jobs) = Self::of_last_level(layout, tuning, items, len, (groups, 0));
+        // A job names its counts by their distance from the first level's.
+        (plan.status, plan.first.counts) = (status, plan.second.counts);
+        (plan, most_jobs)
+    }
+
     pub fn at(mut self, workspace: u64) -> Self {
         let Self { status, first, second, sample_counts, tiles, jobs, early_jobs, .. } = &mut self;
         let of_levels = [first, second].map(|level| {
-            let Level { samples, splits, splitters, counts, runs, .. } = level;
-            [samples, splits, splitters, counts, runs]
+            let Level { samples, splits, splitters, commons, counts, runs, .. } = level;
+            [samples, splits, splitters, commons, counts, runs]
         });
         let own = [status, sample_counts, tiles, jobs, early_jobs];
         own.into_iter().chain(of_levels.into_iter().flatten()).for_each(|at| *at += workspace);
@@ -87,7 +191,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(sort: &SampleSort, device: &Properties) -> Self {
-        let (len, key_bytes, tuning) = (sort.task.len, sort.task.key.bytes(), &sort.tuning);
+        let (len, items, tuning) = (sort.task.len, Items::of(&sort.task), &sort.tuning);
         let ways = tuning.first_ways(len);
         let groups = if tuning.second.is_some() { ways } else { 0 };
         let mut layout = Layout::default();
@@ -100,61 +204,36 @@ impl Workspace {
         let mut with_fallback = layout.clone();
         let sweep = sort.fallback.lay_out(&mut with_fallback);
         layout.add(sweep.state.len());
-        let mut add = |bytes| layout.add(bytes).start as u64;
 
-        let mut level =
-            |level: &tuning::Level, groups: usize, samples: usize, tiles: usize| Level {
-                samples: add(groups * samples * key_bytes),
-                splits: add(groups * SPLIT_BYTES),
-                splitters: add(groups * level.most_ways * key_bytes),
-                runs: add(level.most_ways * tiles.next_multiple_of(RUNS_PER_SECTOR) * RUN_BYTES),
-                most_ways: level.most_ways as u32,
-                most_samples: samples as u32,
-                most_tiles: tiles as u32,
-                tile_len: level.partition.tile.len() as u32,
-                capacity: tuning.finish.capacity() as u32,
-                limit: tuning.largest_bucket(len) as u32,
-                ..Level::default()
-            };
-        let tiles_of = |level: &tuning::Level| len.div_ceil(level.partition.tile.len());
-        // The first table is read far apart in time, way by way, so each way's runs lie together.
-        let mut first = Level {
-            counts: first_counts as u64,
-            way_stride: tiles_of(&tuning.first).next_multiple_of(RUNS_PER_SECTOR) as u32,
-            tile_stride: 1,
-            ..level(&tuning.first, 1, tuning.first_samples(len), tiles_of(&tuning.first))
+        let tiles = len.div_ceil(tuning.first.partition.tile.len());
+        let extent = Extent { groups: 1, samples: tuning.first_samples(len), tiles };
+        let (capacity, limit) = match &tuning.second {
+            Some(second) => (tuning.largest_group(second), tuning.largest_group(second)),
+            None => (tuning.finish.capacity(), tuning.largest_bucket(len)),
         };
-        let (mut second, mut most_jobs) = (Level::default(), ways);
-        if let Some(own) = &tuning.second {
-            // Each group ends in a tile, a bucket and a share of copies that may not be full.
-            most_jobs = len / tuning.mean_bucket + 2 * groups;
-            // In the second table each tile's runs lie together, so that one store writes them.
-            second = level(own, groups, own.split.capacity(), tiles_of(own) + groups);
-            (second.way_stride, second.tile_stride) = (1, second.most_ways);
-            second.counts = add(groups * own.most_ways * COUNT_BYTES);
-            first.limit = tuning.largest_group(own) as u32;
-            first.capacity = first.limit;
-        }
-
-        let (most_early, surveyors) = (tuning.most_early(len), tuning::surveyors(device, len));
+        // The first table is read far apart in time, way by way, so each way's runs lie together.
+        let first = Level {
+            counts: first_counts as u64,
+            way_stride: tiles.next_multiple_of(RUNS_PER_SECTOR) as u32,
+            tile_stride: 1,
+            capacity: capacity as u32,
+            limit: limit as u32,
+            ..Level::new(&mut layout, &tuning.first, items, extent)
+        };
+        let samples = tuning.second.map_or(0, |second| second.split.capacity());
+        let (last, most_jobs) =
+            Plan::of_last_level(&mut layout, tuning, items, len, (groups, samples));
         let plan = Plan {
             status: status as u64,
             first,
-            second,
             sample_counts: sample_counts as u64,
-            tiles: add(second.most_tiles as usize * TILE_BYTES),
-            jobs: add(most_jobs * JOB_BYTES),
-            early_jobs: add(most_early * size_of::<u32>()),
-            most_early: most_early as u32,
-            len: len as u32,
             first_ways: ways as u32,
             tile_samples: tuning.tile_samples() as u32,
-            mean_bucket: tuning.mean_bucket as u32,
-            mean_even_bucket: tuning.mean_even_bucket as u32,
             copies_per_job: tuning.copies_per_job() as u32,
-            bins: tuning.finish.bins(),
+            ..last
         };
-        let disorder = add(surveyors * size_of::<u32>()) as usize;
+        let surveyors = tuning::surveyors(device, len);
+        let disorder = layout.add(surveyors * size_of::<u32>()).start;
         let bytes = layout.bytes().max(with_fallback.bytes());
         Self { plan, surveyors, disorder, most_jobs, zeroed: status..sweep.state.end, sweep, bytes }
     }

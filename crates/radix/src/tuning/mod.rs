@@ -5,9 +5,12 @@
 
 mod sample_sort;
 mod sample_sort_rows;
+mod segments;
+mod stable_rows;
 mod sweep;
 
-pub use sample_sort::{Level, SampleSort, sample_sort, sample_sort_boundaries, surveyors};
+pub use sample_sort::{Items, Level, SampleSort, sample_sort, sample_sort_boundaries, surveyors};
+pub use segments::{Segments, segments};
 pub use sweep::{Sweep, sweep, sweep_boundaries};
 
 use gpusort_core::Task;

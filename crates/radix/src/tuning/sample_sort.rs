@@ -1,9 +1,42 @@
 //! The ways, samples and blocks of the sample sort.
 
 use super::sample_sort_rows::{EIGHT_BYTES, FOUR_BYTES, SHORT};
-use super::{Block, Bucket, SMALL_BYTES, spaced_bytes};
+use super::{Block, Bucket, SMALL_BYTES, spaced_bytes, stable_rows};
+use crate::paths::{stable, ties_are_alike};
 use gpusort_core::Task;
 use gpusort_device::{Program, Properties};
+
+/// What a sample sort moves.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Items {
+    pub key_bytes: usize,
+    pub value_bytes: usize,
+    pub is_stable: bool,
+}
+
+impl Items {
+    pub fn of(task: &Task) -> Self {
+        let value_bytes = stable::carried(task).bytes();
+        Self { key_bytes: task.key.bytes(), value_bytes, is_stable: !ties_are_alike(task) }
+    }
+
+    /// The size of a code in a register.
+    pub fn word_bytes(&self) -> usize {
+        self.key_bytes.max(4)
+    }
+
+    /// The shared memory of a block that sorts a `bucket` of these. A stable one reuses the sorter's for
+    /// the values, and keeps two bytes of each key and its gather apart.
+    pub fn bucket_bytes(&self, bucket: &Bucket) -> usize {
+        let (sorter, len) = (bucket.shared_bytes(self.word_bytes()), bucket.capacity());
+        if !self.is_stable {
+            return sorter;
+        }
+        let dropped = if self.key_bytes >= 4 { 2 * len } else { 0 };
+        let gather = len / 4 + 4 * bucket.block.tile.threads as usize;
+        sorter.max(len * self.value_bytes + SMALL_BYTES) + dropped + gather
+    }
+}
 
 /// One level: a split and a partition.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,8 +51,9 @@ pub struct Level {
 }
 
 impl Level {
-    pub fn shape_split(&self, program: Program) -> Program {
-        self.split.shape(program).define("MOST_WAYS", self.most_ways as u32)
+    pub fn shape_split(&self, program: Program, is_stable: bool) -> Program {
+        (self.split.shape(program).define("MOST_WAYS", self.most_ways as u32))
+            .define("IS_STABLE", is_stable)
     }
 
     pub fn shape_partition(&self, program: Program) -> Program {
@@ -27,23 +61,40 @@ impl Level {
     }
 
     /// The sorter, and two words for each way.
-    pub fn split_bytes(&self, key_bytes: usize) -> usize {
-        self.split.shared_bytes(key_bytes) + 8 * self.most_ways + SMALL_BYTES
+    pub fn split_bytes(&self, items: Items) -> usize {
+        self.split.shared_bytes(items.word_bytes()) + 8 * self.most_ways + SMALL_BYTES
     }
 
-    /// The tile, the splitters and the counters. The first level also saves up ten words for each way,
+    /// The tile, the splitters and the counters. The first level also saves up the runs of eight tiles,
     /// and the second has a gather.
-    pub fn partition_bytes(&self, key_bytes: usize, is_first: bool) -> usize {
+    pub fn partition_bytes(&self, items: Items, is_first: bool) -> usize {
         let (tile, threads) = (self.partition.tile.len(), self.partition.tile.threads as usize);
-        let counters = 5 * threads + self.most_ways;
-        let own = if is_first { 10 * self.most_ways } else { tile / 16 + threads };
-        spaced_bytes(tile + self.most_ways, key_bytes) + 4 * (counters + own) + SMALL_BYTES
+        let ways = self.most_ways;
+        let (tile_bytes, counters, saved, gather) = if items.is_stable {
+            let tile_bytes =
+                tile * (items.key_bytes + items.value_bytes) + ways * items.word_bytes();
+            (tile_bytes, threads / 32 * ways, 18 * ways, tile / 16 + 2 * threads)
+        } else {
+            (
+                spaced_bytes(tile, items.key_bytes),
+                5 * threads + ways,
+                10 * ways,
+                tile / 16 + threads,
+            )
+        };
+        let words = counters + if is_first { saved } else { gather };
+        tile_bytes + spaced_bytes(ways, items.word_bytes()) + 4 * words + SMALL_BYTES
     }
 
-    fn fitted(mut self, device: &Properties, key_bytes: usize, is_first: bool) -> Option<Self> {
-        self.split.block = self.split.block.fitted(device, self.split_bytes(key_bytes))?;
+    pub(super) fn fitted(
+        mut self,
+        device: &Properties,
+        items: Items,
+        is_first: bool,
+    ) -> Option<Self> {
+        self.split.block = self.split.block.fitted(device, self.split_bytes(items))?;
         self.partition =
-            busy(self.partition.fitted(device, self.partition_bytes(key_bytes, is_first))?)?;
+            busy(self.partition.fitted(device, self.partition_bytes(items, is_first))?)?;
         Some(self)
     }
 }
@@ -101,7 +152,7 @@ impl SampleSort {
             return capacity;
         }
         let sorts = (len + SWEEP_FIXED) / (BLOCK_PER_KEY * capacity + BLOCK_FIXED);
-        // A bucket of `e + 1` half capacities takes `e (e + 1) / 2` sorts. The gather counts to 2^21.
+        // A bucket of `e + 1` half capacities takes `e (e + 1) / 2` sorts. The gather counts to 2^22.
         let exchanges = ((8 * sorts + 1).isqrt() - 1) / 2;
         (exchanges.clamp(2, 32) + 1) * capacity / 2
     }
@@ -112,13 +163,13 @@ impl SampleSort {
         self.second.map_or(0, |_| len / self.mean_bucket / 128)
     }
 
-    fn fitted(mut self, device: &Properties, key_bytes: usize) -> Option<Self> {
-        self.first = self.first.fitted(device, key_bytes, true)?;
+    pub(super) fn fitted(mut self, device: &Properties, items: Items) -> Option<Self> {
+        self.first = self.first.fitted(device, items, true)?;
         if let Some(second) = &mut self.second {
-            *second = second.fitted(device, key_bytes, false)?;
+            *second = second.fitted(device, items, false)?;
         }
         self.finish.block =
-            busy(self.finish.block.fitted(device, self.finish.shared_bytes(key_bytes))?)?;
+            busy(self.finish.block.fitted(device, items.bucket_bytes(&self.finish))?)?;
         Some(self)
     }
 }
@@ -135,9 +186,13 @@ pub fn surveyors(device: &Properties, len: usize) -> usize {
 }
 
 fn rows(device: &Properties, task: &Task) -> impl Iterator<Item = SampleSort> {
-    let key_bytes = task.key.bytes();
-    let longer: &[SampleSort] = if key_bytes == 4 { &FOUR_BYTES } else { &EIGHT_BYTES };
-    SHORT.iter().chain(longer).filter_map(move |row| row.fitted(device, key_bytes))
+    let items = Items::of(task);
+    let rows = match items.key_bytes {
+        _ if items.is_stable => stable_rows::rows(items),
+        4 => [&SHORT[..], &FOUR_BYTES].concat(),
+        _ => [&SHORT[..], &EIGHT_BYTES].concat(),
+    };
+    rows.into_iter().filter_map(move |row| row.fitted(device, items))
 }
 
 /// None for an input that is longer than any row that fits the device.

@@ -11,30 +11,30 @@
 
 use super::{Block, Bucket, Level, SampleSort, block};
 
-const fn bucket(threads: u32, items: u32, bins_per_thread: u32) -> Bucket {
+pub const fn bucket(threads: u32, items: u32, bins_per_thread: u32) -> Bucket {
     Bucket { block: block(threads, items), bins_per_thread }
 }
 
 /// A level with 32 samples to a way.
-const fn level(most_ways: usize, split: Bucket, partition: Block) -> Level {
+pub const fn level(most_ways: usize, split: Bucket, partition: Block) -> Level {
     Level { most_ways, samples_per_way: 32, split, partition }
 }
 
 impl Level {
-    const fn with_samples(self, samples_per_way: usize) -> Self {
+    pub const fn with_samples(self, samples_per_way: usize) -> Self {
         Self { samples_per_way, ..self }
     }
 }
 
 /// The blocks that sort up to so many samples. Few items to a thread make them quick, and more make
 /// them small.
-const SPLIT_1K: Bucket = bucket(128, 8, 13);
-const SPLIT_2K: Bucket = bucket(256, 8, 13);
-const SPLIT_4K: Bucket = bucket(512, 8, 13);
-const SPLIT_4K_SMALL: Bucket = bucket(256, 16, 11);
-const SPLIT_8K: Bucket = bucket(1024, 8, 9);
-const SPLIT_8K_SMALL: Bucket = bucket(512, 16, 7);
-const SPLIT_16K: Bucket = bucket(1024, 16, 11);
+pub const SPLIT_1K: Bucket = bucket(128, 8, 13);
+pub const SPLIT_2K: Bucket = bucket(256, 8, 13);
+pub const SPLIT_4K: Bucket = bucket(512, 8, 13);
+pub const SPLIT_4K_SMALL: Bucket = bucket(256, 16, 11);
+pub const SPLIT_8K: Bucket = bucket(1024, 8, 9);
+pub const SPLIT_8K_SMALL: Bucket = bucket(512, 16, 7);
+pub const SPLIT_16K: Bucket = bucket(1024, 16, 11);
 
 /// The rows that both sizes of key start with.
 pub const SHORT: [SampleSort; 3] = [

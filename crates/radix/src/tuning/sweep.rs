@@ -76,6 +76,10 @@ impl Row {
     /// None if it does not fit the device.
     fn sweep(&self, device: &Properties, task: &Task) -> Option<Sweep> {
         let mut block = self.blocks[task.item_registers() - 1];
+        if task.key.bytes() <= 2 {
+            // A narrow key with a value is quicker in somewhat smaller tiles.
+            block.tile.items = block.tile.items.min(32);
+        }
         if task.len > LONGEST_NARROW {
             // A tile then has 4 KiB of look-back words, which may be a tenth of its size at most.
             let fewest = (40_usize << 10).div_ceil(task.item_bytes().max(4));

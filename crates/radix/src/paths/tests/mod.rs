@@ -2,11 +2,12 @@
 //! sample sort's decisions. These run on the GPU, or without one on the emulator.
 
 mod sample_sort;
+mod stable;
 
 use super::plan::Workspace;
 use super::*;
 use crate::{Radix, onesweep};
-use gpusort_core::{Data, GpuSort, Info, Layout, Options, Scratch, Sort};
+use gpusort_core::{Data, GpuSort, Info, Options, Scratch, Sort};
 use gpusort_device::{Device, Emulation};
 use gpusort_keys::{Distribution, Key, KeyType};
 
@@ -33,6 +34,14 @@ impl<F: Fn(&mut Job) -> Result<Side> + Send + Sync> GpuSort for Forced<F> {
 
     fn run(&self, job: &mut Job) -> Result<Side> {
         self.0(job)
+    }
+
+    fn takes_numpy_ties(&self) -> bool {
+        true
+    }
+
+    fn makes_positions(&self) -> bool {
+        true
     }
 }
 
@@ -93,15 +102,12 @@ fn scratch_is_a_tenth_more_than_the_data_at_most() {
         let lens = (10..34).flat_map(|bits| [1 << bits, (1 << bits) + 1, 3 << (bits - 1)]);
         for (len, &key) in lens.flat_map(|len| KeyType::ALL.iter().map(move |key| (len, key))) {
             for &value in ValueType::ALL {
-                let (task, mut layout) =
-                    (Task::new(len, key, value, Options::default()), Layout::default());
-                layout.add(len * task.item_bytes());
-                match Path::choose(&gpu, task) {
-                    Path::SampleSort(sort) => drop(layout.add(Workspace::new(&sort, &gpu).bytes)),
-                    Path::Adaptive(sweep) => drop(sweep.lay_out(&mut layout)),
-                    Path::OneBlock(_) | Path::Counting(_) => {}
-                }
-                assert!(within_bound(&task, layout.bytes()), "{task} with {kib} KiB");
+                let task = Task::new(len, key, value, Options::default());
+                let workspace = Path::choose(&gpu, task).workspace_bytes(&gpu);
+                assert!(
+                    within_bound(&task, len * task.item_bytes() + workspace),
+                    "{task} with {kib} KiB"
+                );
             }
         }
     }

@@ -4,7 +4,7 @@ use super::{assert_sorts, devices, task};
 use crate::adversaries::Adversary;
 use crate::paths::plan::Workspace;
 use crate::paths::sample_sort::SampleSort;
-use crate::tuning::{self, Bucket, Level, block};
+use crate::tuning::{self, Bucket, Items, Level, block};
 use gpusort_device::{Device, Emulation, Properties};
 use gpusort_keys::{Distribution, Key, Random};
 use std::collections::BTreeSet;
@@ -60,10 +60,10 @@ fn outcome<K: Key>(device: &Device, sort: &SampleSort, keys: &[K]) -> Outcome {
     }
 }
 
-const LEN: usize = 100_003;
+pub const LEN: usize = 100_003;
 
 /// Two levels of tiny blocks, which a short input fills as a long one does the real rows.
-fn miniature<K: Key>(device: &Device) -> SampleSort {
+pub fn miniature_row() -> tuning::SampleSort {
     let bucket = |threads| Bucket { block: block(threads, 8), bins_per_thread: 11 };
     let level = |most_ways, items| Level {
         most_ways,
@@ -71,15 +71,18 @@ fn miniature<K: Key>(device: &Device) -> SampleSort {
         split: bucket(256),
         partition: block(64, items),
     };
-    let tuning = tuning::SampleSort {
+    tuning::SampleSort {
         longest: LEN,
         mean_bucket: 300,
         mean_even_bucket: 340,
         first: level(16, 8),
         second: Some(level(64, 12)),
         finish: bucket(64),
-    };
-    SampleSort::tuned(device.properties(), task::<K>(LEN), tuning)
+    }
+}
+
+fn miniature<K: Key>(device: &Device) -> SampleSort {
+    SampleSort::tuned(device.properties(), task::<K>(LEN), miniature_row())
 }
 
 fn natural<K: Key>(device: &Device) -> SampleSort {
@@ -99,18 +102,18 @@ fn rows<K: Key>(gpu: &Properties) -> Vec<tuning::SampleSort> {
 #[test]
 fn every_row_sorts_within_the_shared_memory_that_it_expects() {
     fn check<K: Key>(device: &Device) {
-        let (gpu, len, key_bytes) = (device.properties(), 70_001, size_of::<K>());
+        let (gpu, len, items) = (device.properties(), 70_001, Items::of(&task::<K>(0)));
         let keys = Distribution::Edges.generate::<K>(len, 1);
         for row in rows::<K>(gpu) {
             let sort = SampleSort::tuned(gpu, task::<K>(len), row);
             assert!(!outcome(device, &sort, &keys).gave_up, "{row:?}");
 
             let of_level = |level: &Level, is_first| {
-                [level.split_bytes(key_bytes), level.partition_bytes(key_bytes, is_first)]
+                [level.split_bytes(items), level.partition_bytes(items, is_first)]
             };
             let expected = ([0].into_iter().chain(of_level(&row.first, true)))
                 .chain(row.second.iter().flat_map(|level| of_level(level, false)))
-                .chain([row.finish.shared_bytes(key_bytes)]);
+                .chain([items.bucket_bytes(&row.finish)]);
             for ((program, name), expected) in sort.kernels().zip(expected) {
                 let bytes = device.module(&program).unwrap().kernel(name).unwrap().sizes().0;
                 // Static variables come on top, and take less than this.

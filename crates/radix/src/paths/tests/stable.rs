@@ -1,0 +1,148 @@
+//! The stable sample sort's two levels and its fallback, with each thing that can lie beside the keys.
+
+use super::sample_sort::{LEN, miniature_row};
+use super::{Forced, devices};
+use crate::adversaries::Adversary;
+use crate::paths::sample_sort::SampleSort;
+use crate::tuning::{self, Items, block};
+use bytemuck::{cast_slice, pod_read_unaligned};
+use gpusort_core::request::{Beside, Keys, Origin, Request};
+use gpusort_core::{Job, Options, Scratch, SortOrder, Task};
+use gpusort_device::Device;
+use gpusort_keys::{Bits, Distribution, Key, KeyType, ValueType};
+
+fn miniature(device: &Device, task: Task) -> SampleSort {
+    let mut row = miniature_row();
+    row.second.as_mut().unwrap().partition = block(128, 4);
+    SampleSort::tuned(device.properties(), task, row)
+}
+
+/// Sorts `keys`, whose right order is that of `expected`. An argsort puts the keys in another array. Pairs
+/// have their positions for values. Says whether the sort gave up.
+fn check<B: Bits>(device: &Device, sort: &SampleSort, keys: &[B], expected: &[usize]) -> bool {
+    let (stream, task, size) = (device.stream().unwrap(), sort.task, sort.task.value.bytes());
+    let as_values = |positions: &mut dyn Iterator<Item = usize>| -> Vec<u8> {
+        positions.flat_map(|at| (at as u64).to_le_bytes().into_iter().take(size)).collect()
+    };
+    let source = stream.upload_new(keys).unwrap();
+    let mut sorted = stream
+        .upload_new(&if task.is_argsort { vec![B::zeroed(); keys.len()] } else { keys.into() })
+        .unwrap();
+    let given = as_values(&mut (0..keys.len()).map(|at| if task.is_argsort { 7 } else { at }));
+    let mut values = stream.upload_new(&given).unwrap();
+
+    let order = SortOrder::BuiltIn(task.key, task.options);
+    let mut request = Request::new(sorted.slice_mut().bytes(), order);
+    request.beside = Beside::Values(task.value, values.slice_mut());
+    if task.is_argsort {
+        let Request { keys: Keys::Writable(to), beside, .. } = request else { unreachable!() };
+        let (keys, beside) =
+            (Keys::Copied(source.slice().bytes(), to), beside.into_positions(Origin::Array));
+        request = Request { keys, order, beside, segments: None, spare: None };
+    }
+    let mut scratch = Scratch::default();
+    request.run(&Forced(|job: &mut Job| sort.run(job)), &stream, &mut scratch).unwrap();
+
+    let expected_keys: Vec<B> = expected.iter().map(|&at| keys[at]).collect();
+    assert!(stream.download_new(sorted.slice()).unwrap() == expected_keys, "{task}");
+    let right = as_values(&mut expected.iter().copied());
+    assert!(stream.download_new(values.slice()).unwrap() == right, "{task}");
+    let status = scratch.workspace(device, size_of::<u32>()).unwrap();
+    pod_read_unaligned::<u32>(&stream.download_new(status.slice()).unwrap()) != 0
+}
+
+fn ascending<B: Bits>(keys: &[B]) -> Vec<usize> {
+    let mut positions: Vec<usize> = (0..keys.len()).collect();
+    positions.sort_by_key(|&at| keys[at]);
+    positions
+}
+
+fn task(key: KeyType, value: ValueType, is_argsort: bool) -> Task {
+    Task::new(LEN, key, value, Options::default()).with_argsort(is_argsort)
+}
+
+#[test]
+fn no_distribution_takes_the_fallback() {
+    fn of<B: Bits>(device: &Device, task: Task, distribution: Distribution) {
+        let keys = distribution.generate::<B>(LEN, 2);
+        assert!(
+            !check(device, &miniature(device, task), &keys, &ascending(&keys)),
+            "{distribution}"
+        );
+    }
+    let device = devices().pop().unwrap();
+    for &distribution in Distribution::ALL {
+        of::<u32>(&device, task(KeyType::U32, ValueType::U64, true), distribution);
+    }
+    for &distribution in Distribution::ALL.iter().skip(1).step_by(3) {
+        of::<u64>(&device, task(KeyType::U64, ValueType::U32, false), distribution);
+    }
+}
+
+#[test]
+fn the_fallback_is_stable_wherever_the_sort_gives_up() {
+    let device = devices().pop().unwrap();
+    let (pairs, argsort) =
+        (task(KeyType::U64, ValueType::U32, false), task(KeyType::U32, ValueType::U64, true));
+    fn against<B: Bits>(device: &Device, sort: &SampleSort, adversary: Adversary) -> bool {
+        let keys = adversary.keys_against::<B>(sort);
+        check(device, sort, &keys, &ascending(&keys))
+    }
+    assert!(against::<u64>(&device, &miniature(&device, pairs), Adversary::HiddenHeavyKey));
+    for sort in
+        [miniature(&device, argsort), SampleSort::new(device.properties(), argsort).unwrap()]
+    {
+        assert!(against::<u32>(&device, &sort, Adversary::HiddenHeavyKey));
+        for adversary in [Adversary::FullWay, Adversary::Clumps, Adversary::EveryScale] {
+            assert!(!against::<u32>(&device, &sort, adversary), "{adversary:?}");
+        }
+    }
+
+    // The second level gives up, or has buckets over their capacity of 512.
+    let keys = Distribution::Vocabulary.generate::<u32>(LEN, 4);
+    for (mean_bucket, gives_up) in [(450, false), (1400, true)] {
+        let mut sort = miniature(&device, argsort);
+        (sort.tuning.mean_bucket, sort.tuning.mean_even_bucket) = (mean_bucket, mean_bucket);
+        assert_eq!(check(&device, &sort, &keys, &ascending(&keys)), gives_up);
+    }
+}
+
+#[test]
+fn zeros_and_nans_keep_their_order_and_their_bits() {
+    let device = devices().pop().unwrap();
+    let mut keys = Distribution::Bits.generate::<f32>(LEN, 3);
+    for (index, key) in keys.iter_mut().enumerate().filter(|(index, _)| index % 5 < 2) {
+        let special = if index % 5 == 0 { 0.0 } else { f32::from_bits(0x7fc0_0000 + index as u32) };
+        *key = special.copysign(*key);
+    }
+    let mut expected: Vec<usize> = (0..LEN).collect();
+    expected.sort_by(|&one, &other| {
+        let (one, other) = (keys[one], keys[other]);
+        other.partial_cmp(&one).unwrap_or(other.is_nan().cmp(&one.is_nan()))
+    });
+    let options = Options::DESCENDING.with_numpy_ties(true);
+    let task = Task::new(LEN, f32::TYPE, ValueType::Index, options);
+    assert!(!check::<u32>(&device, &miniature(&device, task), cast_slice(&keys), &expected));
+}
+
+#[test]
+fn every_row_sorts_within_the_shared_memory_that_it_expects() {
+    let device = devices().pop().unwrap();
+    let (gpu, task) =
+        (device.properties(), task(KeyType::U32, ValueType::U32, false).with_len(30_001));
+    let (keys, items) = (Distribution::Edges.generate::<u32>(task.len, 1), Items::of(&task));
+    for len in tuning::sample_sort_boundaries(gpu, &task) {
+        let row = tuning::sample_sort(gpu, &task.with_len(len)).unwrap();
+        let sort = SampleSort::tuned(gpu, task, row);
+        assert!(!check(&device, &sort, &keys, &ascending(&keys)), "{row:?}");
+
+        let expected = ([row.first.partition_bytes(items, true)].into_iter())
+            .chain(row.second.map(|level| level.partition_bytes(items, false)))
+            .chain([items.bucket_bytes(&row.finish)]);
+        let moving = sort.kernels().filter(|(_, name)| !name.starts_with('s'));
+        for ((program, name), expected) in moving.zip(expected) {
+            let bytes = device.module(&program).unwrap().kernel(name).unwrap().sizes().0 as usize;
+            assert!((bytes..bytes + 4096).contains(&expected), "{name}: {bytes} in {row:?}");
+        }
+    }
+}

@@ -1,0 +1,55 @@
+// What a block of the first partition leaves for the later kernels: its runs, and the second
+// level's samples. The host defines THREADS, ITEMS and MOST_WAYS.
+#pragma once
+#include "radix/sample_sort/ways.cuh"
+
+// The runs of a block's latest tiles, in shared memory.
+struct SavedRuns {
+    // A 32-byte sector of the table of runs holds one way's runs in this many tiles. Writing only a
+    // part of a sector would cost a read as well.
+    static constexpr u32 BURST = 32 / sizeof(Run);
+
+    // The odd length of a row avoids bank conflicts.
+    Run runs[MOST_WAYS][BURST + 1];
+
+    DEVICE void note(u32 tile, u32 way, Run run) { runs[way][tile % BURST] = run; }
+
+    // Every thread calls it. Writes the runs of the tiles `first` to `end` that are in the last
+    // burst, as those of the ways from `first_way` on.
+    DEVICE void write(const Level& level, u32 first_way, u32 ways, u32 first, u32 end) const {
+        const u32 tile = (end - 1) / BURST * BURST + threadIdx.x % BURST;
+        if (tile < first || tile >= end) return;
+#pragma unroll 1
+        for (u32 way = threadIdx.x / BURST; way < ways; way += THREADS / BURST)
+            level.run(tile, first_way + way) = runs[way][tile % BURST];
+    }
+};
+
+// A block reports a way's count early if it may be growing too long, so as to give up early.
+DEVICE bool is_worth_reporting(const Level& level, u32 unreported) {
+    constexpr u32 REPORTS_TO_LIMIT = 64;
+    return unreported > level.limit / REPORTS_TO_LIMIT;
+}
+
+// Draws the second level's samples: one from each equal stretch of the ordered tile, whose first
+// `between` keys `code_at` gives. Whole warps call it.
+template <class CodeAt>
+DEVICE void draw_samples(const Plan& plan, const Splitters& splitters, const Split& split, u32 tile,
+                         u32 between, CodeAt code_at) {
+    constexpr u32 TILE_LEN = THREADS * ITEMS;
+    const u32 drawn = (threadIdx.x * TILE_LEN + jitter(tile * THREADS + threadIdx.x, TILE_LEN)) /
+                      plan.tile_samples;
+    const bool draws = drawn < between;
+    const Word sample = draws ? code_at(drawn) : 0;
+    const u32 group = splitters.way_of(sample, split);
+
+    // The lanes with one group take their places in its row with one atomic.
+    const u32 peers = __match_any_sync(ALL_LANES, draws ? group : MOST_WAYS);
+    const u32 leader = __ffs(peers) - 1;
+    u32 place = 0;
+    if (draws && lane_index() == leader)
+        place = atomicAdd(&plan.sample_counts[group].drawn, __popc(peers));
+    place = __shfl_sync(ALL_LANES, place, leader) + __popc(peers & ((1u << lane_index()) - 1));
+    if (draws && place < plan.second.most_samples)
+        plan.second.samples[group * plan.second.most_samples + place] = sample;
+}
