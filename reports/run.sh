@@ -9,6 +9,7 @@
 #   sweeps      the tuned sorts beside their peers
 #   every       `radix` beside CUB on every distribution, up to 2^26 keys
 #   longest     the same at 2^28 keys
+#   pairs       `radix` with values and positions beside CUB, half floats, and rows
 #   ranks       the sharded sort as NCCL ranks. Open MPI does not start as root unless it is told to.
 #   stress      `radix` on its adversaries and under smaller GPUs' limits, and its profile
 #   benches     the library and the CPU crates
@@ -144,7 +145,16 @@ part_every() {
     local every=(--algos radix,cub-radix --dists all --budget 0.3)
     sweep every "${every[@]}" --types u32,f32,u64 --sizes 2^16..2^26
     sweep other-types "${every[@]}" --types i32,i64,f64 --sizes 2^16,2^20,2^24
-    sweep pairs "${every[@]}" --values u32 --sizes 2^16,2^20,2^24
+}
+
+part_pairs() {
+    keep_memory
+    local both=(--algos radix,cub-radix --budget 0.3)
+    sweep pairs "${both[@]}" --dists all --types u32,f32,u64 --values index,u32 --sizes 2^16..2^24
+    sweep halves "${both[@]}" --dists all --types f16,bf16 --values index --sizes 2^24
+    sweep rows --algos segmented,copy --types f32 --values index --dists uniform,normal --sizes 2^24 --budget 0.3 \
+        --segment-length 32,33,256,257,1025,4096,4097,32768,131072,151936,1048576
+    sweep long-pairs "${both[@]}" --dists uniform,normal,and3,edges --types u32,u64 --values index,u32 --sizes 2^26,2^28
 }
 
 part_longest() {

@@ -128,7 +128,7 @@ fn a_new_sweep_replaces_the_old_plots_and_nothing_else() {
         out.path(),
         &["--sizes", "9", "--algos", "cpu-std", "--types", "all", "--dists", "few,zipf"],
     );
-    assert_eq!(files(out.path()).len(), 5 + 10 * (2 * 3 + 1));
+    assert_eq!(files(out.path()).len(), 5 + 12 * (2 * 3 + 1));
     compare(out.path(), &["--sizes", "9", "--algos", "cpu-quick", "--values", "u64"]);
     assert_eq!(
         files(out.path()),

@@ -1,7 +1,7 @@
 //! NVIDIA's compilers accept every kernel and peer. They need no GPU, but must be installed: `.ci/test`
 //! installs them, and runs these tests with `--include-ignored`.
 
-use gpusort_core::{Options, Task};
+use gpusort_core::{GpuSort, Options, Task};
 use gpusort_device::toolchain::Nvrtc;
 use gpusort_device::{Emulation, Properties};
 use gpusort_foreign::{Nvcc, Peer};
@@ -10,10 +10,10 @@ use gpusort_sharded::{Engine, ShardedSort};
 use rayon::prelude::*;
 use std::collections::HashSet;
 
-/// For sm_75 and for sm_90. Each gets keys of every size, and pairs.
+/// For sm_75 and for sm_90. Each gets keys of every size, pairs, and an argsort.
 const TYPES: [[(K, V); 5]; 2] = [
-    [(K::U8, V::None), (K::I16, V::U32), (K::U32, V::None), (K::U64, V::None), (K::F64, V::U64)],
-    [(K::I8, V::U64), (K::U16, V::None), (K::F32, V::None), (K::U32, V::U32), (K::U64, V::None)],
+    [(K::U8, V::None), (K::F16, V::Index), (K::U32, V::None), (K::U64, V::None), (K::F64, V::U64)],
+    [(K::I8, V::U64), (K::U16, V::None), (K::F32, V::None), (K::F32, V::Index), (K::U64, V::None)],
 ];
 
 #[test]
@@ -31,7 +31,9 @@ fn nvrtc_compiles_every_kernel_for_sm_75_and_sm_90() {
     for (sort, gpu) in sorts.iter().flat_map(|sort| gpus.iter().map(move |gpu| (sort, gpu))) {
         let types = TYPES[usize::from(gpu.architecture >= 90)].into_iter();
         for (bits, (key, value)) in types.flat_map(|types| (0..34).map(move |bits| (bits, types))) {
-            let task = Task::new(1 << bits, key, value, Options::default());
+            let has_ties = value == V::Index && sort.takes_numpy_ties();
+            let task =
+                Task::new(1 << bits, key, value, Options::default().with_numpy_ties(has_ties));
             programs.extend(
                 sort.programs(gpu, &task).into_iter().map(|program| (gpu.architecture, program)),
             );
@@ -54,7 +56,9 @@ fn nvcc_builds_every_peer() {
         (90, Task::new(1 << 32, K::I64, V::U32, Options::default().with_descending(true))),
     ];
     let peers: Vec<Peer> = Peer::all(Nvcc::default()).collect();
-    let builds: Vec<_> = peers.iter().zip(tasks.iter().cycle()).collect();
+    let mut builds: Vec<_> = peers.iter().zip(tasks.iter().cycle()).collect();
+    let halves = (90, Task::new(1, K::Bf16, V::Index, Options::default()));
+    builds.extend(peers.iter().find(|peer| peer.takes_key_type(K::Bf16)).zip(Some(&halves)));
     builds.into_par_iter().for_each(|(peer, (architecture, task))| {
         peer.compile(*architecture, task).unwrap_or_else(|error| panic!("{error}"));
     });

@@ -1,7 +1,7 @@
 //! Each format as people really save it, and what is refused.
 
 use gpusort_files::{Decimal, Format, Keys, ReadOptions, parse};
-use gpusort_keys::{Key, KeyType};
+use gpusort_keys::{Key, KeyType, f16};
 
 fn options(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
     let mut options = ReadOptions::default();
@@ -184,7 +184,8 @@ fn npy_has_either_byte_order_and_one_dimension() {
     assert_refused(npy("'|u1'", "(2, 2)", &[0; 4]), "ravel");
     assert_refused(npy("[('shape', '<u4')]", "(1,)", &[0; 4]), "structured");
     assert_refused(npy("'|O'", "(1,)", &[0x80]), "pickled");
-    assert_refused(npy("'<f2'", "(1,)", &[0; 2]), "\"<f2\"");
+    assert_refused(npy("'<c8'", "(1,)", &[0; 8]), "\"<c8\"");
+    assert_eq!(npy("'>f2'", "(1,)", &[0xC1, 0]), keys([f16::from_f32(-2.5)]));
 }
 
 #[test]

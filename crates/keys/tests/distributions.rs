@@ -30,7 +30,7 @@ fn shapes<K: Key>() {
 #[test]
 fn every_type_has_every_shape() {
     macro_rules! each { ($($t:ty)*) => {$(shapes::<$t>();)*}; }
-    each!(u8 u16 u32 u64 i8 i16 i32 i64 f32 f64);
+    each!(u8 u16 u32 u64 i8 i16 i32 i64 gpusort_keys::f16 gpusort_keys::bf16 f32 f64);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Codes order as the standard library's comparisons do.
 
-use gpusort_keys::{Key, KeyOrder, Options};
+use gpusort_keys::{Key, KeyOrder, Options, bf16, f16};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::cmp::Ordering;
@@ -32,6 +32,10 @@ proptest! {
         assert_orders(x, y, x.total_cmp(&y));
         let (x, y) = (f32::from_bits(a as u32), f32::from_bits(b as u32));
         assert_orders(x, y, x.total_cmp(&y));
+        let (x, y) = (f16::from_bits(a as u16), f16::from_bits(b as u16));
+        assert_orders(x, y, x.total_cmp(&y));
+        let (x, y) = (bf16::from_bits(a as u16), bf16::from_bits(b as u16));
+        assert_orders(x, y, x.total_cmp(&y));
     }
 }
 
@@ -41,7 +45,8 @@ macro_rules! special_floats {
         fn $name() {
             let first_nan = <$t>::from_bits(<$t>::INFINITY.to_bits() + 1);
             let last_nan = <$t>::from_bits(<$bits>::MAX >> 1);
-            let positive = [0.0, <$t>::from_bits(1), 1.0, <$t>::INFINITY, first_nan, last_nan];
+            let [zero, least] = [0, 1].map(<$t>::from_bits);
+            let positive = [zero, least, <$t>::MAX, <$t>::INFINITY, first_nan, last_nan];
             let keys: Vec<$t> = positive.iter().flat_map(|&x| [x, -x]).collect();
             for (&a, &b) in keys.iter().flat_map(|a| keys.iter().map(move |b| (a, b))) {
                 assert_orders(a, b, a.total_cmp(&b));
@@ -59,5 +64,7 @@ macro_rules! special_floats {
         }
     };
 }
+special_floats!(special_f16s, f16, u16);
+special_floats!(special_bf16s, bf16, u16);
 special_floats!(special_f32s, f32, u32);
 special_floats!(special_f64s, f64, u64);

@@ -1,10 +1,13 @@
-//! What the conformance suite leaves out: offsets as a caller gives them, and the fullest work lists.
+//! What the conformance suite leaves out: offsets as a caller gives them, the fullest work lists, and the
+//! longest segments.
 #![cfg(target_os = "linux")]
 
-use gpusort_core::{Data, Options, Result, Scratch, Segments, Sort};
+use gpusort_core::request::{Beside, Origin, Request};
+use gpusort_core::{Data, Options, Result, Scratch, Segments, Sort, SortOrder};
 use gpusort_device::{Device, Emulation, Stream};
-use gpusort_keys::Distribution;
+use gpusort_keys::{Distribution, KeyType};
 use gpusort_merge::{Merge, Segmented};
+use gpusort_radix::adversaries::misleading_row;
 
 fn stream() -> Stream {
     Device::gpu(0).or_else(|_| Device::emulator(Emulation::T4)).unwrap().stream().unwrap()
@@ -68,4 +71,47 @@ fn rows_at_the_edges_of_every_class_are_sorted() {
         let rows = Segments::rows(keys.len(), row_len).unwrap();
         assert!(sorted(&Segmented, &stream, &keys, &rows).unwrap() == expected, "{row_len}");
     }
+}
+
+/// Checks the keys and each segment's local positions against a stable sort of each segment.
+#[track_caller]
+fn assert_argsorts(stream: &Stream, keys: &[u32], offsets: &[usize]) {
+    let segments = Segments::from_offsets(stream, offsets).unwrap();
+    let mut sorted = stream.upload_new(keys).unwrap();
+    let mut positions = stream.device().alloc::<u32>(keys.len()).unwrap();
+    let order = SortOrder::BuiltIn(KeyType::U32, Options::ASCENDING);
+    let request = Request {
+        beside: Beside::positions(4, Origin::Segment, positions.slice_mut().bytes()).unwrap(),
+        segments: Some(&segments),
+        ..Request::new(sorted.slice_mut().bytes(), order)
+    };
+    request.run(&Segmented, stream, &mut Scratch::default()).unwrap();
+
+    let mut expected: Vec<(u32, u32)> = Vec::new();
+    for ends in offsets.windows(2) {
+        expected.extend(keys[ends[0]..ends[1]].iter().copied().zip(0..));
+        expected[ends[0]..].sort_unstable();
+    }
+    let sorted = stream.download_new(sorted.slice()).unwrap();
+    let positions = stream.download_new(positions.slice()).unwrap();
+    assert!(sorted.into_iter().zip(positions).eq(expected));
+}
+
+#[test]
+fn segments_of_every_kind_are_sorted_side_by_side() {
+    // A network, a bucket, none, a group, and an array of its own.
+    let stream = stream();
+    let longest = if stream.device().ordinal().is_some() { 1_500_000 } else { 170_000 };
+    let offsets = [0, 77, 3001, 3001, 23_456, 23_456 + longest, 23_461 + longest];
+    for distribution in [Distribution::Normal, Distribution::Zipf] {
+        assert_argsorts(&stream, &distribution.generate(23_461 + longest, 1), &offsets);
+    }
+}
+
+#[test]
+fn a_segment_whose_sample_misleads_is_merged() {
+    let (stream, len) = (stream(), 60_001);
+    let mut keys = misleading_row(stream.device().properties(), len).unwrap();
+    keys.extend(Distribution::Uniform.generate::<u32>(9000, 1));
+    assert_argsorts(&stream, &keys, &[0, len, len + 1000, len + 9000]);
 }

@@ -1,9 +1,10 @@
 //! Inputs built to defeat each of the sample sort's choices, for its tests and its stress bench.
 
 use crate::paths::sample_sort::SampleSort;
+use crate::tuning::{self, Items};
 use gpusort_core::{Options, Task};
 use gpusort_device::Properties;
-use gpusort_keys::{Bits, Random, ValueType};
+use gpusort_keys::{Bits, KeyType, Random, ValueType};
 
 /// One such input. "Hidden" keys lie only where the first level's sample does not look.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -94,14 +95,38 @@ impl Adversary {
     }
 }
 
-/// The twin of `survey.cu`'s choice of places, and of `jitter` in `plan.cuh`.
+/// One row of `len` keys with positions for `segmented`, whose keys all fall into one bucket, but for those that
+/// its sample sees. None if such a row would not be sampled.
+pub fn misleading_row(device: &Properties, len: usize) -> Option<Vec<u32>> {
+    let task = Task::new(len, KeyType::U32, ValueType::Index, Options::default());
+    let items = Items { is_stable: true, ..Items::of(&task) };
+    let groups = tuning::segments(device, items, 0, len)?.groups?;
+    let (level, random) = (groups.second?, Random::new(1));
+    let ways = len.div_ceil(groups.mean_bucket).min(level.most_ways);
+    let samples = (ways * level.samples_per_way).min(level.split.capacity());
+
+    let mut keys: Vec<u32> = (0..len).map(|i| random.below(i as u64, 1 << 16) as u32).collect();
+    // The twin of `split_segments.cu`'s choice of places.
+    for stretch in (0..samples).map(|draw| draw * len / samples) {
+        keys[stretch + jitter(stretch, len / samples)] =
+            random.below(stretch as u64, 1 << 32) as u32;
+    }
+    Some(keys)
+}
+
+/// The twin of `survey.cu`'s choice of places.
 fn sampled_positions(len: usize, samples: usize) -> Vec<bool> {
     let mut sampled = vec![false; len];
     for draw in 0..samples {
-        let noise = (draw as u32 + 1).wrapping_mul(0x9E37_79B1);
-        let noise = (noise ^ noise >> 15).wrapping_mul(0x85EB_CA6B);
-        let noise = (noise ^ noise >> 13).wrapping_mul(0xC2B2_AE35) as usize;
-        sampled[draw * len / samples + ((noise * (len / samples)) >> 32)] = true;
+        sampled[draw * len / samples + jitter(draw, len / samples)] = true;
     }
     sampled
+}
+
+/// The twin of `jitter` in `plan.cuh`.
+fn jitter(draw: usize, bound: usize) -> usize {
+    let noise = (draw as u32 + 1).wrapping_mul(0x9E37_79B1);
+    let noise = (noise ^ noise >> 15).wrapping_mul(0x85EB_CA6B);
+    let noise = (noise ^ noise >> 13).wrapping_mul(0xC2B2_AE35) as usize;
+    (noise * bound) >> 32
 }

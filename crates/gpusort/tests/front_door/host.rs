@@ -1,7 +1,7 @@
 //! Host arrays, in each order.
 
 use crate::{STAGED_LEN, keys, sorted};
-use gpusort::{Comparator, Error, Options, PerSegment, Segments, Sorter};
+use gpusort::{Comparator, Error, Options, PerSegment, Segments, Sorter, bf16, f16};
 use gpusort_mock_driver::on_a_gpu;
 use std::cmp::Reverse;
 
@@ -62,6 +62,54 @@ fn argsort_takes_every_order() {
 }
 
 #[test]
+fn positions_come_with_the_keys_in_place_or_elsewhere() {
+    on_a_gpu(|| {
+        let (input, mut sorter) = ([7u32, 5, 7, 2, 9, 1], Sorter::new().unwrap());
+        let (mut keys, mut positions) = (input, [0u64; 6]);
+        sorter.sort_with_positions(&mut keys, &mut positions, Options::DESCENDING).unwrap();
+        assert_eq!((keys, positions), ([9, 7, 7, 5, 2, 1], [4, 0, 2, 1, 3, 5]));
+
+        let rows = Segments::rows(6, 3).unwrap();
+        let each_row = PerSegment::new(&rows, Options::ASCENDING).with_local_positions(true);
+        sorter.argsort_with_keys(&input, &mut keys, &mut positions, each_row).unwrap();
+        assert_eq!((keys, positions), ([5, 7, 7, 1, 2, 9], [1, 0, 2, 2, 0, 1]));
+    });
+}
+
+#[test]
+fn numpy_ties_keep_zeros_and_nans_in_their_order() {
+    on_a_gpu(|| {
+        let (keys, mut sorter) = ([f32::NAN, 0.0, -f32::NAN, -0.0, 1.0], Sorter::new().unwrap());
+        for (options, expected) in [
+            (Options::ASCENDING, [1, 3, 4, 0, 2]),
+            (Options::DESCENDING, [0, 2, 4, 1, 3]),
+            (Options::DESCENDING.with_nan_last(true), [4, 1, 3, 0, 2]),
+        ] {
+            let (mut sorted, mut positions) = ([0f32; 5], [0u32; 5]);
+            let order = options.with_numpy_ties(true);
+            sorter.argsort_with_keys(&keys, &mut sorted, &mut positions, order).unwrap();
+            assert_eq!(positions, expected);
+            assert_eq!(sorted.map(f32::to_bits), expected.map(|at| keys[at as usize].to_bits()));
+        }
+    });
+}
+
+#[test]
+fn half_floats_are_sorted_by_value_and_by_a_comparator() {
+    on_a_gpu(|| {
+        let (input, mut sorter) = ([2.5, -3.0, 0.001, -0.5], Sorter::new().unwrap());
+        let (mut halves, mut brains) = (input.map(f16::from_f32), input.map(bf16::from_f32));
+        assert_eq!(gpusort::argsort(&halves).unwrap(), [1, 3, 2, 0]);
+        assert_eq!(gpusort::argsort(&brains).unwrap(), [1, 3, 2, 0]);
+
+        let (by_size, expected) = ("fabsf(a) < fabsf(b)", [0.001, -0.5, 2.5, -3.0]);
+        sorter.sort(&mut halves, &Comparator::expression(by_size)).unwrap();
+        sorter.sort(&mut brains, &Comparator::expression(by_size)).unwrap();
+        assert_eq!((halves, brains), (expected.map(f16::from_f32), expected.map(bf16::from_f32)));
+    });
+}
+
+#[test]
 fn bad_arguments_leave_the_data() {
     on_a_gpu(|| {
         let (mut keys, mut sorter, up) = ([3u32, 1, 2], Sorter::new().unwrap(), Options::ASCENDING);
@@ -74,6 +122,7 @@ fn bad_arguments_leave_the_data() {
             (sorter.sort_pairs(&mut keys, &mut [(); 3], up), "4 or 8 bytes, not 0"),
             (sorter.sort_pairs(&mut keys, &mut [(); 3], &below), "4 or 8 bytes, not 0"),
             (sorter.argsort(&keys, &mut [0u64; 2], up), "room for 2 positions"),
+            (sorter.argsort_with_keys(&keys, &mut [0; 2], &mut [0u32; 3], up), "room for 2 sorted"),
             (sorter.argsort(&keys, &mut [0u8; 3], up), "u32 or u64, not u8"),
             (sorter.sort(&mut keys, up.with_bits(0..33)), "not within the 32 bits"),
             (sorter.sort(&mut keys, PerSegment::new(&rows, up)), "the segments end at 4"),
