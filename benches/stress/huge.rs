@@ -4,7 +4,7 @@ use crate::Result;
 use gpusort_core::request::{Beside, Origin, Request};
 use gpusort_core::{GpuSort, Options, Scratch, SortOrder, Task};
 use gpusort_device::{Argument, Device, Program};
-use gpusort_keys::{Bits, ValueType};
+use gpusort_keys::{KeyType, ValueType};
 use gpusort_radix::{Onesweep, Radix};
 
 const ALL_WORDS: usize = 1 << 32;
@@ -62,13 +62,13 @@ fn sort(gpu: &Device, sort: &dyn GpuSort, task: Task) -> Result<()> {
 pub fn run(gpu: &Device) -> Result<()> {
     let task = |len, key, value| Task::new(len, key, value, Options::default());
     for len in [ALL_WORDS - 43, ALL_WORDS + 5] {
-        sort(gpu, &Radix, task(len, u32::TYPE, ValueType::None))?;
-        sort(gpu, &Onesweep, task(len, u32::TYPE, ValueType::None))?;
-        sort(gpu, &Radix, task(len, u16::TYPE, ValueType::None))?;
+        sort(gpu, &Radix, task(len, KeyType::U32, ValueType::None))?;
+        sort(gpu, &Onesweep, task(len, KeyType::U32, ValueType::None))?;
+        sort(gpu, &Radix, task(len, KeyType::U16, ValueType::None))?;
     }
-    sort(gpu, &Radix, task(ALL_WORDS + 5, u32::TYPE, ValueType::U32))?;
+    sort(gpu, &Radix, task(ALL_WORDS + 5, KeyType::U32, ValueType::U32))?;
     // Only one-byte keys leave room for two sets of so many 8-byte values.
-    let pairs = task(ALL_WORDS + 5, u8::TYPE, ValueType::U64);
+    let pairs = task(ALL_WORDS + 5, KeyType::U8, ValueType::U64);
     sort(gpu, &Radix, pairs)?;
     sort(gpu, &Radix, pairs.with_argsort(true))
 }
