@@ -104,7 +104,7 @@ __device__ __noinline__ u64 start_of_long_segment(Segments segments, u64 index) 
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     segmented_sort_pieces(Arrays input, Arrays spare, Numbering numbering, KeyOrder order,
-                          Segments segments, Lists lists) {
+                          [[maybe_unused]] Segments segments, Lists lists) {
     TileOfPieces pieces{nullptr, 0, 0, input, spare, numbering.source, order};
     await_previous_kernel();
     if (!pieces.find(lists)) return;

@@ -99,8 +99,8 @@ struct StableSorter {
     // The second half of `sort`: turns the sorted words back into keys, and fetches their values.
     template <class Stored, class Source>
     DEVICE void store(const Key* from_keys, const Stored* from_values, Source source,
-                      Stretch stretch, u32 first_position, KeyOrder order, Output to,
-                      bool fetches_keys) {
+                      Stretch stretch, [[maybe_unused]] u32 first_position, KeyOrder order,
+                      Output to, bool fetches_keys) {
         constexpr bool LOADS_VALUES = HAS_VALUES && !MAKES_POSITIONS;
         Held words = {};
         sorter.read(words, stretch);

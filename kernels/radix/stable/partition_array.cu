@@ -15,7 +15,8 @@ struct Shared {
 };
 
 // An argsort of sorted keys has only to number them.
-DEVICE void number_sorted(Columns input, Numbering numbering, u32 len) {
+DEVICE void number_sorted([[maybe_unused]] Columns input, [[maybe_unused]] Numbering numbering,
+                          [[maybe_unused]] u32 len) {
 #if MAKES_POSITIONS
     const bool copies_keys = numbering.keeps_keys && numbering.source != input.keys;
     for (u64 i = grid_thread_index(); i < len; i += THREADS * gridDim.x) {

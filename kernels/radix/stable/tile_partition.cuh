@@ -111,7 +111,7 @@ struct StablePartition {
         };
         const auto by_search = [&, count = split.ways](Map map) {
             return [&, count, map](const Word* codes, Way(&ways)[BATCH]) {
-                splitters.search(codes, {count, map}, commons, ways);
+                splitters.search(codes, {count, map, 0, {}}, commons, ways);
             };
         };
         if (split.map == Map::RULER)

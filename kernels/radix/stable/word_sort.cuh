@@ -104,7 +104,7 @@ struct WordSorter {
                 agreeing |= u32(agree(window.codes[i - 1], window.codes[i])) << i;
 
             // Many of them are usually copies of a key, which are in order. That is quicker to see.
-            if (__popc(agreeing) > FAR) {
+            if (u32(__popc(agreeing)) > FAR) {
                 u32 descending = 0;
 #pragma unroll
                 for (u32 i = 1; i < ITEMS; ++i)
