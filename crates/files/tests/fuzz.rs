@@ -70,6 +70,8 @@ proptest! {
 
     #[test]
     fn what_is_written_reads_back(name in select(&NAMES[..]), key in select(KeyType::ALL), len in 0..50usize, seed: u64) {
+        // NumPy has no such type.
+        prop_assume!(key != KeyType::Bf16 || !name.ends_with(".npy"));
         let folder = tempfile::tempdir().unwrap();
         let (path, mut options) = (folder.path().join(name), ReadOptions::default());
         options.key = Some(key);
