@@ -11,5 +11,5 @@ pub fn gpu() -> Result<Device> {
 }
 
 pub fn emulator() -> Result<Device> {
-    Device::emulator(Emulation::H100)
+    Device::best_emulator(Emulation::H100)
 }

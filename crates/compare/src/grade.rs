@@ -88,6 +88,7 @@ pub fn run(arguments: &GradeArgs, known: &[Info]) -> Result<Outcome> {
     let grader = Grader::new(assignment, options, &class, known)?;
     let warn = |warning: &String| note(&format!("warning: {warning}"));
     grader.warnings().iter().for_each(warn);
+    note(&format!("Grading on {}", grader.device_name()));
     let bar = progress_bar("{bar:30} {pos}/{len} {elapsed:>3} {wide_msg}")?;
     bar.set_length(class.submissions.len() as u64);
     let grades = grader.grade(&class, out, |progress| {

@@ -70,7 +70,8 @@ fn choose<'s>(
         (_, SortOn::Cpu) => {
             bail!("{name} is a GPU sort; use --device emulator to run kernels on the CPU")
         }
-        (_, SortOn::Emulator) => devices::emulator()?,
+        (_, SortOn::Emulator) => devices::emulator()
+            .inspect(|device| note(&format!("sorting on an {}", device.properties().name)))?,
         (_, SortOn::Gpu) => devices::gpu()?,
         (_, SortOn::Auto) => match devices::gpu() {
             Ok(gpu) => gpu,

@@ -1,9 +1,10 @@
 //! What stands behind a device.
 
-use crate::{cuda, emulator};
+use crate::{Interpreter, cuda, emulator};
 
 pub(crate) enum Backend {
     Cuda(cuda::Context),
     Emulator(emulator::Emulator),
+    Interpreter(Interpreter),
     Host,
 }

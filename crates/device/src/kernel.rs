@@ -2,7 +2,7 @@
 
 use crate::backend::Backend;
 use crate::layout::Shape;
-use crate::{Error, Program, Properties, Result, cuda, emulator};
+use crate::{Error, Program, Properties, Result, cuda, emulator, interpreter};
 
 /// CUDA's limit on every supported GPU.
 const MAX_THREADS: u32 = 1024;
@@ -10,6 +10,7 @@ const MAX_THREADS: u32 = 1024;
 pub(crate) enum Entry {
     Cuda(cuda::Function),
     Emulator(emulator::Function),
+    Interpreter(interpreter::Function),
 }
 
 /// One kernel of a [`Module`].
@@ -42,6 +43,14 @@ impl Module {
                 let library = emulator.load(program)?;
                 Box::new(move |name| {
                     Ok(library.function(name).map(|(shape, f)| (shape, Entry::Emulator(f))))
+                })
+            }
+            Backend::Interpreter(interpreter) => {
+                let module = interpreter.load(program, properties.architecture)?;
+                Box::new(move |name| {
+                    Ok(interpreter
+                        .function(&module, name)?
+                        .map(|(shape, f)| (shape, Entry::Interpreter(f))))
                 })
             }
             Backend::Host => {
@@ -97,6 +106,7 @@ impl Kernel {
     pub fn sizes(&self) -> (u32, &[usize]) {
         let parameters = match &self.entry {
             Entry::Emulator(function) => &function.parameter_sizes[..],
+            Entry::Interpreter(function) => &function.parameter_sizes,
             Entry::Cuda(_) => &[],
         };
         (self.shape.shared_bytes, parameters)

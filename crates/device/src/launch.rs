@@ -52,6 +52,15 @@ impl Kernel {
         unsafe { self.queue(stream, blocks, arguments, true) }
     }
 
+    fn check_sizes(&self, arguments: &[&dyn Argument]) -> std::result::Result<(), String> {
+        let (given, wanted) =
+            (Vec::from_iter(arguments.iter().map(|a| a.bytes().len())), self.sizes().1);
+        if given == wanted {
+            return Ok(());
+        }
+        Err(format!("its parameters have {wanted:?} bytes, and the arguments {given:?}"))
+    }
+
     unsafe fn queue(
         &self,
         stream: &Stream,
@@ -70,6 +79,7 @@ impl Kernel {
         }
         let mut pointers: Vec<*mut c_void> =
             arguments.iter().map(|a| a.bytes().as_ptr().cast_mut().cast()).collect();
+        let fault = |message| Error::Fault { kernel: self.name.clone(), message };
         match (&self.entry, &stream.cuda, stream.device().backend()) {
             (Entry::Cuda(function), Some(queue), _) => {
                 let overlap = chained && stream.device().properties().architecture >= 90;
@@ -79,11 +89,17 @@ impl Kernel {
                 })
             }
             (Entry::Emulator(function), _, Backend::Emulator(emulator)) => {
-                let fault = |message| Error::Fault { kernel: self.name.clone(), message };
-                function.check_sizes(arguments.iter().map(|a| a.bytes().len())).map_err(fault)?;
+                self.check_sizes(arguments).map_err(fault)?;
                 // SAFETY: passed on to the caller.
                 unsafe { emulator.launch(function, blocks as u32, self.shape, &pointers) }
                     .map_err(fault)
+            }
+            (Entry::Interpreter(function), _, Backend::Interpreter(interpreter))
+                if interpreter.has(function) =>
+            {
+                self.check_sizes(arguments).map_err(fault)?;
+                let values = arguments.iter().map(|argument| argument.bytes());
+                interpreter.launch(function, blocks as u32, self.shape, values).map_err(fault)
             }
             _ => {
                 Err(Error::Invalid(format!("kernel {} was compiled for another device", self.name)))

@@ -16,6 +16,7 @@ mod device;
 mod emulator;
 mod error;
 mod event;
+mod interpreter;
 mod kernel;
 mod launch;
 mod layout;
@@ -35,6 +36,8 @@ pub use emulator::Emulation;
 pub use emulator::runtime as emulated_runtime;
 pub use error::{Error, Result};
 pub use event::Event;
+#[doc(hidden)]
+pub use interpreter::Interpreter;
 pub use kernel::{Kernel, Module};
 pub use launch::Argument;
 #[doc(hidden)]

@@ -16,6 +16,7 @@ struct HostChunk([u8; ALIGNMENT]);
 enum Allocation {
     Gpu(cuda::Allocation),
     Emulator(GuardedMemory),
+    Interpreter(crate::interpreter::Allocation),
     Host(Vec<HostChunk>),
 }
 
@@ -61,6 +62,10 @@ impl<T: Pod> Buffer<T> {
             Backend::Emulator(_) => {
                 let memory = GuardedMemory::new(bytes)?;
                 (memory.start() as u64, Allocation::Emulator(memory))
+            }
+            Backend::Interpreter(interpreter) => {
+                let memory = interpreter.allocate(bytes)?;
+                (memory.address, Allocation::Interpreter(memory))
             }
             Backend::Host => {
                 let (mut chunks, count) = (Vec::new(), bytes.div_ceil(ALIGNMENT));

@@ -8,6 +8,7 @@ mod entry;
 mod nvcc;
 mod peer;
 pub mod source;
+pub mod stand_in;
 mod submission;
 
 pub use entry::Entry;

@@ -1,6 +1,6 @@
 //! Building a peer's `.cu` file and calling it.
 
-use crate::Nvcc;
+use crate::{Nvcc, stand_in};
 use gpusort_core::reporting::Reporting;
 use gpusort_core::{Error, Family, GpuSort, Growth, Info, Job, Result, Segments, Side, Task};
 use gpusort_device::Device;
@@ -30,7 +30,8 @@ type Invoke = unsafe extern "C" fn(*mut Call) -> *const c_char;
 /// What a build is specialised by.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Variant {
-    architecture: u32,
+    /// None for the PTX interpreter.
+    architecture: Option<u32>,
     key: KeyType,
     value_bytes: usize,
     descending: bool,
@@ -79,8 +80,9 @@ impl Peer {
 
     /// Builds every form of the sort for compute capability `architecture / 10`, which needs no GPU.
     pub fn compile(&self, architecture: u32, task: &Task) -> Result<()> {
-        (0..self.forms_for(task).len())
-            .try_for_each(|form| Self { form, ..self.clone() }.entry(architecture, task).map(drop))
+        (0..self.forms_for(task).len()).try_for_each(|form| {
+            Self { form, ..self.clone() }.entry(Some(architecture), task).map(drop)
+        })
     }
 
     /// The first form is right on every input.
@@ -108,7 +110,7 @@ impl Peer {
         forms[self.form.min(forms.len() - 1)]
     }
 
-    fn entry(&self, architecture: u32, task: &Task) -> Result<Invoke> {
+    fn entry(&self, architecture: Option<u32>, task: &Task) -> Result<Invoke> {
         let variant = Variant {
             architecture,
             key: task.key,
@@ -133,7 +135,10 @@ impl Peer {
             Kind::CubSegmented => "peers/cub_segmented.cu",
             Kind::Thrust => "peers/thrust.cu",
         };
-        let mut options = Nvcc::library_options(variant.architecture);
+        let mut options = match variant.architecture {
+            Some(architecture) => Nvcc::library_options(architecture),
+            None => stand_in::attach(&self.nvcc).map(|()| stand_in::library_options(false))?,
+        };
         options.extend([
             "-DNDEBUG".into(),
             format!("-DPEER_KEY={}", variant.key.cpp_name()),
@@ -159,10 +164,14 @@ impl Peer {
         Error::Foreign { sort: self.info().name, message }
     }
 
-    fn ordinal(&self, device: &Device) -> Result<usize> {
-        device.ordinal().ok_or_else(|| {
-            Error::Unsupported(format!("{} runs only on a real GPU", self.info().name))
-        })
+    fn entry_on(&self, device: &Device, task: &Task) -> Result<Invoke> {
+        if device.ordinal().is_none() && device.interpreter().is_none() {
+            let name = self.info().name;
+            return Err(Error::Unsupported(format!(
+                "{name} runs only on a GPU or as PTX, which needs NVRTC and nvcc"
+            )));
+        }
+        self.entry(device.ordinal().map(|_| device.properties().architecture), task)
     }
 }
 
@@ -183,12 +192,14 @@ impl GpuSort for Peer {
 
     fn run(&self, job: &mut Job) -> Result<Side> {
         let (stream, task) = (job.stream(), job.task());
-        let device = self.ordinal(stream.device())? as c_int;
-        let entry = self.entry(stream.device().properties().architecture, &task)?;
+        let (entry, interpreter) =
+            (self.entry_on(stream.device(), &task)?, stream.device().interpreter());
+        interpreter.inspect(|interpreter| interpreter.host().make_current(false));
         let invoke = |call: &mut Call| {
             // SAFETY: the call describes arrays of this build's types, and scratch of the size that
             // it asked for. An error is a static C string.
             let error = unsafe { entry(call).as_ref().map(|text| CStr::from_ptr(text)) };
+            interpreter.map_or(Ok(()), |it| it.check()).map_err(|cause| self.failure(cause))?;
             error.map_or(Ok(()), |text| Err(self.failure(text.to_string_lossy().into())))
         };
         let whole = Segments::rows(task.len, task.len)?;
@@ -203,7 +214,7 @@ impl GpuSort for Peer {
             scratch: 0,
             scratch_bytes: 0,
             stream: stream.raw().unwrap_or_default(),
-            device,
+            device: stream.device().ordinal().unwrap_or(0) as c_int,
             result_in_spare: 0,
         };
         invoke(&mut call)?;
@@ -249,8 +260,7 @@ impl GpuSort for Peer {
     }
 
     fn prepare(&self, device: &Device, task: &Task) -> Result<()> {
-        self.ordinal(device)?;
-        self.entry(device.properties().architecture, task).map(drop)
+        self.entry_on(device, task).map(drop)
     }
 
     fn reporting(&self) -> &dyn Reporting {

@@ -7,7 +7,16 @@ use crate::fault::{Fault, Kind, Stop};
 use crate::input::Input;
 use crate::judge::Trial;
 use crate::runner::Runner;
-use crate::setup::Setup;
+use crate::setup::{Engine, Setup};
+use gpusort_ptx::{Finding, Flaw, KernelCounts};
+
+/// The longest inputs that the two emulators run, unless the assignment says otherwise.
+const INTERPRETED_KEYS: u32 = 1 << 17;
+const EMULATED_KEYS: u32 = 5000;
+
+/// Once a race is found, the same input is run this many more times, under schedules that try to make it bite.
+const TRIES_AT_A_RACE: usize = 4;
+const MOST_FINDINGS: usize = 20;
 
 /// A run that went wrong, with its output if it returned.
 pub struct Miss {
@@ -27,20 +36,46 @@ pub struct Examiner<'a> {
     built: &'a Built,
     pub assignment: &'a Assignment,
     runner: Option<Runner>,
+    /// The fewest keys that have taken the interpreter too long.
+    too_many_keys: usize,
+    /// What the interpreter has seen in all runs, each flaw once, and the first launch that it refused.
+    pub findings: Vec<Finding>,
+    pub refusal: Option<String>,
+    /// Of the last run, if that was measured.
+    pub counts: Vec<KernelCounts>,
 }
 
 impl<'a> Examiner<'a> {
     pub fn new(setup: &'a Setup, built: &'a Built, assignment: &'a Assignment) -> Self {
-        Self { setup, built, assignment, runner: None }
+        let (findings, refusal, counts) = Default::default();
+        Self {
+            setup,
+            built,
+            assignment,
+            runner: None,
+            too_many_keys: usize::MAX,
+            findings,
+            refusal,
+            counts,
+        }
     }
 
     /// The largest input that is run on this device.
     pub fn most_keys(&self) -> usize {
-        if self.setup.gpu.is_some() {
-            usize::MAX
-        } else {
-            self.assignment.limits.emulator_keys as usize
-        }
+        let usual = match self.setup.engine {
+            Engine::Gpu(_) => return usize::MAX,
+            Engine::Interpreter(_) => INTERPRETED_KEYS,
+            Engine::Emulator(_) => EMULATED_KEYS,
+        };
+        (self.assignment.limits.emulator_keys.unwrap_or(usual) as usize)
+            .min(self.too_many_keys.saturating_sub(1))
+    }
+
+    /// The findings in words.
+    pub fn remarks(&self) -> Vec<String> {
+        let refusal =
+            self.refusal.iter().map(|reason| format!("a launch that did nothing: {reason}"));
+        refusal.chain(self.findings.iter().map(Finding::to_string)).collect()
     }
 
     /// Ends the submission's process. The next run starts another.
@@ -54,8 +89,20 @@ impl<'a> Examiner<'a> {
         let start = || Runner::start(self.setup, self.built, entry, limits, &[]);
         let mut runner =
             self.runner.take().map_or_else(start, Ok).map_err(|stop| self.miss(stop, None))?;
-        let (arrays, clocks) =
-            runner.run(&trial, is_timed).map_err(|stop| self.miss(stop, None))?;
+        let outcome = runner.run(&trial, is_timed);
+        let report = std::mem::take(&mut runner.report);
+        (self.counts, self.refusal) = (report.counts, self.refusal.take().or(report.refusal));
+        for finding in report.findings {
+            if self.findings.len() < MOST_FINDINGS
+                && !self.findings.iter().any(|known| known.repeats(&finding))
+            {
+                self.findings.push(finding);
+            }
+        }
+        if let Err(Stop::TooLong(_)) = outcome {
+            self.too_many_keys = self.too_many_keys.min(input.keys.len());
+        }
+        let (arrays, clocks) = outcome.map_err(|stop| self.miss(stop, None))?;
         if let Err(fault) = trial.judge(&arrays) {
             let printed = runner.finish(std::time::Duration::from_secs(1));
             return Err(self.miss(fault.with_printed(&printed).into(), Some(trial.output(&arrays))));
@@ -66,7 +113,13 @@ impl<'a> Examiner<'a> {
 
     /// Like [`attempt`](Self::attempt), and tells a fault that comes and goes from one that stays.
     pub fn confirm(&mut self, input: &Input) -> Result<(), Miss> {
-        let Err(mut miss) = self.attempt(input, false) else { return Ok(()) };
+        let known = self.findings.len();
+        let first = self.attempt(input, false).map(drop);
+        let has_new_race = self.findings[known..].iter().any(|finding| finding.flaw == Flaw::Race);
+        let mut more_tries = 0..if has_new_race { TRIES_AT_A_RACE } else { 0 };
+        let all =
+            first.and_then(|()| more_tries.try_for_each(|_| self.attempt(input, false).map(drop)));
+        let Err(mut miss) = all else { return Ok(()) };
         if let Stop::Fault(fault) = &mut miss.stop
             && !matches!(fault.kind, Kind::TimedOut | Kind::OverLimit)
             && self.attempt(input, false).is_ok()
@@ -82,7 +135,7 @@ impl<'a> Examiner<'a> {
     fn miss(&self, stop: Stop, got: Option<Input>) -> Miss {
         // Another user of the GPU may have taken its memory.
         let lacked_memory = |fault: &Fault| {
-            self.setup.gpu.is_some()
+            self.setup.gpu().is_some()
                 && [&fault.detail, &fault.printed].iter().any(|text| text.contains("out of memory"))
         };
         let stop = match stop {

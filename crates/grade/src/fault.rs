@@ -79,6 +79,8 @@ impl std::fmt::Display for Fault {
 pub enum Stop {
     Fault(Fault),
     NeedsGpu(String),
+    /// The run would take the interpreter too long, and so would any longer one.
+    TooLong(String),
     Machine(String),
     /// A person must say what was handed in.
     Unclear(String),
@@ -100,7 +102,7 @@ impl std::fmt::Display for Stop {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Fault(fault) => f.write_str(format!("{fault}\n{}", fault.printed).trim_end()),
-            Self::NeedsGpu(reason) => write!(f, "needs a GPU: {reason}"),
+            Self::NeedsGpu(reason) | Self::TooLong(reason) => write!(f, "needs a GPU: {reason}"),
             Self::Machine(reason) => write!(f, "the grading machine failed: {reason}"),
             Self::Unclear(reason) => write!(f, "needs a look: {reason}"),
         }

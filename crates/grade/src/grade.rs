@@ -80,6 +80,9 @@ pub struct Grade {
     /// Its seconds and the reference sort's.
     pub(crate) times: Option<[f64; 2]>,
     pub(crate) diagnosis: Option<Diagnosis>,
+    /// What the PTX interpreter found in the visible tests.
+    #[serde(default)]
+    pub(crate) remarks: Vec<String>,
     /// compute-sanitizer's tools and their reports.
     pub(crate) reports: Vec<(String, String)>,
 }

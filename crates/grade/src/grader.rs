@@ -62,7 +62,7 @@ impl Grader {
         let strays = Some(&class.left_out).filter(|strays| !strays.is_empty());
         let strays = strays.map(|strays| format!("these files are in no submission, so none can include them (see `headers` in an assignment, and --one-student): {}", strays.join(", ")));
         let mut warnings = Vec::from_iter(strays);
-        let mut setup = Setup::new(&options, &mut warnings)?;
+        let mut setup = Setup::new(&options, true, &mut warnings)?;
         let private: Vec<&Path> = [&*class.path].into_iter().chain(any.path.as_deref()).collect();
         warnings.extend(setup.confinement_warnings(&private).map_err(Error::machine)?);
         let unfit = |reason: String| {
@@ -74,7 +74,8 @@ impl Grader {
             Error::Machine(format!("{reason}{hint}"))
         };
         let mut control = Control::build(&setup, assignment.as_ref());
-        if control.is_err() && setup.gpu.is_none() && setup.nvcc.take().is_some() {
+        if control.is_err() && setup.gpu().is_none() && setup.nvcc.is_some() {
+            setup = Setup::new(&options, false, &mut Vec::new())?;
             warnings.push(
                 "nvcc is left out, since it does not compile a sort that is known to be right"
                     .into(),
@@ -83,7 +84,7 @@ impl Grader {
         }
         let control = control.map_err(unfit)?;
         let lag = control.run(&setup).map_err(unfit)?;
-        if setup.gpu.is_some() && any.speed.is_some() {
+        if setup.gpu().is_some() && any.speed.is_some() {
             crate::speed::time_reference(&any).map_err(Error::machine)?;
         }
         let sanitizer = options.sanitize.then(|| Sanitizer::find(&setup, &control)).transpose();
@@ -100,6 +101,11 @@ impl Grader {
     /// What the instructor should know first: what is not confined, and what is not graded.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The GPU's name, or which form of the emulator it is.
+    pub fn device_name(&self) -> &str {
+        self.context.setup.device_name()
     }
 
     /// Grades the class. If there is a folder `out`, grades are kept there as they come, and a run
@@ -140,7 +146,7 @@ impl Grader {
             .map(|pair| pair.0)
             .collect();
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let fresh: Result<Vec<Grade>> = if self.context.setup.gpu.is_some() {
+        let fresh: Result<Vec<Grade>> = if self.context.setup.gpu().is_some() {
             left.chunks(BATCH_PER_CORE * cores)
                 .flat_map(|batch| on_threads(cores, batch, start))
                 .map(finish)
@@ -159,7 +165,7 @@ impl Grader {
             .setup
             .nvcc
             .iter()
-            .chain(&self.context.setup.host_compiler)
+            .chain(self.context.setup.engine.host_compiler())
             .map(|compiler| compiler.version())
             .collect();
         let machine = (

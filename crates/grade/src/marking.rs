@@ -58,6 +58,7 @@ impl<'a> Marking<'a> {
             speed: None,
             times: None,
             diagnosis: None,
+            remarks: Vec::new(),
             reports: Vec::new(),
         };
         Self { context, assignment, grade, machine_failed: false }
@@ -83,7 +84,7 @@ impl<'a> Marking<'a> {
         self.grade.speed =
             assignment.speed.as_ref().filter(|_| !context.is_partial()).map(|speed| match context
                 .setup
-                .gpu
+                .gpu()
             {
                 Some(_) => Mark {
                     score: Some(0.0),
@@ -127,20 +128,29 @@ impl<'a> Marking<'a> {
         }
         let mut too_large = None;
         for (index, test) in tests.iter().enumerate() {
-            let cases = test.cases(examiner.most_keys());
-            let Some(largest) = cases.last().map(|case| case.len) else {
+            let (mut run, mut failure) = (Vec::new(), None);
+            for case in test.cases(examiner.most_keys()) {
+                let input = Input::generate(assignment, case);
+                match examiner.confirm(&input) {
+                    Err(Miss { stop: Stop::TooLong(_), .. }) => break,
+                    outcome => {
+                        failure = outcome.err().map(|miss| (Some((&*test.name, case)), input, miss))
+                    }
+                }
+                run.push(case.len);
+                if failure.is_some() {
+                    break;
+                }
+            }
+            let Some(&largest) = run.last() else {
                 let reason = format!(
-                    "{} has only sizes above the emulator's {} keys",
+                    "{} has only sizes above the {} keys that the emulator runs of this sort",
                     self.grade.tests[index].name,
                     examiner.most_keys()
                 );
                 too_large = Some(Stop::NeedsGpu(reason));
                 continue;
             };
-            let failure = cases.iter().find_map(|&case| {
-                let input = Input::generate(assignment, case);
-                examiner.confirm(&input).err().map(|miss| (Some((&*test.name, case)), input, miss))
-            });
             let cut = if test.sizes.0.last() == Some(&largest) {
                 ""
             } else {
@@ -149,7 +159,7 @@ impl<'a> Marking<'a> {
             let note = if test.hidden {
                 "right".into()
             } else {
-                format!("right in {} runs of up to {largest} keys{cut}", cases.len())
+                format!("right in {} runs of up to {largest} keys{cut}", run.len())
             };
             self.record(index, &mut examiner, failure, note)?;
         }
@@ -177,6 +187,10 @@ impl<'a> Marking<'a> {
         note: String,
     ) -> Result<(), Stop> {
         let mark = &mut self.grade.tests[index];
+        // A finding names a thread or an address, which may carry a hidden input.
+        if !mark.is_hidden {
+            self.grade.remarks = examiner.remarks();
+        }
         let Some((origin, input, miss)) = failure else {
             (mark.score, mark.note) = (Some(mark.weight), note);
             return Ok(());

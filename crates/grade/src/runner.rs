@@ -2,13 +2,13 @@
 
 use crate::assignment::Limits;
 use crate::build::Built;
-use crate::child::wire::{Frame, LONGEST_ERROR, Load, Signal};
-use crate::child::{Job, Work};
+use crate::child::wire::{Frame, LONGEST_ERROR, LONGEST_REPORT, Load, Report, Signal};
+use crate::child::{Job, RunsOn, Work};
 use crate::clocks::Clocks;
 use crate::fault::{Fault, Kind, Stop};
 use crate::judge::Trial;
 use crate::sandbox::Process;
-use crate::setup::Setup;
+use crate::setup::{Engine, Setup};
 use gpusort_device::emulated_runtime::GAVE_UP;
 use gpusort_foreign::Entry;
 use std::ffi::OsString;
@@ -24,12 +24,19 @@ const START_SECONDS: f64 = 60.0;
 /// For a process that has closed its line to end.
 const EXIT_TIME: Duration = Duration::from_secs(5);
 
+/// The warp instructions that the interpreter allows for each second of an assignment's `run_seconds`.
+const INSTRUCTIONS_A_SECOND: f64 = 1e7;
+/// Its limit is that count. The clock only stops a child that lies about being alive, at this many times the seconds.
+const PATIENCE_WITH_THE_INTERPRETER: f64 = 40.0;
+
 pub struct Runner {
     process: Process,
     line: UnixStream,
     home: TempDir,
     limits: Limits,
-    is_emulated: bool,
+    runs_on: RunsOn,
+    /// The interpreter's, of the last run.
+    pub report: Report,
     last_look: Instant,
 }
 
@@ -59,8 +66,14 @@ impl Runner {
         let (home, (line, far_end)) = (setup.new_folder()?, UnixStream::pair()?);
         line.set_read_timeout(Some(Process::TICK))?;
         line.set_write_timeout(Some(Process::TICK))?;
-        let l2_bytes = setup.gpu.as_ref().map(|gpu| gpu.l2_bytes);
-        let mut work = Work::Run { library: built.library(), entry, l2_bytes };
+        let runs_on = match &setup.engine {
+            Engine::Gpu(gpu) => RunsOn::Gpu { l2_bytes: gpu.l2_bytes },
+            Engine::Interpreter(_) => RunsOn::Interpreter {
+                instructions: (limits.run_seconds * INSTRUCTIONS_A_SECOND) as u64,
+            },
+            Engine::Emulator(_) => RunsOn::Emulator,
+        };
+        let mut work = Work::Run { library: built.library(), entry, runs_on };
         let mut sandbox = setup.sandbox(home.path(), Some(built.library()), None);
         if let Some(tool) = tool.first() {
             sandbox.admit_tool(tool.as_ref())?;
@@ -69,16 +82,16 @@ impl Runner {
         let job = Job { work, sandbox: Some(sandbox) };
         let mut command = job.command(home.path(), tool)?;
         command.stdin(OwnedFd::from(far_end));
-        let (process, is_emulated) = (Process::start(command)?, setup.gpu.is_none());
+        let (process, report) = (Process::start(command)?, Report::default());
         let mut runner =
-            Self { process, line, home, limits, is_emulated, last_look: Instant::now() };
+            Self { process, line, home, limits, runs_on, report, last_look: Instant::now() };
         // Until now none of the student's code has run.
         runner
             .expect(Signal::Started, START_SECONDS)
             .map_err(|stop| Stop::Machine(stop.to_string()))?;
         runner.expect(
             Signal::Ready,
-            if is_emulated { limits.small_run_seconds } else { START_SECONDS },
+            if setup.gpu().is_none() { limits.small_run_seconds } else { START_SECONDS },
         )?;
         Ok(runner)
     }
@@ -88,6 +101,7 @@ impl Runner {
         let len = trial.expected.keys.len();
         let copy_seconds = 10.0 + len as f64 * 1e-6;
         self.process.take_printed();
+        self.report = Report::default();
         self.send(bytemuck::bytes_of::<Load>(&[len as u64, is_timed.into()]), copy_seconds)?;
         trial.arrays.iter().try_for_each(|array| self.send(array, copy_seconds))?;
         self.expect(Signal::Ready, copy_seconds)?;
@@ -118,19 +132,29 @@ impl Runner {
 
     /// Gives the signal's number. The emulator has `seconds` from its last sign of progress.
     fn expect(&mut self, wanted: Signal, seconds: f64) -> Result<u64, Stop> {
-        let whole = Allowance::of(self.limits.run_seconds.max(seconds));
+        let is_interpreted = matches!(self.runs_on, RunsOn::Interpreter { .. });
+        let is_emulated = is_interpreted || self.runs_on == RunsOn::Emulator;
+        let patience = if is_interpreted { PATIENCE_WITH_THE_INTERPRETER } else { 1.0 };
+        let whole = Allowance::of(patience * self.limits.run_seconds.max(seconds));
         loop {
             let mut frame = Frame::default();
             self.receive(bytemuck::bytes_of_mut(&mut frame), Allowance::of(seconds))?;
             let detail = match Signal::of(frame[0]) {
                 Some(signal) if signal == wanted => return Ok(frame[1]),
-                Some(Signal::Alive) if self.is_emulated && whole.is_spent() => {
+                Some(Signal::Alive) if is_emulated && whole.is_spent() => {
                     return Err(Stop::NeedsGpu(format!(
                         "one run takes the emulator more than {} s",
                         whole.1
                     )));
                 }
-                Some(Signal::Alive) if self.is_emulated => continue,
+                Some(Signal::Alive) if is_emulated => continue,
+                Some(Signal::Report) if is_interpreted && frame[1] <= LONGEST_REPORT => {
+                    let mut json = vec![0; frame[1] as usize];
+                    self.receive(&mut json, Allowance::of(seconds))?;
+                    self.report = serde_json::from_slice(&json).unwrap_or_default();
+                    let Some(stop) = self.report.stop.take() else { continue };
+                    return Err(self.interpreter_stopped(&stop));
+                }
                 Some(Signal::Failed) if frame[1] <= LONGEST_ERROR => {
                     let mut message = vec![0; frame[1] as usize];
                     self.receive(&mut message, Allowance::of(seconds))?;
@@ -140,6 +164,20 @@ impl Runner {
             };
             return Err(self.with_printed(Kind::Crashed.because(detail)).into());
         }
+    }
+
+    fn interpreter_stopped(&mut self, stop: &gpusort_ptx::Stop) -> Stop {
+        let kind = match stop {
+            gpusort_ptx::Stop::Unsupported(_) => return Stop::NeedsGpu(stop.to_string()),
+            gpusort_ptx::Stop::OverBudget(_) => return Stop::TooLong(stop.to_string()),
+            gpusort_ptx::Stop::Endless(_) => Kind::TimedOut,
+            gpusort_ptx::Stop::Fault(_) | gpusort_ptx::Stop::Refused(_) => Kind::Crashed,
+        };
+        let _ = self.process.wait(EXIT_TIME);
+        self.look()
+            .err()
+            .unwrap_or_else(|| self.with_printed(kind.because(stop.to_string())))
+            .into()
     }
 
     fn send(&mut self, bytes: &[u8], seconds: f64) -> Result<(), Stop> {
@@ -198,7 +236,7 @@ impl Runner {
         };
         let fault = self.with_printed(Kind::Crashed.because(""));
         let detail = match (status.and_then(|status| status.code()), status.and_then(|status| status.signal())) {
-            (Some(GAVE_UP), _) if self.is_emulated => {
+            (Some(GAVE_UP), _) if self.runs_on == RunsOn::Emulator => {
                 return Stop::NeedsGpu(format!("the emulator stopped: {}", fault.printed.lines().last().unwrap_or("")));
             }
             (_, Some(libc::SIGKILL)) => return Stop::Machine("the system killed the process, perhaps for lack of memory".into()),

@@ -24,7 +24,7 @@ pub struct Sanitizer(PathBuf);
 impl Sanitizer {
     /// It is installed beside nvcc, and must find nothing in the control.
     pub fn find(setup: &Setup, control: &Control) -> Result<Self, String> {
-        setup.gpu.as_ref().ok_or("it needs a GPU")?;
+        setup.gpu().ok_or("it needs a GPU")?;
         let path = std::env::var_os("PATH").unwrap_or_default();
         let beside = setup.nvcc.iter().filter_map(|nvcc| Some(nvcc.command().parent()?.to_owned()));
         let mut commands = beside

@@ -4,8 +4,8 @@ use crate::child::{Job, Work};
 use crate::sandbox::{Access, Sandbox, system_folders};
 use crate::{Error, Result};
 use gpusort_device::toolchain::Compiler;
-use gpusort_device::{Device, Properties};
-use gpusort_foreign::Nvcc;
+use gpusort_device::{Device, Emulation, Properties};
+use gpusort_foreign::{Nvcc, stand_in};
 use std::io;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
@@ -39,20 +39,34 @@ pub struct Options {
     pub keys: Option<String>,
 }
 
+/// What runs the kernels.
+pub(crate) enum Engine {
+    Gpu(Properties),
+    /// The PTX interpreter, with the bytes of its stand-in for CUDA's runtime.
+    Interpreter(Vec<u8>),
+    /// The C++ emulator, with the host's compiler.
+    Emulator(Compiler),
+}
+
 pub(crate) struct Setup {
-    /// None for the emulator.
-    pub gpu: Option<Properties>,
+    pub engine: Engine,
     pub nvcc: Option<Compiler>,
-    /// For the emulator.
-    pub host_compiler: Option<Compiler>,
     /// None if unconfined.
     readable: Option<Vec<PathBuf>>,
     work: TempDir,
 }
 
+impl Engine {
+    pub fn host_compiler(&self) -> Option<&Compiler> {
+        if let Self::Emulator(compiler) = self { Some(compiler) } else { None }
+    }
+}
+
 impl Setup {
-    pub fn new(options: &Options, warnings: &mut Vec<String>) -> Result<Self> {
-        let nvcc = Nvcc::default().compiler().cloned().map_err(|error| error.to_string());
+    /// Without `may_use_nvcc` it is as if that were not installed.
+    pub fn new(options: &Options, may_use_nvcc: bool, warnings: &mut Vec<String>) -> Result<Self> {
+        let toolkit = Nvcc::default();
+        let nvcc = toolkit.compiler().cloned().map_err(|error| error.to_string());
         let find_gpu = || {
             let properties =
                 Device::gpu(0).map_err(|error| error.to_string())?.properties().clone();
@@ -68,24 +82,39 @@ impl Setup {
                 })
                 .ok(),
         };
-        let host_compiler =
-            gpu.is_none().then(Compiler::for_host).transpose().map_err(Error::machine)?;
-        let nvcc = nvcc.ok();
+        let nvcc = nvcc.ok().filter(|_| may_use_nvcc);
+        let interprets = gpu.is_none() && nvcc.is_some() && Emulation::prefers_ptx();
+        let engine = match (gpu, interprets.then(|| stand_in::build(&toolkit).ok()).flatten()) {
+            (Some(gpu), _) => Engine::Gpu(gpu),
+            (None, Some(runtime)) => Engine::Interpreter(runtime),
+            (None, None) => Engine::Emulator(Compiler::for_host().map_err(Error::machine)?),
+        };
         // nvcc runs the gcc on the path.
         let commands: Vec<&Path> = nvcc
             .iter()
-            .chain(&host_compiler)
+            .chain(engine.host_compiler())
             .map(Compiler::command)
             .chain(["gcc".as_ref()])
             .collect();
         let readable = (!options.unconfined).then(|| system_folders(&commands));
         let work = TempDir::with_prefix("gpusort-grade-").map_err(Error::machine)?;
-        Ok(Self { gpu, nvcc, host_compiler, readable, work })
+        Ok(Self { engine, nvcc, readable, work })
     }
 
-    /// The GPU's name, or `the emulator`.
+    pub fn gpu(&self) -> Option<&Properties> {
+        if let Engine::Gpu(gpu) = &self.engine { Some(gpu) } else { None }
+    }
+
+    pub fn is_interpreted(&self) -> bool {
+        matches!(self.engine, Engine::Interpreter(_))
+    }
+
     pub fn device_name(&self) -> &str {
-        self.gpu.as_ref().map_or("the emulator", |gpu| &gpu.name)
+        match &self.engine {
+            Engine::Gpu(gpu) => &gpu.name,
+            Engine::Interpreter(_) => "the emulator (PTX)",
+            Engine::Emulator(_) => "the emulator (C++)",
+        }
     }
 
     pub fn new_folder(&self) -> io::Result<TempDir> {
@@ -99,7 +128,9 @@ impl Setup {
         library: Option<PathBuf>,
         compiler_bytes: Option<u64>,
     ) -> Sandbox {
-        let uses_gpu = library.is_some() && self.gpu.is_some();
+        let uses_gpu = library.is_some() && self.gpu().is_some();
+        let runtime = library.as_ref().map(|library| library.with_file_name(stand_in::FILE));
+        let library = library.into_iter().chain(runtime.filter(|_| self.is_interpreted()));
         let access = |readable: &Vec<PathBuf>| Access {
             readable: readable.iter().cloned().chain(library).collect(),
             home: home.into(),

@@ -3,7 +3,7 @@
 use crate::conformance::Depth;
 use crate::worker::{Reply, Request, Target, Worker};
 use crate::{Error, Result, Status};
-use gpusort_core::{Info, Place};
+use gpusort_core::{Family, Info, Place};
 use std::sync::Mutex;
 use std::sync::mpsc::channel;
 
@@ -51,6 +51,13 @@ pub struct Verdict {
     pub reason: Option<String>,
 }
 
+/// A device that a worker has opened.
+struct Opened {
+    target: Target,
+    name: String,
+    runs_peers: bool,
+}
+
 impl Check {
     /// The whole suite for these sorts.
     pub fn new(algorithms: Vec<Info>) -> Self {
@@ -65,14 +72,14 @@ impl Check {
         mut report: impl FnMut(&Verdict),
     ) -> Result<Vec<Verdict>> {
         let devices = self.devices(warn)?;
-        let host = [(Target::Host, "CPU".to_owned())];
+        let host = [Opened { target: Target::Host, name: "CPU".into(), runs_peers: false }];
         let jobs = self.algorithms.iter().flat_map(|sort| {
             let devices = match sort.place {
                 Place::Host => &host[..],
                 Place::Kernels => &devices[..],
                 _ => &devices[..1],
             };
-            devices.iter().map(move |(target, name)| (sort, *target, name))
+            devices.iter().map(move |device| (sort, device))
         });
         let (jobs, (sender, verdicts)) = (Mutex::new(jobs), channel());
         std::thread::scope(|scope| {
@@ -80,10 +87,10 @@ impl Check {
                 let (jobs, sender) = (&jobs, sender.clone());
                 scope.spawn(move || {
                     let mut worker = Worker::default();
-                    while let Some((sort, target, device)) =
+                    while let Some((sort, device)) =
                         jobs.lock().ok().and_then(|mut jobs| jobs.next())
                     {
-                        let _ = sender.send(self.verdict(&mut worker, sort, target, device));
+                        let _ = sender.send(self.verdict(&mut worker, sort, device));
                     }
                 });
             }
@@ -92,7 +99,7 @@ impl Check {
         })
     }
 
-    fn devices(&self, warn: impl FnOnce(&str)) -> Result<Vec<(Target, String)>> {
+    fn devices(&self, warn: impl FnOnce(&str)) -> Result<Vec<Opened>> {
         if self.device != CheckDevice::Gpu
             && self.algorithms.iter().all(|sort| sort.place == Place::Host)
         {
@@ -100,31 +107,33 @@ impl Check {
         }
         let mut worker = Worker::default();
         let mut open = |target| match worker.ask(&Request::Open(target)).map_err(Error::Worker)? {
-            Reply::Opened { gpu, .. } => Ok(gpu.map(|gpu| gpu.name).unwrap_or_default()),
+            Reply::Opened { name, runs_peers, .. } => Ok(Opened { target, name, runs_peers }),
             Reply::Unavailable(reason) => Err(Error::Invalid(reason)),
             other => Err(Error::Worker(format!("replied {other:?}"))),
         };
         if self.device != CheckDevice::Emulator {
             match open(Target::Gpu) {
-                Ok(name) => return Ok(vec![(Target::Gpu, name)]),
+                Ok(gpu) => return Ok(vec![gpu]),
                 Err(error) if self.device == CheckDevice::Auto => {
                     warn(&format!("checking kernels on the emulator: {error}"))
                 }
                 Err(error) => return Err(error),
             }
         }
-        open(Target::EmulatedH100)?;
-        Ok(vec![
-            (Target::EmulatedH100, "emulated H100".into()),
-            (Target::EmulatedT4, "emulated T4".into()),
-        ])
+        Ok(vec![open(Target::EmulatedH100)?, open(Target::EmulatedT4)?])
     }
 
-    fn verdict(&self, worker: &mut Worker, sort: &Info, target: Target, device: &str) -> Verdict {
+    fn verdict(&self, worker: &mut Worker, sort: &Info, device: &Opened) -> Verdict {
+        let target = device.target;
         // The small GPU differs only in its tiles, which the quick suite reaches too.
         let depth = if target == Target::EmulatedT4 { Depth::Quick } else { self.depth };
-        let (status, cases, reason) = if sort.place == Place::Gpu && target != Target::Gpu {
-            (Status::Skipped, 0, Some("it runs only on a real GPU".into()))
+        let is_peer = sort.family == Family::Peer;
+        let (status, cases, reason) = if sort.place == Place::Gpu
+            && target != Target::Gpu
+            && !(is_peer && device.runs_peers)
+        {
+            let other_way = if is_peer { ", or as PTX, which needs NVRTC and nvcc" } else { "" };
+            (Status::Skipped, 0, Some(format!("it runs only on a real GPU{other_way}")))
         } else {
             match worker.ask(&Request::Check { sort: sort.name.clone(), target, depth }) {
                 Ok(Reply::Checked { status, cases, reason }) => (status, cases, reason),
@@ -135,6 +144,6 @@ impl Check {
         if status.is_fault() {
             worker.retire();
         }
-        Verdict { algorithm: sort.name.clone(), device: device.into(), status, cases, reason }
+        Verdict { algorithm: sort.name.clone(), device: device.name.clone(), status, cases, reason }
     }
 }

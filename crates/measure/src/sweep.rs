@@ -215,7 +215,7 @@ impl Sweep {
             _ => worker.ask(&Request::Open(Target::Gpu)).map_err(Error::Worker)?,
         };
         let (gpu, mut versions, no_gpu) = match opened {
-            Reply::Opened { gpu, free_bytes, versions } => {
+            Reply::Opened { gpu, free_bytes, versions, .. } => {
                 self.check_memory("the GPU", COPIES_ON_DEVICE, free_bytes as u64)?;
                 (gpu, versions, None)
             }

@@ -71,17 +71,6 @@ impl Library {
 }
 
 impl Function {
-    pub fn check_sizes(
-        &self,
-        given: impl Iterator<Item = usize>,
-    ) -> std::result::Result<(), String> {
-        let (given, wanted) = (given.collect::<Vec<_>>(), &self.parameter_sizes);
-        if given == *wanted {
-            return Ok(());
-        }
-        Err(format!("its parameters have {wanted:?} bytes, and the arguments {given:?}"))
-    }
-
     /// This OS thread's copy of the program's `__shared__` variables.
     pub(super) fn static_shared(&self) -> *mut [u8] {
         // SAFETY: it takes nothing and only reads a variable.

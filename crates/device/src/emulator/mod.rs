@@ -31,21 +31,39 @@ use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+/// So few multiprocessors that short inputs already send a grid-stride loop round several times.
+const FEW: u32 = 2;
+
 /// Which GPU's limits to emulate, and the seed of its scheduling.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Emulation {
     name: &'static str,
     architecture: u32,
     shared_kib: usize,
-    seed: u64,
+    multiprocessors: u32,
+    pub(crate) seed: u64,
 }
 
 impl Emulation {
     /// The smallest supported GPU: compute capability 7.5 and 64 KiB of shared memory.
-    pub const T4: Self = Self { name: "emulated T4", architecture: 75, shared_kib: 64, seed: 0 };
+    pub const T4: Self = Self {
+        name: "emulated T4",
+        architecture: 75,
+        shared_kib: 64,
+        multiprocessors: FEW,
+        seed: 0,
+    };
     /// Compute capability 9.0 and 227 KiB of shared memory.
-    pub const H100: Self =
-        Self { name: "emulated H100", architecture: 90, shared_kib: 227, seed: 0 };
+    pub const H100: Self = Self {
+        name: "emulated H100",
+        architecture: 90,
+        shared_kib: 227,
+        multiprocessors: FEW,
+        seed: 0,
+    };
+    /// The same with all of its multiprocessors, so that grids have the sizes that they have on the real one.
+    #[doc(hidden)]
+    pub const WHOLE_H100: Self = Self { multiprocessors: 132, ..Self::H100 };
 
     /// The same GPU with another schedule.
     #[must_use]
@@ -58,11 +76,22 @@ impl Emulation {
         Properties {
             name: self.name.into(),
             architecture: self.architecture,
-            // Few, so that short inputs already send a grid-stride loop round several times.
-            multiprocessors: 2,
+            multiprocessors: self.multiprocessors,
             shared_bytes: self.shared_kib << 10,
             ..Properties::default()
         }
+    }
+
+    /// The same, with the language that the emulator runs in its name.
+    pub(crate) fn properties_as(self, language: &str) -> Properties {
+        Properties { name: format!("{} ({language})", self.name), ..self.properties() }
+    }
+
+    /// True unless `GPUSORT_EMULATOR` is `c++`.
+    #[doc(hidden)]
+    pub fn prefers_ptx() -> bool {
+        std::env::var_os("GPUSORT_EMULATOR")
+            .is_none_or(|choice| !choice.eq_ignore_ascii_case("c++"))
     }
 }
 

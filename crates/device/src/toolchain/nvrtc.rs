@@ -1,4 +1,4 @@
-//! NVRTC, NVIDIA's compiler in a library: from a [`Program`] to a cubin.
+//! NVRTC, NVIDIA's compiler in a library: from a [`Program`] to a cubin, or to PTX.
 
 use super::{Fingerprint, toolkit_roots};
 use crate::{Error, Program, Result, lock};
@@ -30,6 +30,7 @@ pub struct Nvrtc {
     destroy: unsafe extern "C" fn(*mut Handle) -> c_int,
     log: (GetSize, GetBytes),
     cubin: (GetSize, GetBytes),
+    ptx: (GetSize, GetBytes),
     _libraries: Vec<Library>,
 }
 
@@ -93,6 +94,7 @@ impl Nvrtc {
                     *library.get("nvrtcGetCUBINSize").ok()?,
                     *library.get("nvrtcGetCUBIN").ok()?,
                 ),
+                ptx: (*library.get("nvrtcGetPTXSize").ok()?, *library.get("nvrtcGetPTX").ok()?),
                 _libraries: [library].into_iter().chain(builtins).collect(),
             })
         }
@@ -105,23 +107,44 @@ impl Nvrtc {
 
     /// Machine code for compute capability `architecture / 10`, from the disk cache if it is there.
     pub fn compile(&self, program: &Program, architecture: u32) -> Result<Vec<u8>> {
+        self.cached(program, &[format!("-arch=sm_{architecture}")], self.cubin, "cubin")
+    }
+
+    /// The PTX from which that machine code is made, with the source line of each instruction.
+    pub fn compile_to_ptx(&self, program: &Program, architecture: u32) -> Result<String> {
+        let target = [format!("-arch=compute_{architecture}"), "-lineinfo".into()];
+        let text = self.cached(program, &target, self.ptx, "ptx")?;
+        Ok(String::from_utf8_lossy(&text).trim_end_matches('\0').into())
+    }
+
+    fn cached(
+        &self,
+        program: &Program,
+        target: &[String],
+        product: (GetSize, GetBytes),
+        extension: &str,
+    ) -> Result<Vec<u8>> {
         // Without the second, NVRTC takes generic lambdas for host code.
-        let fixed =
-            ["-std=c++17".into(), "-default-device".into(), format!("-arch=sm_{architecture}")];
-        let options: Vec<String> = fixed.into_iter().chain(program.options()).collect();
+        let fixed = ["-std=c++17", "-default-device"].map(String::from);
+        let options = [&fixed, target, &Vec::from_iter(program.options())].concat();
         let entry = Fingerprint::default()
             .add(format!("{:?}", self.version))
             .add_source(program.text()?, &options)
-            .entry("cubin");
-        if let Some(cubin) = entry.read() {
-            return Ok(cubin);
+            .entry(extension);
+        if let Some(output) = entry.read() {
+            return Ok(output);
         }
-        let cubin = self.run(program, &options)?;
-        entry.write(&cubin);
-        Ok(cubin)
+        let output = self.run(program, &options, product)?;
+        entry.write(&output);
+        Ok(output)
     }
 
-    fn run(&self, program: &Program, options: &[String]) -> Result<Vec<u8>> {
+    fn run(
+        &self,
+        program: &Program,
+        options: &[String],
+        product: (GetSize, GetBytes),
+    ) -> Result<Vec<u8>> {
         let failure = |log: &str| Error::Compile {
             file: program.name().into(),
             log: log.trim_end_matches(['\0', '\n']).into(),
@@ -151,7 +174,7 @@ impl Nvrtc {
                 return Err(failure("NVRTC could not start"));
             }
             let status = (self.compile)(handle, options.count(), options.pointers.as_ptr());
-            let (get_size, get_bytes) = if status == 0 { self.cubin } else { self.log };
+            let (get_size, get_bytes) = if status == 0 { product } else { self.log };
             let mut size = 0;
             get_size(handle, &mut size);
             let mut output = vec![0; size];

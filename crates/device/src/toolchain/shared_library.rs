@@ -93,6 +93,20 @@ impl Compiler {
         }
     }
 
+    /// The same library's bytes, for another process to load.
+    pub fn build(&self, name: &str, text: &str, options: &[String]) -> Result<Vec<u8>> {
+        let entry = self.fingerprint.clone().add_source(text, options).entry("so");
+        if let Some(bytes) = entry.read() {
+            return Ok(bytes);
+        }
+        let folder =
+            tempfile::tempdir().map_err(|error| Error::io("make a folder to compile in", error))?;
+        let bytes = std::fs::read(self.compile(folder.path(), name, text, options)?)
+            .map_err(|error| Error::io(format!("read the compiled {name}"), error))?;
+        entry.write(&bytes);
+        Ok(bytes)
+    }
+
     fn compile(
         &self,
         folder: &Path,

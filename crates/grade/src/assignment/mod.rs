@@ -80,7 +80,8 @@ pub(crate) struct Limits {
     pub small_run_seconds: f64,
     pub memory_mib: u32,
     pub output_kib: u32,
-    pub emulator_keys: u32,
+    /// None for as many as suit the emulator at hand.
+    pub emulator_keys: Option<u32>,
 }
 
 impl Default for Limits {
@@ -91,7 +92,7 @@ impl Default for Limits {
             small_run_seconds: 3.0,
             memory_mib: 4096,
             output_kib: 1024,
-            emulator_keys: 5000,
+            emulator_keys: None,
         }
     }
 }

@@ -7,8 +7,8 @@ use crate::Assignment;
 use crate::child::{Job, Work};
 use crate::fault::{Fault, Kind, Stop};
 use crate::sandbox::Process;
-use crate::setup::Setup;
-use gpusort_foreign::Nvcc;
+use crate::setup::{Engine, Setup};
+use gpusort_foreign::{Nvcc, stand_in};
 use std::ffi::OsString;
 use std::time::Instant;
 use tempfile::TempDir;
@@ -17,8 +17,7 @@ pub const LIBRARY: &str = "submission.so";
 const SHOWN_LINES: usize = 40;
 
 /// Device code may look at memory through any type, and its signed arithmetic wraps.
-const EMULATOR_OPTIONS: [&str; 10] = [
-    "-std=c++17",
+const EMULATOR_OPTIONS: [&str; 9] = [
     "-O1",
     "-shared",
     "-fPIC",
@@ -40,23 +39,45 @@ pub enum Target {
     Gpu(u32),
     /// Only one file's device code, for nvcc's verdict. It takes about half the time.
     Check(u32),
+    Interpreter,
     Emulator,
 }
 
-/// Gives the folder that holds [`LIBRARY`].
+/// Gives the folder that holds [`LIBRARY`]. What is not C++17 may be C++20.
 pub fn compile(
     setup: &Setup,
     target: Target,
     assignment: &Assignment,
     sources: &Sources,
 ) -> Result<TempDir, Stop> {
+    let attempt = |standard| compile_as(setup, target, standard, assignment, sources);
+    attempt("-std=c++17").or_else(|stop| match &stop {
+        // A fault has a detail only if the compiler was stopped.
+        Stop::Fault(fault) if fault.detail.is_empty() => attempt("-std=c++20").map_err(|second| {
+            let links = |stop: &Stop| stop.to_string().contains("undefined reference");
+            if links(&second) { second } else { stop.clone() }
+        }),
+        _ => Err(stop),
+    })
+}
+
+fn compile_as(
+    setup: &Setup,
+    target: Target,
+    standard: &str,
+    assignment: &Assignment,
+    sources: &Sources,
+) -> Result<TempDir, Stop> {
     let folder = setup.new_folder()?;
     let units = lay_out(folder.path(), target == Target::Emulator, assignment, sources)?;
+    if let Engine::Interpreter(runtime) = &setup.engine {
+        std::fs::write(folder.path().join(stand_in::FILE), runtime)?;
+    }
     let limits = &assignment.limits;
     let sandbox =
         setup.sandbox(folder.path(), None, Some(u64::from(limits.memory_mib).max(2048) << 20));
     let job = Job {
-        work: Work::Compile(command(setup, target, sources, units)?),
+        work: Work::Compile(command(setup, target, standard, sources, units)?),
         sandbox: Some(sandbox),
     };
     let (mut process, start) = (Process::start(job.command(folder.path(), &[])?)?, Instant::now());
@@ -95,17 +116,22 @@ pub fn compile(
 fn command(
     setup: &Setup,
     target: Target,
+    standard: &str,
     sources: &Sources,
     units: Vec<String>,
 ) -> Result<Vec<OsString>, Stop> {
     let (compiler, mut options) = match target {
-        Target::Emulator => (&setup.host_compiler, EMULATOR_OPTIONS.map(String::from).into()),
-        Target::Gpu(architecture) => (&setup.nvcc, Nvcc::library_options(architecture)),
-        Target::Check(architecture) => (
-            &setup.nvcc,
-            vec!["-std=c++17".into(), "-cubin".into(), format!("-arch=sm_{architecture}")],
-        ),
+        Target::Emulator => {
+            (setup.engine.host_compiler(), EMULATOR_OPTIONS.map(String::from).into())
+        }
+        Target::Gpu(architecture) => (setup.nvcc.as_ref(), Nvcc::library_options(architecture)),
+        Target::Interpreter => (setup.nvcc.as_ref(), stand_in::library_options(true)),
+        Target::Check(architecture) => {
+            (setup.nvcc.as_ref(), vec!["-cubin".into(), format!("-arch=sm_{architecture}")])
+        }
     };
+    options.retain(|option| !option.starts_with("-std="));
+    options.push(standard.into());
     if target == Target::Emulator {
         options.push(SECTIONS.into());
     } else {
@@ -124,7 +150,8 @@ fn command(
         LINKER_OPTIONS.into_iter().flat_map(|option| ["-Xlinker", option]).map(String::from),
     );
     options.extend(["-Iinclude", "-I.", "-o", LIBRARY].map(String::from).into_iter().chain(units));
-    let compiler = compiler.as_ref().ok_or(Stop::Machine("there is no compiler".into()))?;
+    options.extend((target == Target::Interpreter).then(|| stand_in::FILE.into()));
+    let compiler = compiler.ok_or(Stop::Machine("there is no compiler".into()))?;
     let start =
         [compiler.command().into()].into_iter().chain(compiler.path_options().iter().cloned());
     Ok(start.chain(options.into_iter().map(Into::into)).collect())

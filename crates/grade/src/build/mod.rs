@@ -11,14 +11,12 @@ pub use emulator_limits::Doubts;
 pub use sources::{Sources, guess_entry};
 
 use crate::fault::{Fault, Stop};
-use crate::setup::Setup;
+use crate::setup::{Engine, Setup};
 use crate::{Assignment, Submission};
 use compile::Target;
+use gpusort_foreign::stand_in::ARCHITECTURE;
 use std::path::PathBuf;
 use tempfile::TempDir;
-
-/// It has nearly every feature, and CUDA 11.8 knows it.
-const ARCHITECTURE_WITHOUT_A_GPU: u32 = 90;
 
 /// A library, which lasts as long as this does.
 pub struct Built {
@@ -51,7 +49,7 @@ pub fn build(
             (stop, _) => stop,
         }
     })?;
-    let doubts = if setup.gpu.is_some() { Doubts::default() } else { Doubts::of(&sources) };
+    let doubts = setup.engine.host_compiler().map(|_| Doubts::of(&sources)).unwrap_or_default();
     let built = Built { folder, doubts };
     banned::in_library(&std::fs::read(built.library())?, &sources, assignment)?;
     Ok(built)
@@ -63,16 +61,24 @@ fn compile_for_device(
     sources: &Sources,
 ) -> Result<TempDir, Stop> {
     let compile = |target| compile::compile(setup, target, assignment, sources);
-    if let Some(gpu) = &setup.gpu {
-        return compile(Target::Gpu(gpu.architecture));
+    match &setup.engine {
+        Engine::Gpu(gpu) => return compile(Target::Gpu(gpu.architecture)),
+        Engine::Interpreter(_) => {
+            let built = compile(Target::Interpreter);
+            let Err(Stop::Fault(fault)) = &built else { return built };
+            let Some(function) = missing_from_runtime(&fault.printed) else { return built };
+            compile(Target::Gpu(ARCHITECTURE))?;
+            return Err(Stop::NeedsGpu(format!("the emulator's runtime lacks {function}")));
+        }
+        Engine::Emulator(_) => {}
     }
     // nvcc needs no GPU, and has the last word on what compiles.
     let ask_nvcc = |target| setup.nvcc.as_ref().map(|_| compile(target)).transpose();
-    let whole = Target::Gpu(ARCHITECTURE_WITHOUT_A_GPU);
+    let whole = Target::Gpu(ARCHITECTURE);
     let fault = match compile(Target::Emulator) {
         Ok(folder) => {
             ask_nvcc(if sources.compiled.len() == 1 {
-                Target::Check(ARCHITECTURE_WITHOUT_A_GPU)
+                Target::Check(ARCHITECTURE)
             } else {
                 whole
             })?;
@@ -92,4 +98,11 @@ fn compile_for_device(
     let lack = emulator_limits::explaining(&fault.printed, sources)
         .or(accepted.map(|_| "nvcc compiles it, and the emulator cannot".into()));
     Err(lack.map_or(fault.into(), Stop::NeedsGpu))
+}
+
+/// A function of CUDA's that the linker did not find.
+fn missing_from_runtime(log: &str) -> Option<&str> {
+    let mut names =
+        log.split("undefined reference to `").skip(1).filter_map(|rest| rest.split('\'').next());
+    names.find(|name| name.trim_start_matches('_').starts_with("cuda"))
 }

@@ -27,10 +27,21 @@ pub enum Work {
     /// confine itself; this ends them, and their successors are confined.
     Afresh(Box<Work>),
     /// Runs a submission's library for the parent, which is at the other end of standard input.
-    /// `l2_bytes` is none on the emulator.
-    Run { library: PathBuf, entry: Entry, l2_bytes: Option<usize> },
+    Run { library: PathBuf, entry: Entry, runs_on: RunsOn },
     /// Prints the seconds that an assignment's reference sort takes.
     TimeReference { assignment: String },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RunsOn {
+    Gpu {
+        l2_bytes: usize,
+    },
+    /// A run may take this many warp instructions.
+    Interpreter {
+        instructions: u64,
+    },
+    Emulator,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

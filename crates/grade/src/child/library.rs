@@ -1,7 +1,8 @@
 //! Calling a submission's library on the arrays that the parent sends.
 
-use super::job::Outcome;
-use super::wire::{Frame, LONGEST_ERROR, Load, Signal};
+use super::interpreted::{Interpreted, most_launches};
+use super::job::{Outcome, RunsOn};
+use super::wire::{LONGEST_ERROR, Load, Signal, send};
 use crate::judge::{GUARD_BYTES, array_bytes, array_names};
 use gpusort_device::emulated_runtime::{SERVICES, Services, progress};
 use gpusort_foreign::Entry;
@@ -11,15 +12,10 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 const HEARTBEAT: Duration = Duration::from_millis(100);
-
-/// No sort launches more kernels than this; a loop that does is taken for endless.
-fn most_launches(len: u64) -> u64 {
-    20_000 + 100 * len
-}
 
 type Message = *const c_char;
 
@@ -34,14 +30,8 @@ struct Library {
     last_error: unsafe extern "C" fn() -> Message,
 }
 
-/// Held while sending. It has the count of launches at which the running call stops being alive.
-static TURN: Mutex<u64> = Mutex::new(0);
-
-fn send(mut line: &UnixStream, signal: Signal, number: u64, attached: &[&[u8]]) -> io::Result<()> {
-    let _turn = TURN.lock();
-    line.write_all(bytemuck::bytes_of::<Frame>(&[signal as u64, number]))?;
-    attached.iter().try_for_each(|bytes| line.write_all(bytes))
-}
+/// The C++ emulator's count of launches at which the running call stops being alive.
+static LAST_LAUNCH: AtomicU64 = AtomicU64::new(0);
 
 fn check(message: Message) -> Outcome<()> {
     // SAFETY: it is null or a static C string.
@@ -49,13 +39,19 @@ fn check(message: Message) -> Outcome<()> {
     text.map_or(Ok(()), |text| Err(text.to_string_lossy().into()))
 }
 
-pub fn serve(path: &Path, entry: Entry, l2_bytes: Option<usize>) -> Outcome<()> {
+pub fn serve(path: &Path, entry: Entry, runs_on: RunsOn) -> Outcome<()> {
     // A submission that reads standard input must find it empty.
     let line = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let nothing = std::fs::File::open("/dev/null")?;
     // SAFETY: both descriptors are open.
     unsafe { libc::dup2(nothing.as_raw_fd(), libc::STDIN_FILENO) };
-    if l2_bytes.is_none() {
+    let interpreted = match runs_on {
+        RunsOn::Interpreter { instructions } => {
+            Some(Interpreted::attach(path, line.try_clone()?, instructions)?)
+        }
+        _ => None,
+    };
+    if !matches!(runs_on, RunsOn::Gpu { .. }) {
         let line = line.try_clone()?;
         std::thread::Builder::new().spawn(move || beat(&line))?;
     }
@@ -63,12 +59,12 @@ pub fn serve(path: &Path, entry: Entry, l2_bytes: Option<usize>) -> Outcome<()> 
     let served = || -> Outcome<()> {
         // SAFETY: none: this is the student's code, and whatever it does stays in this process.
         unsafe {
-            let library = Library::open(path, l2_bytes.is_none())?;
+            let library = Library::open(path, runs_on == RunsOn::Emulator)?;
             check((library.wait)())?;
             send(&line, Signal::Ready, 0, &[])?;
             let mut load = Load::default();
             while (&line).read_exact(bytemuck::bytes_of_mut(&mut load)).is_ok() {
-                library.run(&line, entry, load[0] as usize, l2_bytes.filter(|_| load[1] != 0))?;
+                library.run(&line, entry, load, runs_on, interpreted)?;
             }
         }
         Ok(())
@@ -81,12 +77,12 @@ pub fn serve(path: &Path, entry: Entry, l2_bytes: Option<usize>) -> Outcome<()> 
 }
 
 fn beat(line: &UnixStream) -> io::Result<()> {
-    let mut last_blocks = 0;
+    let mut earlier = (0, 0);
     loop {
         std::thread::sleep(HEARTBEAT);
         let (launches, blocks) = progress();
-        let is_endless = launches > *TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        if std::mem::replace(&mut last_blocks, blocks) != blocks && !is_endless {
+        let now = (blocks, gpusort_ptx::progress());
+        if std::mem::replace(&mut earlier, now) != now && launches <= LAST_LAUNCH.load(Relaxed) {
             send(line, Signal::Alive, 0, &[])?;
         }
     }
@@ -116,7 +112,7 @@ impl Library {
         }
     }
 
-    /// One run. If `l2_bytes` is given, that cache is overwritten first.
+    /// One run. Before one that is timed, the GPU's cache is overwritten.
     ///
     /// # Safety
     /// It runs the submission.
@@ -124,17 +120,18 @@ impl Library {
         &self,
         mut line: &UnixStream,
         entry: Entry,
-        len: usize,
-        l2_bytes: Option<usize>,
+        load: Load,
+        runs_on: RunsOn,
+        interpreted: Option<&Interpreted>,
     ) -> Outcome<()> {
+        let (len, is_measured) = (load[0] as usize, load[1] != 0);
         let bytes = array_bytes(entry, len);
         // As words, so that host arrays are aligned.
         let mut arrays = vec![vec![0u64; bytes.div_ceil(8)]; array_names(entry).len()];
         let mut arrays: Vec<&mut [u8]> =
             arrays.iter_mut().map(|words| &mut bytemuck::cast_slice_mut(words)[..bytes]).collect();
         arrays.iter_mut().try_for_each(|array| line.read_exact(array))?;
-        *TURN.lock().unwrap_or_else(PoisonError::into_inner) =
-            progress().0 + most_launches(len as u64);
+        LAST_LAUNCH.store(progress().0 + most_launches(len as u64), Relaxed);
 
         // SAFETY: each pointer is used with the size that it was allocated with.
         unsafe {
@@ -148,7 +145,8 @@ impl Library {
                     .and_then(|to| check((self.copy)(to, array.as_ptr(), bytes)).map(|()| to))
             });
             let on_device = on_device.collect::<Outcome<Vec<_>>>()?;
-            if let Some(filler_bytes) = l2_bytes.map(|bytes| L2_OVERWRITES * bytes) {
+            if let (RunsOn::Gpu { l2_bytes }, true) = (runs_on, is_measured) {
+                let filler_bytes = L2_OVERWRITES * l2_bytes;
                 let filler = allocate(filler_bytes)?;
                 check((self.clear)(filler, filler_bytes)).and(check((self.free)(filler)))?;
             }
@@ -157,6 +155,7 @@ impl Library {
             let pointers: Vec<*mut u8> =
                 starts.iter().map(|start| start.wrapping_add(GUARD_BYTES)).collect();
             check((self.wait)())?;
+            interpreted.inspect(|machine| machine.start_run(len as u64, &on_device, is_measured));
             send(line, Signal::Ready, 0, &[])?;
 
             line.read_exact(&mut [0])?;
@@ -171,6 +170,7 @@ impl Library {
             if let Err(error) = check((self.last_error)()) {
                 writeln!(io::stderr(), "CUDA's last error: {error}")?;
             }
+            interpreted.map(|machine| machine.report(None)).transpose()?;
             send(line, Signal::Done, time.as_nanos() as u64, &[])?;
             for (array, &from) in arrays.iter_mut().zip(&on_device) {
                 check((self.copy)(array.as_mut_ptr(), from, bytes))

@@ -1,11 +1,12 @@
 //! The child process: it confines itself, and then compiles or runs one thing.
 
+mod interpreted;
 mod job;
 mod library;
 mod reference;
 pub mod wire;
 
-pub use job::{Job, Work};
+pub use job::{Job, RunsOn, Work};
 
 use crate::sandbox::Sandbox;
 use gpusort_core::GpuSort;
@@ -42,8 +43,8 @@ fn work(sorts: &[Box<dyn GpuSort>]) -> Outcome<String> {
             let job = serde_json::to_string(&Job { work: *work, sandbox: None })?;
             Err(Command::new(std::env::current_exe()?).env(JOB_VARIABLE, job).exec().into())
         }
-        Work::Run { library, entry, l2_bytes } => {
-            library::serve(&library, entry, l2_bytes).map(|()| String::new())
+        Work::Run { library, entry, runs_on } => {
+            library::serve(&library, entry, runs_on).map(|()| String::new())
         }
         Work::TimeReference { assignment } => {
             Ok(reference::time(&crate::Assignment::parse(&assignment)?, sorts)?.to_string())

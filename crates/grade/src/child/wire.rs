@@ -2,15 +2,34 @@
 //!
 //! The child sends `Started`, and `Ready` once the library is loaded. Then for each run the parent
 //! sends a [`Load`] and the arrays; the child `Ready`; the parent one byte; and the child `Done`,
-//! then `Ready` and the arrays. The submission can write here too, so the parent trusts none of it.
+//! then `Ready` and the arrays. The interpreter sends a `Report` before `Done`, or in its place.
+//! The submission can write here too, so the parent trusts none of it.
 
-/// The number of keys, and whether the run is timed.
+use gpusort_ptx::{Finding, KernelCounts};
+use serde::{Deserialize, Serialize};
+use std::io::{self, Write};
+use std::os::unix::net::UnixStream;
+use std::sync::Mutex;
+
+/// The number of keys, and whether the run is measured: timed on a GPU, or counted on the interpreter.
 pub type Load = [u64; 2];
 
 /// A [`Signal`], and a number.
 pub type Frame = [u64; 2];
 
 pub const LONGEST_ERROR: u64 = 1000;
+pub const LONGEST_REPORT: u64 = 16 << 20;
+
+/// What the interpreter saw in one run.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    /// Why it did not finish.
+    pub stop: Option<gpusort_ptx::Stop>,
+    pub findings: Vec<Finding>,
+    /// The first launch that a GPU would have refused.
+    pub refusal: Option<String>,
+    pub counts: Vec<KernelCounts>,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Signal {
@@ -22,12 +41,27 @@ pub enum Signal {
     Done,
     /// With the length of CUDA's message, which follows.
     Failed,
+    /// With the length of a [`Report`] in JSON, which follows.
+    Report,
 }
 
 impl Signal {
     pub fn of(word: u64) -> Option<Self> {
-        [Self::Started, Self::Ready, Self::Alive, Self::Done, Self::Failed]
+        [Self::Started, Self::Ready, Self::Alive, Self::Done, Self::Failed, Self::Report]
             .into_iter()
             .find(|&signal| signal as u64 == word)
     }
+}
+
+/// Sends a frame, and what is attached to it, from any thread of the child.
+pub fn send(
+    mut line: &UnixStream,
+    signal: Signal,
+    number: u64,
+    attached: &[&[u8]],
+) -> io::Result<()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
+    line.write_all(bytemuck::bytes_of::<Frame>(&[signal as u64, number]))?;
+    attached.iter().try_for_each(|bytes| line.write_all(bytes))
 }

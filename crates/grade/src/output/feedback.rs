@@ -3,9 +3,8 @@
 use super::score::number;
 use crate::Grade;
 use crate::diagnosis::Diagnosis;
-use crate::fault::Fault;
 use crate::grade::Mark;
-use gpusort_page::{Page, Table};
+use gpusort_page::{Block, Page, Table};
 
 /// The verdict in one sentence.
 pub fn verdict(grade: &Grade) -> String {
@@ -40,6 +39,12 @@ pub fn page(grade: &Grade) -> Page<'static> {
     if let Some(diagnosis) = &grade.diagnosis {
         add_diagnosis(&mut page, diagnosis, &grade.command);
     }
+    if !grade.remarks.is_empty() {
+        page.heading("What the emulator noticed");
+        page.paragraph("These cost no marks in themselves, but each can give a wrong result on some GPU, on some day.");
+        page.blocks
+            .push(Block::List(grade.remarks.iter().map(|remark| sentence(remark) + ".").collect()));
+    }
     for (tool, report) in &grade.reports {
         page.heading(format!("From {tool}, which costs no marks"));
         page.code(report);
@@ -47,8 +52,8 @@ pub fn page(grade: &Grade) -> Page<'static> {
     page
 }
 
-fn sentence(fault: &Fault) -> String {
-    let text = fault.to_string();
+fn sentence(clause: &impl ToString) -> String {
+    let text = clause.to_string();
     text[..1].to_uppercase() + &text[1..]
 }
 

@@ -110,8 +110,8 @@ impl<'a> Child<'a> {
                 Device::gpu(own.map_err(|error| error.to_string())?)
             }
             Target::Host => Ok(Device::host()),
-            Target::EmulatedH100 => Device::emulator(Emulation::H100),
-            Target::EmulatedT4 => Device::emulator(Emulation::T4),
+            Target::EmulatedH100 => Device::best_emulator(Emulation::H100),
+            Target::EmulatedT4 => Device::best_emulator(Emulation::T4),
         };
         Ok(self.devices.entry(target).or_insert(opened.map_err(|error| error.to_string())?).clone())
     }
@@ -119,14 +119,28 @@ impl<'a> Child<'a> {
 
 /// A GPU without NVRTC can run none of our kernels, so it counts as unavailable.
 fn describe(device: &Device) -> gpusort_device::Result<Reply> {
+    let name = device.properties().name.clone();
     if device.kind() != DeviceKind::Gpu {
-        return Ok(Reply::Opened { gpu: None, free_bytes: 0, versions: BTreeMap::new() });
+        let runs_peers = device.interpreter().is_some();
+        return Ok(Reply::Opened {
+            name,
+            runs_peers,
+            gpu: None,
+            free_bytes: 0,
+            versions: BTreeMap::new(),
+        });
     }
     let driver = device.properties().driver_version;
     let versions = [("cuda-driver", driver), ("nvrtc", Nvrtc::find(Some(driver.0))?.version())];
     let versions =
         versions.map(|(name, (major, minor))| (name.into(), format!("{major}.{minor}"))).into();
-    Ok(Reply::Opened { gpu: Some(Gpu::of(device)), free_bytes: device.free_bytes()?, versions })
+    Ok(Reply::Opened {
+        name,
+        runs_peers: true,
+        gpu: Some(Gpu::of(device)),
+        free_bytes: device.free_bytes()?,
+        versions,
+    })
 }
 
 /// An error is met again, and reported, when the sort is run.

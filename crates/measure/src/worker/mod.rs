@@ -62,6 +62,9 @@ pub(crate) enum Reply {
         seconds: f64,
     },
     Opened {
+        name: String,
+        /// Whether it is a GPU, or an emulator that runs what nvcc builds.
+        runs_peers: bool,
         gpu: Option<Gpu>,
         free_bytes: usize,
         versions: BTreeMap<String, String>,

@@ -1,0 +1,395 @@
+//! Loads, stores, atomics and copies, each checked and counted.
+
+use super::memory::Region;
+use super::races::{Mark, Order, Rival};
+use super::turn::Turn;
+use crate::code::{Access, LANES, Lanes, Row, Scalar, Step, ZERO, each};
+use crate::types::{Space, Type};
+use crate::{Finding, Flaw, Result, Stop};
+
+/// One instruction's use of memory.
+struct Use<'a> {
+    access: &'a Access,
+    addresses: Row,
+    /// `read`, `wrote` or `updated`.
+    verb: &'static str,
+}
+
+/// The first lane that showed each flaw.
+#[derive(Default)]
+struct Flaws {
+    out_of_bounds: Option<usize>,
+    uninitialised: Option<usize>,
+    race: Option<(usize, Rival)>,
+}
+
+fn word<const BYTES: usize>(bytes: &[u8; BYTES]) -> u64 {
+    let mut word = [0; 8];
+    word[..BYTES].copy_from_slice(bytes);
+    u64::from_le_bytes(word)
+}
+
+/// Lets `update` see a word, and stores what it gives. Says whether that changed the word.
+#[inline]
+fn exchange<const BYTES: usize>(
+    bytes: &mut [u8; BYTES],
+    update: impl FnOnce(u64) -> Option<u64>,
+) -> bool {
+    let old = word(bytes);
+    if let Some(new) = update(old) {
+        bytes.copy_from_slice(&new.to_le_bytes()[..BYTES]);
+    }
+    word(bytes) != old
+}
+
+impl Turn<'_, '_> {
+    pub fn load(&mut self, step: &Step, access: &Access) -> Result<()> {
+        let (of, first) = (access.element, self.first_lane());
+        if access.len == 1 && step.from[0] == ZERO && Space::of(access.offset) == Space::Parameter {
+            // Every kernel starts with a few of these.
+            let argument =
+                self.grid.launch.arguments.get((access.offset - Space::PARAMETERS) as usize..);
+            if let Some(bytes) = argument.and_then(|rest| rest.get(..of.bytes() as usize)) {
+                let value = bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+                self.write(step.to[0], &[of.extend(value); LANES]);
+                return Ok(());
+            }
+        }
+        let mut used = self.begin(step, access, "read")?;
+        // If all read one address, the first and the last lane stand for the rest.
+        let (lanes, last) = (self.path.lanes, self.path.lanes.ilog2() as usize);
+        let is_broadcast = Space::of(used.addresses[first]) != Space::Local
+            && used.addresses[first] == used.addresses[last]
+            && each(lanes).all(|lane| used.addresses[lane] == used.addresses[first]);
+        for &to in &step.to[..access.len] {
+            let mut values = [0; LANES];
+            self.visit(
+                &mut used,
+                if is_broadcast { 1 << first | 1 << last } else { lanes },
+                |lane, old| {
+                    values[lane] = of.extend(old);
+                    None
+                },
+            )?;
+            self.write(to, &if is_broadcast { [values[first]; LANES] } else { values });
+        }
+        Ok(())
+    }
+
+    pub fn store(&mut self, step: &Step, access: &Access) -> Result<()> {
+        let mut used = self.begin(step, access, "wrote")?;
+        for &from in &step.from[1..=access.len] {
+            let values = *self.row(from);
+            self.visit(&mut used, self.path.lanes, |lane, _| Some(values[lane]))?;
+        }
+        Ok(())
+    }
+
+    pub fn atomic(&mut self, step: &Step, access: &Access, combine: &Scalar) -> Result<()> {
+        let mut used = self.begin(step, access, "updated")?;
+        let (a, b, mut olds) = (*self.row(step.from[1]), *self.row(step.from[2]), [0; LANES]);
+        self.visit(&mut used, self.path.lanes, |lane, old| {
+            olds[lane] = old;
+            Some(combine([old, a[lane], b[lane], 0]))
+        })?;
+        self.write(step.to[0], &olds);
+        Ok(())
+    }
+
+    /// Each lane copies its own range, a word at a time.
+    pub fn copy(&mut self, step: &Step, spaces: [Space; 2], is_bulk: bool) -> Result<()> {
+        let [to, from, bytes, read] = [0, 1, 2, 3].map(|operand| *self.row(step.from[operand]));
+        let [bytes, read] = [bytes, read].map(|row| row.map(|bytes| Type::U32.extend(bytes)));
+        let [target, source] = spaces.map(|space| Access {
+            space,
+            offset: 0,
+            element: Type::U32,
+            len: 1,
+            is_strong: false,
+        });
+        let used = |access, row: Row, verb| {
+            let mask = Access::address_mask(access);
+            Use { access, addresses: row.map(|address| address & mask), verb }
+        };
+        let (mut writes, mut reads) = (used(&target, to, "wrote"), used(&source, from, "read"));
+        let (lanes, size) =
+            (self.path.lanes, if is_bulk { 16 } else { bytes[self.first_lane()].max(4) });
+        self.check_alignment(&writes, size)?;
+        self.check_alignment(&reads, size)?;
+        if let Some(tally) = self.tally().filter(|_| !is_bulk) {
+            tally.add_global(&reads.addresses, lanes, size);
+        }
+        for done in (0..).step_by(4) {
+            let beyond = |row: &Row| {
+                each(lanes).filter(|&lane| row[lane] > done).fold(0, |set, lane| set | 1 << lane)
+            };
+            if beyond(&bytes) == 0 {
+                break;
+            }
+            let mut words = [0; LANES];
+            self.visit(&mut reads, beyond(&read), |lane, old| {
+                words[lane] = old & crate::types::low_bits(8 * (read[lane] - done));
+                None
+            })?;
+            self.visit(&mut writes, beyond(&bytes), |lane, _| Some(words[lane]))?;
+        }
+        Ok(())
+    }
+
+    /// Finds the addresses, checks their alignment and counts the request.
+    #[inline]
+    fn begin<'c>(
+        &mut self,
+        step: &Step,
+        access: &'c Access,
+        verb: &'static str,
+    ) -> Result<Use<'c>> {
+        let (mask, bytes) =
+            (access.address_mask(), u64::from(access.element.bytes()) * access.len as u64);
+        let addresses = self.row(step.from[0]).map(|base| base.wrapping_add(access.offset) & mask);
+        let (used, lanes) = (Use { access, addresses, verb }, self.path.lanes);
+        self.check_alignment(&used, bytes)?;
+        if access.is_strong && verb != "wrote" {
+            self.block.acquisition = self.grid.tick();
+            self.path.polls[0] =
+                self.path.polls[0].rotate_left(7) ^ addresses[self.first_lane()] | 1;
+        }
+        if let Some(tally) = self.tally().filter(|_| access.space != Space::Constant) {
+            let within = |space| {
+                each(lanes)
+                    .filter(|&lane| Space::of(addresses[lane]) == space)
+                    .fold(0u32, |set, lane| set | 1 << lane)
+            };
+            let (global, shared) = (within(Space::Global), within(Space::Shared));
+            if verb == "updated" {
+                tally.global_atomics += u64::from(global.count_ones());
+                tally.shared_atomics += u64::from(shared.count_ones());
+                return Ok(used);
+            }
+            if global != 0 {
+                tally.add_global(&addresses, global, bytes);
+            }
+            if shared != 0 {
+                tally.add_shared(&addresses, shared, bytes, verb == "read");
+            }
+        }
+        Ok(used)
+    }
+
+    #[inline]
+    fn check_alignment(&self, used: &Use, bytes: u64) -> Result<()> {
+        if used.addresses.iter().fold(0, |all, address| all | address) & (bytes - 1) == 0 {
+            return Ok(());
+        }
+        let Some(lane) =
+            each(self.path.lanes).find(|&lane| used.addresses[lane] & (bytes - 1) != 0)
+        else {
+            return Ok(());
+        };
+        let deed =
+            format!("{} {bytes} bytes at an address that is no multiple of {bytes}", used.verb);
+        Err(self.fault(Flaw::Misaligned, lane, deed))
+    }
+
+    /// Lets `update` see and replace the element at each lane's address. The addresses then move on to the next.
+    #[inline]
+    fn visit(
+        &mut self,
+        used: &mut Use,
+        lanes: Lanes,
+        update: impl FnMut(usize, u64) -> Option<u64>,
+    ) -> Result<()> {
+        let bytes = used.access.element.bytes();
+        let flaws = match bytes {
+            1 => self.visit_words::<1>(used, lanes, update),
+            2 => self.visit_words::<2>(used, lanes, update),
+            4 => self.visit_words::<4>(used, lanes, update),
+            _ => self.visit_words::<8>(used, lanes, update),
+        }?;
+        if flaws.out_of_bounds.or(flaws.uninitialised).is_some() || flaws.race.is_some() {
+            self.report(used, &flaws);
+        }
+        used.addresses.iter_mut().for_each(|address| *address = address.wrapping_add(bytes.into()));
+        Ok(())
+    }
+
+    fn visit_words<const BYTES: usize>(
+        &mut self,
+        used: &Use,
+        mut lanes: Lanes,
+        mut update: impl FnMut(usize, u64) -> Option<u64>,
+    ) -> Result<Flaws> {
+        let (mut flaws, Use { access, addresses, verb }) = (Flaws::default(), used);
+        let (reads, writes) = (*verb != "wrote", *verb != "read");
+        // Each round takes the first lane that is left, and all others whose address is in the same region.
+        while let Some(first) = each(lanes).next() {
+            let space =
+                Some(Space::of(addresses[first])).filter(|&space| access.space.includes(space));
+            let (machine, offset) =
+                (&mut *self.grid.machine, (addresses[first] % Space::WINDOW) as usize);
+            let time = machine.clock;
+            let (region, start) = match space {
+                Some(Space::Global) => (
+                    machine.memory.locate(addresses[first], 1).map(|found| found.0),
+                    self.grid.start,
+                ),
+                Some(Space::Shared) => (Some(&mut self.block.shared), self.block.start),
+                Some(Space::Local) => {
+                    let stack = self
+                        .stack(first)
+                        .get_mut(offset..)
+                        .and_then(<[u8]>::first_chunk_mut::<BYTES>);
+                    let Some(bytes) = stack else { return Err(self.illegal(used, first)) };
+                    exchange(bytes, |old| update(first, old));
+                    lanes &= lanes - 1;
+                    continue;
+                }
+                Some(Space::Parameter) if !writes => {
+                    let argument = self
+                        .grid
+                        .launch
+                        .arguments
+                        .get(offset..)
+                        .and_then(<[u8]>::first_chunk::<BYTES>);
+                    update(first, argument.map_or(0, word));
+                    lanes &= lanes - 1;
+                    continue;
+                }
+                _ => (None, 0),
+            };
+            let Some(Region { start: base, bytes, states, history }) = region else {
+                return Err(self.illegal(used, first));
+            };
+            let (warp, acquisition, fences) =
+                (&*self.warp, self.block.acquisition, &self.grid.fences);
+            let order = Order {
+                start,
+                barrier: warp.barrier,
+                collectives: &warp.collectives,
+                acquisition,
+                fences,
+            };
+            for lane in each(lanes) {
+                let offset = addresses[lane].wrapping_sub(*base) as usize;
+                let Some(bytes) =
+                    bytes.get_mut(offset..).and_then(<[u8]>::first_chunk_mut::<BYTES>)
+                else {
+                    continue;
+                };
+                lanes &= !(1 << lane);
+                let is_changed = exchange(bytes, |old| update(lane, old));
+                self.grid.changes += u64::from(is_changed);
+                let used_bytes = if BYTES >= 4 { 0xF } else { ((1 << BYTES) - 1) << (offset % 4) };
+                let mark = Mark::new(
+                    time,
+                    warp.first_thread + lane as u32,
+                    self.path.at as u32,
+                    access.is_strong,
+                    used_bytes,
+                );
+                for index in (offset / 4..).take(BYTES.div_ceil(4)) {
+                    let (state, wanted) = (
+                        &mut states[index],
+                        used_bytes * if reads { 0x11 } else { Region::ALLOCATED },
+                    );
+                    if *state & wanted != wanted {
+                        let is_outside = *state & used_bytes != used_bytes;
+                        if is_outside {
+                            &mut flaws.out_of_bounds
+                        } else {
+                            &mut flaws.uninitialised
+                        }
+                        .get_or_insert(lane);
+                    }
+                    *state |= if writes { used_bytes * Region::WRITTEN } else { 0 };
+                    // A store of what is there already harms nobody, so many threads may set one flag.
+                    let rival = match (is_changed, reads) {
+                        (true, _) => order.write(history.word(index), mark),
+                        (false, true) => order.read(history.word(index), mark),
+                        (false, false) => None,
+                    };
+                    if let Some(rival) = rival {
+                        flaws.race.get_or_insert((lane, rival));
+                    }
+                }
+            }
+            if lanes >> first & 1 == 1 {
+                return Err(self.illegal(used, first));
+            }
+        }
+        Ok(flaws)
+    }
+
+    /// A lane's own stack.
+    pub fn stack(&mut self, lane: usize) -> &mut [u8] {
+        let stacks = &mut self.warp.storage.stacks;
+        let bytes = stacks.len() / LANES;
+        &mut stacks[lane * bytes..][..bytes]
+    }
+
+    /// What a lane did at an address that is outside everything.
+    fn stray(&self, used: &Use, lane: usize) -> String {
+        let (address, access) = (used.addresses[lane], used.access);
+        let place =
+            match if access.space == Space::Generic { Space::of(address) } else { access.space } {
+                Space::Shared => {
+                    let offset = address.wrapping_sub(Space::FIRST_SHARED) as i32;
+                    let bytes = self.code.static_shared_bytes + self.grid.launch.shared_bytes;
+                    format!("at byte {offset} of the block's {bytes} bytes of shared memory")
+                }
+                Space::Local | Space::Parameter => "outside its local variables".into(),
+                _ => self.grid.machine.memory.describe(address),
+            };
+        format!("{} {place}", used.verb)
+    }
+
+    #[cold]
+    fn illegal(&self, used: &Use, lane: usize) -> Stop {
+        self.fault(Flaw::IllegalAddress, lane, self.stray(used, lane))
+    }
+
+    #[cold]
+    fn report(&mut self, used: &Use, flaws: &Flaws) {
+        let (at, first_thread, verb) = (self.path.at, self.warp.first_thread, used.verb);
+        let memory = |lane: usize| {
+            if Space::of(used.addresses[lane]) == Space::Shared { "shared" } else { "global" }
+        };
+        if let Some(lane) = flaws.out_of_bounds.filter(|_| self.grid.is_news(Flaw::OutOfBounds, at))
+        {
+            let deed = self.stray(used, lane);
+            self.grid.report(self.grid.finding(
+                Flaw::OutOfBounds,
+                at,
+                first_thread + lane as u32,
+                deed,
+            ));
+        }
+        if let Some(lane) =
+            flaws.uninitialised.filter(|_| self.grid.is_news(Flaw::Uninitialised, at))
+        {
+            let deed = format!("{verb} {} memory that nothing had written", memory(lane));
+            self.grid.report(self.grid.finding(
+                Flaw::Uninitialised,
+                at,
+                first_thread + lane as u32,
+                deed,
+            ));
+        }
+        if let Some((lane, (rival, has_written))) =
+            flaws.race.filter(|_| self.grid.is_news(Flaw::Race, at))
+        {
+            let is_racy = &mut self.grid.notes.is_racy;
+            is_racy.resize(self.code.steps.len(), false);
+            (is_racy[at], is_racy[rival.step()]) = (true, true);
+            let (other, line) =
+                (self.grid.name_thread(rival.thread), self.code.steps[rival.step()].line.clone());
+            let did = if has_written { "wrote" } else { "read" };
+            let deed = format!(
+                "{verb} {} memory that {other} {did} at {line}, and nothing orders the two",
+                memory(lane)
+            );
+            let finding = self.grid.finding(Flaw::Race, at, first_thread + lane as u32, deed);
+            self.grid.report(Finding { other_line: Some(line), ..finding });
+        }
+    }
+}

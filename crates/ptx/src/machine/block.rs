@@ -1,0 +1,59 @@
+//! A block of threads, with its shared memory.
+
+use super::barrier::Gathering;
+use super::grid::{Grid, coordinates};
+use super::memory::Region;
+use super::races::{BLOCK_STRIDE, Time};
+use super::volume;
+use super::warp::Warp;
+use crate::code::LANES;
+use crate::types::Space;
+
+/// A GPU hands out shared memory in units of this, so an access just past the end is no fault.
+const UNIT_BYTES: usize = 128;
+const RESERVED_BYTES: usize = (Space::FIRST_SHARED - Space::SHARED) as usize;
+
+#[derive(Default)]
+pub struct Block {
+    pub number: u64,
+    pub index: [u64; 3],
+    pub warps: Vec<Warp>,
+    pub live_threads: u32,
+    pub shared: Region,
+    pub barriers: [Gathering; 16],
+    pub start: Time,
+    /// The time of its last strong read.
+    pub acquisition: Time,
+}
+
+impl Grid<'_> {
+    /// The bytes before a block's dynamic shared memory, from its first static variable.
+    pub fn dynamic_shared_offset(&self) -> usize {
+        self.code.static_shared_bytes.next_multiple_of(self.code.dynamic_shared_align.max(16))
+    }
+
+    pub fn start_block(&mut self, number: u64) -> Block {
+        let Block { mut warps, mut shared, .. } =
+            self.machine.spares.blocks.pop().unwrap_or_default();
+        let (static_bytes, offset) = (self.code.static_shared_bytes, self.dynamic_shared_offset());
+        shared.start = Space::SHARED;
+        shared.reset(
+            RESERVED_BYTES + (offset + self.launch.shared_bytes).next_multiple_of(UNIT_BYTES),
+        );
+        shared.allocate(RESERVED_BYTES, static_bytes);
+        shared.allocate(RESERVED_BYTES + offset, self.launch.shared_bytes);
+
+        let threads = volume(self.launch.block) as u32;
+        warps.resize_with((threads as usize).div_ceil(LANES), Warp::default);
+        for (warp, first) in warps.iter_mut().zip((0..threads).step_by(LANES)) {
+            let lanes = u32::MAX >> (LANES as u32).saturating_sub(threads - first);
+            warp.restart(
+                (number as u32).wrapping_mul(BLOCK_STRIDE) + first,
+                lanes,
+                &self.code.entry,
+            );
+        }
+        let (index, start) = (coordinates(number, self.launch.grid), self.tick());
+        Block { number, index, warps, live_threads: threads, shared, start, ..Block::default() }
+    }
+}

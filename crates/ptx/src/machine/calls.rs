@@ -1,0 +1,186 @@
+//! Calls of device functions, and of those that the driver provides.
+
+use super::grid::Child;
+use super::turn::{Flow, Turn};
+use super::warp::{Caller, Frame, Path};
+use super::{Launch, Visibility, printf};
+use crate::code::{Action, Builtin, Call, LANES, Slot, Step, each};
+use crate::types::Space;
+use crate::{Flaw, Result, Stop};
+use std::ops::ControlFlow::Break;
+
+/// What a call takes of the stack beyond its frame, so that every endless recursion overflows it.
+const CALL_BYTES: usize = 32;
+/// A GPU keeps no more of one launch's output.
+const MOST_PRINTED: usize = 8 << 20;
+/// The most that a kernel's arguments take, when another kernel launches it.
+const ARGUMENT_BYTES: usize = 4096;
+/// The handle `cudaStreamTailLaunch`.
+const TAIL_STREAM: u64 = 3;
+
+impl Turn<'_, '_> {
+    pub fn call(&mut self, step: &Step, call: &Call) -> Result<()> {
+        let (addresses, first) = (*self.row(step.from[0]), self.first_lane());
+        // Lanes that call another function come to this step again.
+        let others = each(self.path.lanes).filter(|&lane| addresses[lane] != addresses[first]);
+        let others = others.fold(0, |set, lane| set | 1 << lane);
+        if others != 0 {
+            self.warp.paths.push(Path { lanes: others, ..self.path.clone() });
+            self.path.lanes &= !others;
+        }
+        let Some(callee) = self.code.functions.get(&addresses[first]) else {
+            return Err(self.fault(
+                Flaw::IllegalAddress,
+                first,
+                "called a pointer that is no device function's".into(),
+            ));
+        };
+        let caller = self.path.frame;
+        let frame = Frame {
+            first_row: caller.first_row + caller.rows,
+            rows: callee.registers,
+            first_byte: caller.first_byte + caller.bytes + CALL_BYTES,
+            bytes: callee.frame_bytes,
+        };
+        if frame.first_byte + frame.bytes > self.stack(first).len() {
+            return Err(self.fault(Flaw::IllegalAddress, first, "overflowed its stack".into()));
+        }
+        let rows = &mut self.warp.storage.rows;
+        rows.resize(rows.len().max(frame.first_row + frame.rows), [0; LANES]);
+        self.pass((caller, &call.arguments), (frame, &callee.slots.arguments));
+        self.path.callers.push(Caller {
+            at: self.path.at,
+            frame: caller,
+            callee: addresses[first],
+        });
+        (self.path.at, self.path.frame) = (callee.start as usize, frame);
+        Ok(())
+    }
+
+    pub fn leave_function(&mut self) -> Flow {
+        if let Some(caller) = self.path.callers.pop()
+            && let Action::Call(call) = &self.code.steps[caller.at].action
+        {
+            let callee = &self.code.functions[&caller.callee];
+            self.pass((self.path.frame, &callee.slots.results), (caller.frame, &call.results));
+            (self.path.at, self.path.frame) = (caller.at + 1, caller.frame);
+        }
+        Break(())
+    }
+
+    /// Copies slots of one frame into those of another.
+    fn pass(&mut self, from: (Frame, &[Slot]), to: (Frame, &[Slot])) {
+        for lane in each(self.path.lanes) {
+            for (source, target) in from.1.iter().zip(to.1) {
+                let start = from.0.first_byte + source.start;
+                let bytes = start..start + source.len().min(target.len());
+                self.stack(lane).copy_within(bytes, to.0.first_byte + target.start);
+            }
+        }
+    }
+
+    /// Up to `most` bytes at an address, as far as they exist.
+    pub fn bytes_at(&mut self, lane: usize, address: u64, most: usize) -> Vec<u8> {
+        let offset = (address % Space::WINDOW) as usize;
+        let bytes = match Space::of(address) {
+            Space::Local => self.stack(lane).get(offset..),
+            Space::Shared => self.block.shared.bytes.get(offset..),
+            Space::Parameter => self.grid.launch.arguments.get(offset..),
+            _ => self
+                .grid
+                .machine
+                .memory
+                .locate(address, 1)
+                .map(|(region, offset)| &region.bytes[offset..]),
+        };
+        bytes.map_or(Vec::new(), |bytes| bytes[..most.min(bytes.len())].into())
+    }
+
+    fn text_at(&mut self, lane: usize, address: u64) -> Vec<u8> {
+        let mut text = self.bytes_at(lane, address, printf::LONGEST);
+        text.truncate(text.iter().position(|&byte| byte == 0).unwrap_or(text.len()));
+        text
+    }
+
+    pub fn builtin(&mut self, builtin: Builtin, call: &Call) -> Result<()> {
+        for lane in each(self.path.lanes) {
+            let start = self.path.frame.first_byte;
+            let frame = &self.stack(lane)[start..];
+            let widen = |slot: &Slot| {
+                frame[slot.clone()]
+                    .iter()
+                    .take(16)
+                    .rfold(0, |wide, &byte| wide << 8 | u128::from(byte))
+            };
+            let arguments = std::array::from_fn(|place| call.arguments.get(place).map_or(0, widen));
+            let result = self.serve(builtin, lane, arguments)?.to_le_bytes();
+            if let Some(slot) = call.results.first() {
+                let len = slot.len().min(result.len());
+                self.stack(lane)[start + slot.start..][..len].copy_from_slice(&result[..len]);
+            }
+        }
+        Ok(())
+    }
+
+    fn serve(&mut self, builtin: Builtin, lane: usize, arguments: [u128; 4]) -> Result<u64> {
+        let [first, second, ..] = arguments.map(|argument| argument as u64);
+        match builtin {
+            Builtin::Print if self.grid.machine.printed.len() < MOST_PRINTED => {
+                let (format, values) =
+                    (self.text_at(lane, first), self.bytes_at(lane, second, 32 * 8));
+                let text = printf::format(&format, &values, |address| self.text_at(lane, address));
+                self.grid.machine.printed.extend(text);
+            }
+            Builtin::FailAssertion => {
+                let condition = String::from_utf8_lossy(&self.text_at(lane, first)).into_owned();
+                return Err(self.fault(
+                    Flaw::Trap,
+                    lane,
+                    format!("failed the assertion `{condition}`"),
+                ));
+            }
+            Builtin::Allocate => return self.grid.machine.allocate(first, Visibility::Device),
+            Builtin::AllocateInto => {
+                let address = self.grid.machine.allocate(second, Visibility::Device)?.to_le_bytes();
+                let offset = (first % Space::WINDOW) as usize;
+                let place = match Space::of(first) {
+                    Space::Local => self.stack(lane).get_mut(offset..offset + 8),
+                    Space::Shared => self.block.shared.bytes.get_mut(offset..offset + 8),
+                    _ => self.grid.machine.write(first, 8),
+                };
+                place
+                    .ok_or(Stop::Unsupported("cudaMalloc into no variable".into()))?
+                    .copy_from_slice(&address);
+            }
+            Builtin::Free => drop(self.grid.machine.free(first)),
+            Builtin::PrepareLaunch => {
+                let [grid, block] =
+                    [1, 2].map(|place| [0, 32, 64].map(|shift| (arguments[place] >> shift) as u32));
+                let launch = Launch {
+                    grid,
+                    block,
+                    shared_bytes: arguments[3] as u32 as usize,
+                    ..Launch::default()
+                };
+                let (function, is_tail) = (first.wrapping_sub(Space::FUNCTIONS) as usize, false);
+                let buffer =
+                    self.grid.machine.allocate(ARGUMENT_BYTES as u64, Visibility::Device)?;
+                self.grid.prepared.insert(buffer, Child { function, launch, is_tail });
+                return Ok(buffer);
+            }
+            Builtin::Launch => {
+                if let Some(mut child) = self.grid.prepared.remove(&first) {
+                    child.launch.arguments = self.bytes_at(lane, first, ARGUMENT_BYTES);
+                    self.grid.machine.free(first);
+                    self.grid.children.push(Child { is_tail: second == TAIL_STREAM, ..child });
+                }
+                if self.grid.children.len() as u64 > self.grid.machine.limits.launches.min(1 << 18)
+                {
+                    return Err(Stop::Unsupported("one kernel launches too many others".into()));
+                }
+            }
+            Builtin::Print | Builtin::Succeed => {}
+        }
+        Ok(0)
+    }
+}
