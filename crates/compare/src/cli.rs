@@ -39,6 +39,9 @@ pub enum Command {
     Profile(ProfileArgs),
     /// Draw a few keys going through an algorithm
     Explain(ExplainArgs),
+    /// Count what kernels do, with no GPU, and show the lines that waste most
+    #[cfg(target_os = "linux")]
+    Inspect(crate::inspect::InspectArgs),
     /// Grade CUDA sort submissions, on a GPU or without one
     #[cfg(target_os = "linux")]
     Grade(crate::grade::GradeArgs),

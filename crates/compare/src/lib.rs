@@ -9,6 +9,8 @@ mod doctor;
 mod explain;
 #[cfg(target_os = "linux")]
 mod grade;
+#[cfg(target_os = "linux")]
+mod inspect;
 mod list;
 mod names;
 mod output;
@@ -98,6 +100,8 @@ fn run(cli: Cli, own: Vec<Box<dyn GpuSort>>) -> Result<Outcome> {
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments, &sorts),
         Some(Command::Explain(arguments)) => explain::run(&arguments, &sorts),
+        #[cfg(target_os = "linux")]
+        Some(Command::Inspect(arguments)) => inspect::run(&arguments, &sorts),
         #[cfg(target_os = "linux")]
         Some(Command::Grade(arguments)) => grade::run(&arguments, &known),
         #[cfg(target_os = "linux")]

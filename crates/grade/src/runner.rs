@@ -25,7 +25,7 @@ const START_SECONDS: f64 = 60.0;
 const EXIT_TIME: Duration = Duration::from_secs(5);
 
 /// The warp instructions that the interpreter allows for each second of an assignment's `run_seconds`.
-const INSTRUCTIONS_A_SECOND: f64 = 1e7;
+pub const INSTRUCTIONS_A_SECOND: f64 = 1e7;
 /// Its limit is that count. The clock only stops a child that lies about being alive, at this many times the seconds.
 const PATIENCE_WITH_THE_INTERPRETER: f64 = 40.0;
 

@@ -85,6 +85,11 @@ fn units(addresses: &Row, lanes: Lanes, unit_bytes: u64) -> Vec<u64> {
 }
 
 impl Tally {
+    /// The bytes of the sectors that global loads and stores touched.
+    pub fn global_bytes(&self) -> u64 {
+        self.global_sectors.saturating_mul(SECTOR_BYTES)
+    }
+
     /// Adds a request in which each lane uses `bytes` at its aligned address.
     pub(crate) fn add_global(&mut self, addresses: &Row, lanes: Lanes, bytes: u64) {
         self.global_requests += 1;

@@ -19,12 +19,14 @@ pub mod runtime;
 mod source;
 mod syntax;
 mod types;
+mod waste;
 
 pub use counts::{KernelCounts, Tally};
 pub use finding::{Finding, Flaw};
 pub use machine::{Kernel, Launch, Limits, Machine, Settings, Visibility, progress};
 pub use module::Module;
 pub use source::Line;
+pub use waste::{Cause, Waste};
 
 use serde::{Deserialize, Serialize};
 

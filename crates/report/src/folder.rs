@@ -25,8 +25,8 @@ impl Folder {
     /// refuses if a page would replace somebody's own file.
     pub fn open(path: &Path) -> Result<Self> {
         gpusort_measure::prepare_folder(path)?;
-        own_page(&path.join(HTML))?;
-        let figures = figure_names(&own_page(&path.join(MARKDOWN))?).map(Into::into).collect();
+        own_file(&path.join(HTML), MARK)?;
+        let figures = figure_names(&own_file(&path.join(MARKDOWN), MARK)?).map(Into::into).collect();
         Ok(Self { path: path.into(), figures, next_drawing: Instant::now() })
     }
 
@@ -58,10 +58,11 @@ impl Folder {
     }
 }
 
-/// The text of a page that an earlier report left; empty if there is none.
-fn own_page(path: &Path) -> Result<String> {
+/// The text of a file that an earlier report left, known by how one of its first two lines starts. It is empty if
+/// there is no such file.
+pub fn own_file(path: &Path, mark: &str) -> Result<String> {
     match std::fs::read_to_string(path) {
-        Ok(text) if text.lines().take(2).any(|line| line == MARK) => Ok(text),
+        Ok(text) if text.lines().take(2).any(|line| line.starts_with(mark)) => Ok(text),
         _ if !path.exists() => Ok(String::new()),
         _ => Err(Error::Invalid(format!(
             "{} is not a page of an earlier report, and would be lost; choose another folder with --out",

@@ -3,6 +3,7 @@
 //! It is internal to gpusort, and may change in any release.
 #![doc(hidden)]
 
+mod counts;
 mod diff;
 mod explain;
 mod figures;
@@ -17,9 +18,10 @@ mod report;
 mod table;
 mod units;
 
+pub use counts::{COUNTS_PAGE, Counts};
 pub use diff::diff_table;
 pub use explain::explanation;
-pub use folder::Folder;
+pub use folder::{Folder, own_file};
 pub use profile::{profile_figure, profile_table};
 pub use report::{File, Report};
 pub use table::{table, verdict};

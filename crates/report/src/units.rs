@@ -47,6 +47,11 @@ pub fn rate(per_second: f64) -> String {
     joined(rate_parts(per_second))
 }
 
+/// A whole number, in full if it is short.
+pub fn count(number: f64) -> String {
+    if number < 1e4 { format!("{number:.0}") } else { rate(number) }
+}
+
 pub fn ratio(times: f64) -> String {
     joined((significant(times), "x".into()))
 }

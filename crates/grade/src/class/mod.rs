@@ -11,6 +11,7 @@ pub(crate) use names::Student;
 use crate::{Error, Result};
 use file::{File, LARGEST_CLASS, LARGEST_STUDENT_ZIP, has_extension, read_wanted};
 use std::collections::BTreeMap;
+use std::path::Component::Normal;
 use std::path::{Path, PathBuf};
 
 /// What one student handed in.
@@ -28,6 +29,30 @@ impl Submission {
     pub(crate) fn of(files: &[(&str, &str)]) -> Self {
         let files = files.iter().map(|&(path, text)| (path.into(), text.into())).collect();
         Self { student: Student::named(""), files, unread: Vec::new() }
+    }
+
+    /// A folder's files, or one `.cu` file with those beside it that it includes.
+    pub(crate) fn with_headers(path: &Path) -> Result<Self> {
+        let mut submission = Class::open(path, true)?.submissions.remove(0);
+        let mut texts = Vec::from_iter(submission.files.values().filter(|_| path.is_file()).cloned());
+        while let Some(text) = texts.pop() {
+            for name in gpusort_foreign::source::includes(&text) {
+                let is_below = Path::new(name).components().all(|part| matches!(part, Normal(_)));
+                if is_below
+                    && !submission.files.contains_key(name)
+                    && let Ok(bytes) = std::fs::read(path.with_file_name(name))
+                {
+                    submission.add((name.into(), Ok(bytes)));
+                    texts.extend(submission.files.get(name).cloned());
+                }
+            }
+        }
+        Ok(submission)
+    }
+
+    /// The text of the file that the compiler called `path`.
+    pub(crate) fn source(&self, path: &str) -> Option<&str> {
+        self.files.get(path.split_once("submission/")?.1).map(|text| &**text)
     }
 
     fn add(&mut self, (path, bytes): File) {

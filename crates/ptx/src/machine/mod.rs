@@ -128,6 +128,11 @@ impl Machine {
         (self.limits, self.instructions, self.launches) = (limits, 0, 0);
     }
 
+    /// Whether [`Limits::instructions`] has been passed.
+    pub fn is_over_budget(&self) -> bool {
+        self.instructions > self.limits.instructions
+    }
+
     /// The address of fresh memory.
     pub fn allocate(&mut self, bytes: u64, visibility: Visibility) -> Result<u64> {
         if bytes > self.free_bytes() {
