@@ -77,7 +77,9 @@ impl Subject<'_> {
         (run.status, run.reason) = match inspected.ending {
             Ending::Right => (Status::Ok, None),
             Ending::Wrong(fault) => (Status::Wrong, Some(fault)),
-            Ending::TooLong => (Status::Skipped, Some(Inspection::too_long(Inspection::INSTRUCTIONS))),
+            Ending::TooLong => {
+                (Status::Skipped, Some(Inspection::too_long(Inspection::INSTRUCTIONS)))
+            }
             Ending::Unknown(reason) => (Status::Skipped, Some(reason)),
         };
         run.count(inspected.kernels, |path| inspector.source(path));
@@ -104,7 +106,10 @@ fn has_kernels(sort: &Info) -> bool {
     sort.place == Place::Kernels || sort.family == Family::Peer
 }
 
-fn subjects<'a>(arguments: &InspectArgs, sorts: &'a [Box<dyn GpuSort>]) -> Result<Vec<Subject<'a>>> {
+fn subjects<'a>(
+    arguments: &InspectArgs,
+    sorts: &'a [Box<dyn GpuSort>],
+) -> Result<Vec<Subject<'a>>> {
     let known: Vec<Info> = sorts.iter().map(|sort| sort.info()).collect();
     let usual = DEFAULT.iter().filter(|_| arguments.submission.is_empty());
     let names = arguments.algos.clone().unwrap_or_else(|| usual.map(|&name| name.into()).collect());
@@ -112,7 +117,8 @@ fn subjects<'a>(arguments: &InspectArgs, sorts: &'a [Box<dyn GpuSort>]) -> Resul
     for sort in choose_algorithms(&names, &known)? {
         if has_kernels(&sort) {
             subjects.push(Subject::Sort(choose_algorithm(&sort.name, sorts)?));
-        } else if arguments.algos.iter().flatten().any(|name| name.eq_ignore_ascii_case(&sort.name)) {
+        } else if arguments.algos.iter().flatten().any(|name| name.eq_ignore_ascii_case(&sort.name))
+        {
             bail!("{} has no kernels that the interpreter can run", sort.name);
         }
     }
@@ -122,7 +128,9 @@ fn subjects<'a>(arguments: &InspectArgs, sorts: &'a [Box<dyn GpuSort>]) -> Resul
     for (index, path) in arguments.submission.iter().enumerate() {
         let name = std::path::absolute(path)?.file_name().unwrap_or_default().display().to_string();
         ensure!(
-            !subjects.iter().any(|it| matches!(it, Subject::Submission(other, _) if *other == name)),
+            !subjects
+                .iter()
+                .any(|it| matches!(it, Subject::Submission(other, _) if *other == name)),
             "two submissions have the name of {}; rename one",
             path.display()
         );
@@ -133,7 +141,10 @@ fn subjects<'a>(arguments: &InspectArgs, sorts: &'a [Box<dyn GpuSort>]) -> Resul
 }
 
 /// Each kind of input, at no size yet.
-fn inputs(arguments: &InspectArgs, subjects: &[Subject]) -> Vec<(KeyType, ValueType, Distribution)> {
+fn inputs(
+    arguments: &InspectArgs,
+    subjects: &[Subject],
+) -> Vec<(KeyType, ValueType, Distribution)> {
     let mut usual = Vec::new();
     for subject in subjects {
         let Subject::Submission(_, inspector) = subject else { continue };
@@ -144,10 +155,14 @@ fn inputs(arguments: &InspectArgs, subjects: &[Subject]) -> Vec<(KeyType, ValueT
     if usual.is_empty() || arguments.types.is_some() || arguments.values.is_some() {
         let keys = arguments.types.clone().map_or(vec![key], |list| list.0);
         let values = arguments.values.clone().map_or(vec![value], |list| list.0);
-        usual = keys.iter().flat_map(|&key| values.iter().map(move |&value| (key, value))).collect();
+        usual =
+            keys.iter().flat_map(|&key| values.iter().map(move |&value| (key, value))).collect();
     }
     let dists = &arguments.dists.0;
-    usual.iter().flat_map(|&(key, value)| dists.iter().map(move |&dist| (key, value, dist))).collect()
+    usual
+        .iter()
+        .flat_map(|&(key, value)| dists.iter().map(move |&dist| (key, value, dist)))
+        .collect()
 }
 
 pub fn run(arguments: &InspectArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcome> {
@@ -179,7 +194,8 @@ pub fn run(arguments: &InspectArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcom
             jobs[first + index % subjects.len()].1.push(run);
         }
     }
-    let work = |(subject, runs): (&Subject, _)| subject.run_sizes(runs, arguments.seed, || bar.inc(1));
+    let work =
+        |(subject, runs): (&Subject, _)| subject.run_sizes(runs, arguments.seed, || bar.inc(1));
     jobs.into_par_iter().with_max_len(1).for_each(work);
     drop(bar);
 

@@ -14,13 +14,19 @@ pub const ARCHITECTURE: u32 = 90;
 
 const SOURCE: &str = "interpreter/runtime.cu";
 
-/// The options that make a shared library for it: without NVIDIA's runtime, and with PTX that can be read.
-/// With `is_assembled`, ptxas also runs, and refuses what would not fit a GPU.
-pub fn library_options(is_assembled: bool) -> Vec<String> {
+/// What the linker takes it for. nvcc links separately compiled kernels only if it is to link a runtime too.
+pub const LINKED_AS: &str = "libcudart.so";
+
+/// The options that make a shared library for it, with PTX that can be read. If `is_checked`, ptxas refuses what would
+/// not fit a GPU, and the linker looks for [`LINKED_AS`] in the working folder.
+pub fn library_options(is_checked: bool) -> Vec<String> {
     let mut options = Nvcc::library_options(ARCHITECTURE);
-    options.retain(|option| is_assembled || !option.starts_with("-gencode"));
+    options.retain(|option| is_checked || !option.starts_with("-gencode"));
     options.push(format!("-gencode=arch=compute_{ARCHITECTURE},code=compute_{ARCHITECTURE}"));
-    options.extend(["-cudart=none", "-Xfatbin=-compress=false", "-lineinfo"].map(String::from));
+    let runtime = if is_checked { &["-cudart=shared", "-L."][..] } else { &["-cudart=none"] };
+    options.extend(
+        ["-Xfatbin=-compress=false", "-lineinfo"].iter().chain(runtime).map(|&it| it.into()),
+    );
     options
 }
 

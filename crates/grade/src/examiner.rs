@@ -11,8 +11,14 @@ use crate::setup::{Engine, Setup};
 use gpusort_ptx::{Finding, Flaw, KernelCounts};
 
 /// The longest inputs that the two emulators run, unless the assignment says otherwise.
-const INTERPRETED_KEYS: u32 = 1 << 17;
+const INTERPRETED_KEYS: u32 = 1 << 21;
 const EMULATED_KEYS: u32 = 5000;
+
+/// The warp instructions that the interpreter allows for each second of an assignment's `run_seconds`.
+pub const INSTRUCTIONS_A_SECOND: f64 = 1e7;
+/// All runs of more keys than this share one run's instructions, unless the assignment asks for such sizes. That
+/// is enough for a quick sort to be judged on them, and for a slow one to show a fault in its first kernels.
+const MANY_KEYS: usize = 1 << 17;
 
 /// Once a race is found, the same input is run this many more times, under schedules that try to make it bite.
 const TRIES_AT_A_RACE: usize = 4;
@@ -38,6 +44,8 @@ pub struct Examiner<'a> {
     runner: Option<Runner>,
     /// The fewest keys that have taken the interpreter too long.
     too_many_keys: usize,
+    /// The instructions that runs of more than [`MANY_KEYS`] have taken.
+    spent_on_many: u64,
     /// What the interpreter has seen in all runs, each flaw once, and the first launch that it refused.
     pub findings: Vec<Finding>,
     pub refusal: Option<String>,
@@ -54,6 +62,7 @@ impl<'a> Examiner<'a> {
             assignment,
             runner: None,
             too_many_keys: usize::MAX,
+            spent_on_many: 0,
             findings,
             refusal,
             counts,
@@ -89,8 +98,14 @@ impl<'a> Examiner<'a> {
         let start = || Runner::start(self.setup, self.built, entry, limits, &[]);
         let mut runner =
             self.runner.take().map_or_else(start, Ok).map_err(|stop| self.miss(stop, None))?;
-        let outcome = runner.run(&trial, is_timed);
+        let shares = input.keys.len() > MANY_KEYS && limits.emulator_keys.is_none();
+        let instructions = (limits.run_seconds * INSTRUCTIONS_A_SECOND) as u64;
+        let spent = if shares { self.spent_on_many } else { 0 };
+        let outcome = runner.run(&trial, is_timed, instructions.saturating_sub(spent));
         let report = std::mem::take(&mut runner.report);
+        if shares {
+            self.spent_on_many = spent.saturating_add(report.instructions);
+        }
         (self.counts, self.refusal) = (report.counts, self.refusal.take().or(report.refusal));
         for finding in report.findings {
             if self.findings.len() < MOST_FINDINGS

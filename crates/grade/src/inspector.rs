@@ -2,10 +2,9 @@
 
 use crate::assignment::Pattern;
 use crate::build::{Built, build, guess_entry};
-use crate::examiner::Examiner;
+use crate::examiner::{Examiner, INSTRUCTIONS_A_SECOND};
 use crate::fault::Stop;
 use crate::input::{Case, Input};
-use crate::runner::INSTRUCTIONS_A_SECOND;
 use crate::setup::Setup;
 use crate::{Assignment, Error, GradeDevice, Options, Result, Submission};
 use gpusort_foreign::{Entry, Nvcc};

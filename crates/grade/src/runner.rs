@@ -24,9 +24,7 @@ const START_SECONDS: f64 = 60.0;
 /// For a process that has closed its line to end.
 const EXIT_TIME: Duration = Duration::from_secs(5);
 
-/// The warp instructions that the interpreter allows for each second of an assignment's `run_seconds`.
-pub const INSTRUCTIONS_A_SECOND: f64 = 1e7;
-/// Its limit is that count. The clock only stops a child that lies about being alive, at this many times the seconds.
+/// The interpreter's limit is a count of instructions. The clock only stops a child that lies about being alive, at this many times the seconds.
 const PATIENCE_WITH_THE_INTERPRETER: f64 = 40.0;
 
 pub struct Runner {
@@ -68,9 +66,7 @@ impl Runner {
         line.set_write_timeout(Some(Process::TICK))?;
         let runs_on = match &setup.engine {
             Engine::Gpu(gpu) => RunsOn::Gpu { l2_bytes: gpu.l2_bytes },
-            Engine::Interpreter(_) => RunsOn::Interpreter {
-                instructions: (limits.run_seconds * INSTRUCTIONS_A_SECOND) as u64,
-            },
+            Engine::Interpreter(_) => RunsOn::Interpreter,
             Engine::Emulator(_) => RunsOn::Emulator,
         };
         let mut work = Work::Run { library: built.library(), entry, runs_on };
@@ -96,13 +92,22 @@ impl Runner {
         Ok(runner)
     }
 
-    /// Gives the arrays as the submission left them. After an error the runner is of no more use.
-    pub fn run(&mut self, trial: &Trial, is_timed: bool) -> Result<(Vec<Vec<u8>>, Clocks), Stop> {
+    /// Gives the arrays as the submission left them. After an error the runner is of no more use. The interpreter
+    /// allows this many `instructions`.
+    pub fn run(
+        &mut self,
+        trial: &Trial,
+        is_timed: bool,
+        instructions: u64,
+    ) -> Result<(Vec<Vec<u8>>, Clocks), Stop> {
         let len = trial.expected.keys.len();
         let copy_seconds = 10.0 + len as f64 * 1e-6;
         self.process.take_printed();
         self.report = Report::default();
-        self.send(bytemuck::bytes_of::<Load>(&[len as u64, is_timed.into()]), copy_seconds)?;
+        self.send(
+            bytemuck::bytes_of::<Load>(&[len as u64, is_timed.into(), instructions]),
+            copy_seconds,
+        )?;
         trial.arrays.iter().try_for_each(|array| self.send(array, copy_seconds))?;
         self.expect(Signal::Ready, copy_seconds)?;
 
@@ -132,7 +137,7 @@ impl Runner {
 
     /// Gives the signal's number. The emulator has `seconds` from its last sign of progress.
     fn expect(&mut self, wanted: Signal, seconds: f64) -> Result<u64, Stop> {
-        let is_interpreted = matches!(self.runs_on, RunsOn::Interpreter { .. });
+        let is_interpreted = self.runs_on == RunsOn::Interpreter;
         let is_emulated = is_interpreted || self.runs_on == RunsOn::Emulator;
         let patience = if is_interpreted { PATIENCE_WITH_THE_INTERPRETER } else { 1.0 };
         let whole = Allowance::of(patience * self.limits.run_seconds.max(seconds));

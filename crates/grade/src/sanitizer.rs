@@ -65,7 +65,7 @@ impl Sanitizer {
                 .iter()
                 .map(|&case| Trial::new(assignment.entry, &Input::generate(assignment, case)));
             // What stops a run is in the log.
-            let _ = trials.try_for_each(|trial| runner.run(&trial, false).map(drop));
+            let _ = trials.try_for_each(|trial| runner.run(&trial, false, u64::MAX).map(drop));
             runner.finish(Duration::from_secs_f64(SECONDS));
             reports.extend(
                 findings(&String::from_utf8_lossy(&std::fs::read(log)?))

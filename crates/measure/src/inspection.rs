@@ -90,7 +90,7 @@ impl Inspection {
         host.machine().start_counting();
         let queued = sort.sort(&stream, arrays.data()?, task.options, &mut Scratch::default());
         let outcome = queued.and_then(|_| Ok(stream.synchronize()?));
-        if outcome.is_err() && host.machine().is_over_budget() {
+        if outcome.is_err() && host.machine().instructions() > instructions {
             return Ok((Status::Skipped, Some(Self::too_long(instructions))));
         }
         outcome?;
@@ -107,7 +107,10 @@ impl Inspection {
 
     /// Why a run was given up.
     pub fn too_long(instructions: u64) -> String {
-        format!("it takes more than {} million instructions; try fewer keys", instructions / 1_000_000)
+        format!(
+            "it takes more than {} million instructions; try fewer keys",
+            instructions / 1_000_000
+        )
     }
 
     /// The sum over its kernels.

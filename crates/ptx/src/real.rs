@@ -64,8 +64,17 @@ impl Format {
         }
     }
 
+    /// The bits of a result that is an `f32` already.
+    #[inline]
+    pub fn single(value: f32) -> u64 {
+        if value.is_nan() { Self::F32.sign() - 1 } else { value.to_bits().into() }
+    }
+
     /// The bits of a result. A GPU gives one NaN for all, except in `f64`.
     pub fn round(self, Exact(value, error): Exact, rounding: Rounding) -> u64 {
+        if self == Self::F32 && rounding == Rounding::Nearest && error == 0.0 {
+            return Self::single(value as f32);
+        }
         if value.is_nan() {
             return if self == Self::F64 { value.to_bits() | 1 << 51 } else { self.sign() - 1 };
         }

@@ -73,7 +73,8 @@ impl Cause {
                 line.shared_wavefronts.saturating_sub(line.needed_wavefronts) as f64
             }
             Self::Divergence => {
-                let share = line.divergent_branches as f64 / kernel.divergent_branches.max(1) as f64;
+                let share =
+                    line.divergent_branches as f64 / kernel.divergent_branches.max(1) as f64;
                 share * kernel.diverged_lanes as f64 / LANES as f64
             }
         }

@@ -26,7 +26,8 @@ impl Folder {
     pub fn open(path: &Path) -> Result<Self> {
         gpusort_measure::prepare_folder(path)?;
         own_file(&path.join(HTML), MARK)?;
-        let figures = figure_names(&own_file(&path.join(MARKDOWN), MARK)?).map(Into::into).collect();
+        let figures =
+            figure_names(&own_file(&path.join(MARKDOWN), MARK)?).map(Into::into).collect();
         Ok(Self { path: path.into(), figures, next_drawing: Instant::now() })
     }
 

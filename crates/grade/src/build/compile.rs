@@ -72,6 +72,9 @@ fn compile_as(
     let units = lay_out(folder.path(), target == Target::Emulator, assignment, sources)?;
     if let Engine::Interpreter(runtime) = &setup.engine {
         std::fs::write(folder.path().join(stand_in::FILE), runtime)?;
+        if target == Target::Interpreter {
+            std::os::unix::fs::symlink(stand_in::FILE, folder.path().join(stand_in::LINKED_AS))?;
+        }
     }
     let limits = &assignment.limits;
     let sandbox =
@@ -150,7 +153,6 @@ fn command(
         LINKER_OPTIONS.into_iter().flat_map(|option| ["-Xlinker", option]).map(String::from),
     );
     options.extend(["-Iinclude", "-I.", "-o", LIBRARY].map(String::from).into_iter().chain(units));
-    options.extend((target == Target::Interpreter).then(|| stand_in::FILE.into()));
     let compiler = compiler.ok_or(Stop::Machine("there is no compiler".into()))?;
     let start =
         [compiler.command().into()].into_iter().chain(compiler.path_options().iter().cloned());

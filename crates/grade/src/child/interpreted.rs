@@ -24,15 +24,14 @@ fn longest_block(len: u64) -> u64 {
 pub struct Interpreted {
     host: OnceLock<Arc<Host>>,
     line: UnixStream,
-    instructions: u64,
     refusal: Mutex<Option<String>>,
 }
 
 impl Interpreted {
     /// Loads the stand-in runtime that lies beside `library`, and gives it a machine.
-    pub fn attach(library: &Path, line: UnixStream, instructions: u64) -> Outcome<&'static Self> {
+    pub fn attach(library: &Path, line: UnixStream) -> Outcome<&'static Self> {
         let (host, refusal) = Default::default();
-        let own: &Self = Box::leak(Box::new(Self { host, line, instructions, refusal }));
+        let own: &Self = Box::leak(Box::new(Self { host, line, refusal }));
         let gpu = Emulation::WHOLE_H100.properties();
         let settings = Settings {
             multiprocessors: gpu.multiprocessors,
@@ -42,7 +41,7 @@ impl Interpreted {
         own.host
             .get_or_init(|| Host::new(Machine::new(settings), |stop| own.stopped(stop)))
             .make_current(true);
-        own.start_run(0, &[], false);
+        own.start_run(0, longest_block(0), &[], false);
         // SAFETY: the parent built it.
         unsafe { stand_in::load(&library.with_file_name(stand_in::FILE)) }?;
         Ok(own)
@@ -63,10 +62,10 @@ impl Interpreted {
     }
 
     /// `arrays` are the grader's, with their guards.
-    pub fn start_run(&self, len: u64, arrays: &[*mut u8], counts: bool) {
+    pub fn start_run(&self, len: u64, instructions: u64, arrays: &[*mut u8], counts: bool) {
         let mut machine = self.host.wait().machine();
         let (without_progress, launches) = (longest_block(len), most_launches(len));
-        machine.allow(Limits { instructions: self.instructions, without_progress, launches });
+        machine.allow(Limits { instructions, without_progress, launches });
         arrays.iter().for_each(|&array| machine.set_margins(array as u64, GUARD_BYTES as u64));
         if counts {
             machine.start_counting();
@@ -81,6 +80,7 @@ impl Interpreted {
             findings,
             refusal: lock(&self.refusal).take(),
             counts,
+            instructions: machine.instructions(),
         })?;
         Ok(send(&self.line, Signal::Report, json.len() as u64, &[&json])?)
     }

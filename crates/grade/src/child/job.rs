@@ -34,13 +34,8 @@ pub enum Work {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RunsOn {
-    Gpu {
-        l2_bytes: usize,
-    },
-    /// A run may take this many warp instructions.
-    Interpreter {
-        instructions: u64,
-    },
+    Gpu { l2_bytes: usize },
+    Interpreter,
     Emulator,
 }
 

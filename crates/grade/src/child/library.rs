@@ -46,9 +46,7 @@ pub fn serve(path: &Path, entry: Entry, runs_on: RunsOn) -> Outcome<()> {
     // SAFETY: both descriptors are open.
     unsafe { libc::dup2(nothing.as_raw_fd(), libc::STDIN_FILENO) };
     let interpreted = match runs_on {
-        RunsOn::Interpreter { instructions } => {
-            Some(Interpreted::attach(path, line.try_clone()?, instructions)?)
-        }
+        RunsOn::Interpreter => Some(Interpreted::attach(path, line.try_clone()?)?),
         _ => None,
     };
     if !matches!(runs_on, RunsOn::Gpu { .. }) {
@@ -155,7 +153,8 @@ impl Library {
             let pointers: Vec<*mut u8> =
                 starts.iter().map(|start| start.wrapping_add(GUARD_BYTES)).collect();
             check((self.wait)())?;
-            interpreted.inspect(|machine| machine.start_run(len as u64, &on_device, is_measured));
+            interpreted
+                .inspect(|machine| machine.start_run(len as u64, load[2], &on_device, is_measured));
             send(line, Signal::Ready, 0, &[])?;
 
             line.read_exact(&mut [0])?;

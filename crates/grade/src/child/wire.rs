@@ -11,8 +11,9 @@ use std::io::{self, Write};
 use std::os::unix::net::UnixStream;
 use std::sync::Mutex;
 
-/// The number of keys, and whether the run is measured: timed on a GPU, or counted on the interpreter.
-pub type Load = [u64; 2];
+/// The number of keys; whether the run is measured, which is timed on a GPU and counted on the interpreter; and the
+/// warp instructions that the interpreter allows.
+pub type Load = [u64; 3];
 
 /// A [`Signal`], and a number.
 pub type Frame = [u64; 2];
@@ -29,6 +30,8 @@ pub struct Report {
     /// The first launch that a GPU would have refused.
     pub refusal: Option<String>,
     pub counts: Vec<KernelCounts>,
+    /// The warp instructions that it took.
+    pub instructions: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -34,7 +34,8 @@ impl Submission {
     /// A folder's files, or one `.cu` file with those beside it that it includes.
     pub(crate) fn with_headers(path: &Path) -> Result<Self> {
         let mut submission = Class::open(path, true)?.submissions.remove(0);
-        let mut texts = Vec::from_iter(submission.files.values().filter(|_| path.is_file()).cloned());
+        let mut texts =
+            Vec::from_iter(submission.files.values().filter(|_| path.is_file()).cloned());
         while let Some(text) = texts.pop() {
             for name in gpusort_foreign::source::includes(&text) {
                 let is_below = Path::new(name).components().all(|part| matches!(part, Normal(_)));

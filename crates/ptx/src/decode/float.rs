@@ -2,7 +2,7 @@
 
 use super::function::Builder;
 use super::opcode::Opcode;
-use crate::code::{Scalar, lanewise};
+use crate::code::{Compute, Scalar, lanewise};
 use crate::real::{Exact, Format, Rounding};
 use crate::syntax::Operand;
 use crate::types::{Type, low_bits};
@@ -77,6 +77,31 @@ fn extreme(a: f64, b: f64, wants_less: bool, keeps_nan: bool) -> f64 {
     }
 }
 
+/// The commonest operations in the usual mode, for which the CPU's own arithmetic is right and much quicker.
+fn native(name: &str, of: Type, mode: Mode) -> Option<(usize, Compute)> {
+    macro_rules! operations {
+        ($read:expr, $write:expr) => {{
+            let (read, write) = ($read, $write);
+            match name {
+                "add" => (2, lanewise(move |[a, b, ..]| write(read(a) + read(b)))),
+                "sub" => (2, lanewise(move |[a, b, ..]| write(read(a) - read(b)))),
+                "mul" => (2, lanewise(move |[a, b, ..]| write(read(a) * read(b)))),
+                "div" => (2, lanewise(move |[a, b, ..]| write(read(a) / read(b)))),
+                "fma" => {
+                    (3, lanewise(move |[a, b, c, _]| write(read(a).mul_add(read(b), read(c)))))
+                }
+                _ => return None,
+            }
+        }};
+    }
+    let is_usual = mode.rounding == Rounding::Nearest && !mode.flushes && mode.limits.is_none();
+    Some(match of.format.filter(|_| is_usual)? {
+        Format::F32 => operations!(|bits| f32::from_bits(bits as u32), Format::single),
+        Format::F64 => operations!(f64::from_bits, f64::to_bits),
+        _ => return None,
+    })
+}
+
 impl Builder<'_, '_> {
     pub fn float(&mut self, opcode: &mut Opcode, operands: &[Operand]) -> Option<()> {
         let of = opcode.main_type()?;
@@ -84,6 +109,9 @@ impl Builder<'_, '_> {
         let rounding = mode.rounding;
         // A GPU's approximations are within a few units of the last place. These are the nearest numbers.
         opcode.ignore("approx full");
+        if let Some((count, compute)) = native(opcode.name, of, mode) {
+            return self.apply(operands, of, count, compute);
+        }
         let function =
             |function: fn(f64) -> f64| (1, mode.on_each(of, move |[a, ..]| Exact::of(function(a))));
         let (count, operation) = match opcode.name {

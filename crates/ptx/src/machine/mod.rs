@@ -128,9 +128,9 @@ impl Machine {
         (self.limits, self.instructions, self.launches) = (limits, 0, 0);
     }
 
-    /// Whether [`Limits::instructions`] has been passed.
-    pub fn is_over_budget(&self) -> bool {
-        self.instructions > self.limits.instructions
+    /// What has been used of [`Limits::instructions`].
+    pub fn instructions(&self) -> u64 {
+        self.instructions
     }
 
     /// The address of fresh memory.

@@ -18,7 +18,11 @@ fn figure(
     let name = format!("{name}-{}-{}-{}-{}", task.key, task.value, run.distribution, task.len);
     let frame =
         Frame { title: title.clone(), subtitles: vec![SOURCE.into()], notes: vec![note.into()] };
-    Some(Figure { name: slug(&name) + ".svg", title, svg: BarChart { frame, sections }.into_svg()? })
+    Some(Figure {
+        name: slug(&name) + ".svg",
+        title,
+        svg: BarChart { frame, sections }.into_svg()?,
+    })
 }
 
 /// The sorts side by side or, if there is one, its kernels.

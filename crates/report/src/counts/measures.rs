@@ -85,7 +85,9 @@ pub const MEASURES: [Measure; 9] = [
     Measure {
         name: "divergence",
         meaning: "the share of lanes that sit idle while the rest of their warp runs",
-        quotient: |_, sum, _| (sum.diverged_lanes, sum.diverged_lanes.saturating_add(sum.active_lanes)),
+        quotient: |_, sum, _| {
+            (sum.diverged_lanes, sum.diverged_lanes.saturating_add(sum.active_lanes))
+        },
         format: units::percent,
     },
 ];
