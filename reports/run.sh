@@ -12,13 +12,14 @@
 #   pairs       `radix` with values and positions beside CUB, half floats, and rows
 #   ranks       the sharded sort as NCCL ranks. Open MPI does not start as root unless it is told to.
 #   stress      `radix` on its adversaries and under smaller GPUs' limits, and its profile
+#   counts      Nsight Compute's counts of requests, sectors and wavefronts, which the interpreter's are held to
 #   benches     the library and the CPU crates
 #   grading     a class of 100, and a smaller one by the presets
 #   cpu         bubble sort, and the tools' own times, on a machine with no GPU
 #   publish     copies what is done so far into reports/h100 and reports/cpu, and notes its commit in commits.txt
 #
 # `check` to `grading` take about 35 minutes on an H100 with 16 cores, with the kernels and peers in the cache,
-# and need nvcc, compute-sanitizer, NCCL and mpirun. `cpu` takes about 20, and needs GNU time. From `guide`
+# and need nvcc, compute-sanitizer, ncu, NCCL and mpirun. `cpu` takes about 20, and needs GNU time. From `guide`
 # on, nothing else should use the machine.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -150,7 +151,8 @@ part_every() {
 part_pairs() {
     keep_memory
     local both=(--algos radix,cub-radix --budget 0.3)
-    sweep pairs "${both[@]}" --dists all --types u32,f32,u64 --values index,u32 --sizes 2^16..2^24
+    sweep pairs "${both[@]}" --dists all --types u32,f32,u64 --values index,u32 \
+        --sizes 2^16,2^18,2^20,2^21,2^22,2^24
     sweep halves "${both[@]}" --dists all --types f16,bf16 --values index --sizes 2^24
     sweep rows --algos segmented,copy --types f32 --values index --dists uniform,normal --sizes 2^24 --budget 0.3 \
         --segment-length 32,33,256,257,1025,4096,4097,32768,131072,151936,1048576
@@ -169,6 +171,27 @@ part_stress() {
     logged smaller-gpus stress smaller-gpus
     for keys in uniform morton; do
         logged profile compare profile --algo radix --size 2^28 --dist $keys --out reports/profile
+    done
+}
+
+part_counts() {
+    local metrics=(l1tex__t_{requests,sectors}_pipe_lsu_mem_global_op_{ld,st}.sum smsp__inst_executed_op_shared_{ld,st}.sum
+        l1tex__data_pipe_lsu_wavefronts_mem_shared_op_{ld,st}.sum)
+    mkdir -p reports/counts
+    echo algorithm,n,kernel,launches,global_requests,global_sectors,shared_requests,shared_wavefronts >reports/counts/nsight.csv
+    for run in radix:1048576 radix-onesweep:65536 radix-4bit:65536 bitonic:65536 bitonic-naive:256 odd-even:4096 \
+        merge:65536 cub-radix:65536; do
+        ncu --clock-control none --cache-control none --csv --print-units base --print-kernel-base function \
+            --metrics "$(IFS=, && echo "${metrics[*]}")" --log-file "nsight-${run%:*}.csv" \
+            compare profile --cub-include cccl --algo "${run%:*}" --size "${run#*:}" --runs 1 --out profile >/dev/null
+        # A line is one metric of one launch. The profile sorts twice: to warm up, and for its one run.
+        awk -F'","' -v run="${run/:/,}" '$1 ~ /^"[0-9]/ {
+            gsub(/[",]/, "", $NF); launches[$5] += 1 / 8
+            sum[$5, $(NF - 2) ~ /requests/ ? 1 : $(NF - 2) ~ /sectors/ ? 2 : $(NF - 2) ~ /inst/ ? 3 : 4] += $NF
+        } END {
+            for (k in launches)
+                printf "%s,%s,%d,%d,%d,%d,%d\n", run, k, launches[k] / 2, sum[k, 1] / 2, sum[k, 2] / 2, sum[k, 3] / 2, sum[k, 4] / 2
+        }' "nsight-${run%:*}.csv" | sort >>reports/counts/nsight.csv
     done
 }
 

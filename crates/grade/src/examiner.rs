@@ -46,6 +46,8 @@ pub struct Examiner<'a> {
     too_many_keys: usize,
     /// The instructions that runs of more than [`MANY_KEYS`] have taken.
     spent_on_many: u64,
+    /// The keys and the instructions of the last run that ended.
+    last_cost: Option<(usize, u64)>,
     /// What the interpreter has seen in all runs, each flaw once, and the first launch that it refused.
     pub findings: Vec<Finding>,
     pub refusal: Option<String>,
@@ -63,6 +65,7 @@ impl<'a> Examiner<'a> {
             runner: None,
             too_many_keys: usize::MAX,
             spent_on_many: 0,
+            last_cost: None,
             findings,
             refusal,
             counts,
@@ -78,6 +81,20 @@ impl<'a> Examiner<'a> {
         };
         (self.assignment.limits.emulator_keys.unwrap_or(usual) as usize)
             .min(self.too_many_keys.saturating_sub(1))
+    }
+
+    /// A length to try once `too_long` keys were: the largest power of two that would fit if the work grew with
+    /// the square of the length, going by the last run that ended.
+    pub fn affordable(&self, too_long: usize) -> Option<usize> {
+        let (len, instructions) = self.last_cost?;
+        let growth = (self.instructions() as f64 / instructions.max(1) as f64).sqrt();
+        let longest = ((len as f64 * growth) as usize).min(too_long - 1);
+        Some(1 << longest.checked_ilog2()?).filter(|&power| power > len && too_long <= MANY_KEYS)
+    }
+
+    /// What the interpreter allows one run.
+    fn instructions(&self) -> u64 {
+        (self.assignment.limits.run_seconds * INSTRUCTIONS_A_SECOND) as u64
     }
 
     /// The findings in words.
@@ -99,9 +116,8 @@ impl<'a> Examiner<'a> {
         let mut runner =
             self.runner.take().map_or_else(start, Ok).map_err(|stop| self.miss(stop, None))?;
         let shares = input.keys.len() > MANY_KEYS && limits.emulator_keys.is_none();
-        let instructions = (limits.run_seconds * INSTRUCTIONS_A_SECOND) as u64;
         let spent = if shares { self.spent_on_many } else { 0 };
-        let outcome = runner.run(&trial, is_timed, instructions.saturating_sub(spent));
+        let outcome = runner.run(&trial, is_timed, self.instructions().saturating_sub(spent));
         let report = std::mem::take(&mut runner.report);
         if shares {
             self.spent_on_many = spent.saturating_add(report.instructions);
@@ -118,6 +134,7 @@ impl<'a> Examiner<'a> {
             self.too_many_keys = self.too_many_keys.min(input.keys.len());
         }
         let (arrays, clocks) = outcome.map_err(|stop| self.miss(stop, None))?;
+        self.last_cost = Some((input.keys.len(), report.instructions));
         if let Err(fault) = trial.judge(&arrays) {
             let printed = runner.finish(std::time::Duration::from_secs(1));
             return Err(self.miss(fault.with_printed(&printed).into(), Some(trial.output(&arrays))));

@@ -129,10 +129,15 @@ impl<'a> Marking<'a> {
         let mut too_large = None;
         for (index, test) in tests.iter().enumerate() {
             let (mut run, mut failure) = (Vec::new(), None);
-            for case in test.cases(examiner.most_keys()) {
+            let mut cases = test.cases(examiner.most_keys()).into_iter();
+            while let Some(case) = cases.next() {
                 let input = Input::generate(assignment, case);
                 match examiner.confirm(&input) {
-                    Err(Miss { stop: Stop::TooLong(_), .. }) => break,
+                    Err(Miss { stop: Stop::TooLong(_), .. }) => {
+                        let shorter = examiner.affordable(case.len).filter(|_| !run.is_empty());
+                        cases = Vec::from_iter(shorter.map(|len| Case { len, ..case })).into_iter();
+                        continue;
+                    }
                     outcome => {
                         failure = outcome.err().map(|miss| (Some((&*test.name, case)), input, miss))
                     }

@@ -23,6 +23,11 @@ impl Input {
         Self { task, columns, segmenting: None }
     }
 
+    /// Zeros, in the same segments.
+    pub(crate) fn blank(&self) -> Self {
+        Self { segmenting: self.segmenting, ..Self::zeroed(self.task) }
+    }
+
     pub fn generate(task: Task, distribution: Distribution, seed: u64) -> Self {
         let mut input = Self::with_values(task, seed);
         let keys = &mut input.columns[0];

@@ -14,7 +14,7 @@ pub struct Reference {
 
 impl Reference {
     pub fn new(input: Input) -> Self {
-        let (task, mut sorted) = (input.task, Input::zeroed(input.task));
+        let (task, mut sorted) = (input.task, input.blank());
         let is_bare = task.value == ValueType::None && task.orders_whole_keys() && !task.has_ties();
         match task.key.width() {
             // The largest inputs are of these kinds. Equal keys cannot be told apart, so the codes suffice.
@@ -116,6 +116,15 @@ mod tests {
         let reference =
             Reference::new(input.with_segmenting(Some(crate::segmenting::Segmenting::Rows(3)), 0));
         assert_eq!(reference.sorted.columns[1].view::<u32>(), [1, 2, 0, 4, 3]);
+    }
+
+    #[test]
+    fn zeros_may_tie_in_every_segment() {
+        let mut input = pairs(&[0.0, -0.0, 0.0, -0.0], &[10, 11, 12, 13], Options::default());
+        let rows = input.clone().with_segmenting(Some(crate::Segmenting::Rows(2)), 0);
+        let mut info = Info::new("test", Family::Other, Growth::Linear, "").with_stable(true);
+        info.zeros_tie = true;
+        assert_eq!(Reference::new(rows).verify(&info, input.views_mut()), Ok(()));
     }
 
     #[test]
