@@ -69,7 +69,7 @@ part_check() {
     # One check has four workers, so several run side by side.
     for algos in "radix,radix-onesweep,$digits" \
         merge,segmented,quick,sharded,offload-insertion,offload-selection,offload-heap \
-        bitonic,bitonic-naive,odd-even,odd-even-naive,odd-even-merge,copy \
+        bitonic,bitonic-naive,bitonic-shared,bitonic-shuffle,odd-even,odd-even-naive,odd-even-merge,copy \
         "cub-radix,cub-merge,cub-segmented,thrust,$on_the_cpu"; do
         start logged check compare check --cub-include cccl --device gpu --algos "$algos"
     done
@@ -110,6 +110,8 @@ part_guide() {
     logged default compare --cub-include cccl --sizes 2^16..2^24 --out reports/default
     sweep again --sizes 2^16..2^24
     logged default compare diff reports/default reports/again
+    sweep ladder --algos bitonic-naive,bitonic-shared,bitonic-shuffle,bitonic,radix-1bit,radix-4bit,radix-8bit,radix-onesweep,radix,copy \
+        --sizes 2^16,2^20,2^24
     sweep digits --algos "$digits,cub-radix" --sizes 2^22+611
     sweep bitonic --algos bitonic,bitonic-naive,cpu-bitonic,cpu-quick --sizes 2^16,2^20,2^24 --budget 4
     sweep odd-even --algos odd-even,odd-even-naive --sizes 1k,5k,15k,50k,500k --budget 3.5
@@ -263,7 +265,7 @@ part_publish() {
 
 digits=radix-1bit,radix-2bit,radix-3bit,radix-4bit,radix-5bit,radix-6bit,radix-7bit,radix-8bit
 on_the_cpu=cpu-std,cpu-rayon,cpu-radix,cpu-quick,cpu-bitonic,cpu-odd-even,cpu-merge,cpu-heap,cpu-insertion,cpu-selection,cpu-bubble
-with_shared_memory=radix,radix-onesweep,radix-1bit,radix-4bit,radix-8bit,bitonic,odd-even,odd-even-merge,merge,segmented,quick,sharded
+with_shared_memory=radix,radix-onesweep,radix-1bit,radix-4bit,radix-8bit,bitonic,bitonic-shared,bitonic-shuffle,odd-even,odd-even-merge,merge,segmented,quick,sharded
 
 if (($# == 0)); then sed -n '2,/^set/s/^# \?//p' "$root/reports/run.sh"; exit 2; fi
 for part; do declare -F "part_$part" >/dev/null || { echo "there is no part named $part" >&2; exit 2; }; done

@@ -1,5 +1,6 @@
 // Batcher's bitonic sort ("Sorting networks and their applications", 1968), with one launch for
-// each step of the network. network/bitonic.cu is the tuned form.
+// each step of the network. network/bitonic_shared.cu is the next rung of the ladder that ends in
+// network/bitonic.cu.
 //
 // Stage s merges pairs of sorted runs into runs of 2^s keys, in s steps. The first is the *mirror
 // step*: it compares the run's first key with its last, its second with its last but one, and so

@@ -38,6 +38,14 @@ DEVICE void compare_exchange(Columns data, u64 low, u64 high, KeyOrder order) {
     data.store(high, a, order);
 }
 
+// Returns the item of the lane whose number differs from this one's in the bits `lanes`.
+template <class AnItem>
+DEVICE AnItem from_lane(AnItem item, u32 lanes) {
+    item.key = __shfl_xor_sync(ALL_LANES, item.key, lanes);
+    if constexpr (HAS_VALUES) item.value = __shfl_xor_sync(ALL_LANES, item.value, lanes);
+    return item;
+}
+
 // The item that stands in for positions past the end of the array. It has the largest code, and a
 // comparator never swaps equal keys, so it stays behind every real key, even one with that code.
 DEVICE Item padding() { return {LAST_CODE, {}}; }

@@ -99,12 +99,4 @@ struct Registers {
             back = min_or_max(back, mirror ? their_front : their_back, keeps_larger);
         }
     }
-
-    // Returns the item of the lane whose number differs from this one's in the bits `lanes`.
-    template <class AnItem>
-    DEVICE static AnItem from_lane(AnItem item, u32 lanes) {
-        item.key = __shfl_xor_sync(ALL_LANES, item.key, lanes);
-        if constexpr (HAS_VALUES) item.value = __shfl_xor_sync(ALL_LANES, item.value, lanes);
-        return item;
-    }
 };

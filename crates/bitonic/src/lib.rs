@@ -2,10 +2,13 @@
 //! and neither is stable.
 
 mod naive;
+mod rungs;
 mod tuned;
 mod tuning;
 
 pub use naive::BitonicNaive;
+#[doc(hidden)]
+pub use rungs::Rung;
 pub use tuned::Bitonic;
 
 /// The number of stages for `len` keys. Stage `s`, from 1, leaves sorted runs of `2^s`.

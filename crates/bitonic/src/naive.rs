@@ -6,7 +6,7 @@ use gpusort_core::{Columns, Family, GpuSort, Growth, Info, Job, Result, Side, Ta
 use gpusort_device::{Kernel, Program, Properties, Stream};
 use gpusort_keys::KeyType;
 
-const KERNEL: &str = "bitonic_step";
+pub const KERNEL: &str = "bitonic_step";
 
 /// A customary block size. The threads never communicate, so nothing else depends on it.
 const THREADS: u32 = 256;
@@ -15,7 +15,7 @@ const THREADS: u32 = 256;
 #[derive(Debug, Clone, Copy, Default)]
 pub struct BitonicNaive;
 
-fn program(task: &Task) -> Program {
+pub fn program(task: &Task) -> Program {
     task.specialise(Program::built_in("network/bitonic_naive.cu")).define("THREADS", THREADS)
 }
 
@@ -31,7 +31,13 @@ pub fn steps(len: usize) -> impl Iterator<Item = Step> {
 }
 
 impl Step {
-    fn launch(&self, kernel: &Kernel, stream: &Stream, data: &Columns, task: &Task) -> Result<()> {
+    pub fn launch(
+        &self,
+        kernel: &Kernel,
+        stream: &Stream,
+        data: &Columns,
+        task: &Task,
+    ) -> Result<()> {
         let (len, order) = (task.len as u64, task.order().kernel_argument());
         let comparators = task.len.next_multiple_of(2 << self.bit) / 2;
         let (blocks, mirror) = (comparators.div_ceil(kernel.threads()), self.bit == self.stage - 1);

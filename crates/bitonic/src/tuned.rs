@@ -40,7 +40,7 @@ impl GpuSort for Bitonic {
 
 impl Reporting for Bitonic {
     fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Option<Trace>> {
-        let note = "bitonic runs this network, with several rounds in each kernel.";
+        let note = "It runs this network, with several rounds in each kernel.";
         Ok(crate::BitonicNaive.trace(stream, keys)?.map(|trace| trace.with_note(note)))
     }
 }

@@ -1,7 +1,7 @@
 //! The one list of algorithms. A sort that is in it has tests, benches and plots.
 
 use anyhow::{Result, ensure};
-use gpusort_bitonic::{Bitonic, BitonicNaive};
+use gpusort_bitonic::{Bitonic, BitonicNaive, Rung};
 use gpusort_classroom::{Offload, Quick};
 use gpusort_core::GpuSort;
 use gpusort_cpu::{CpuBitonic, CpuOddEven, CpuQuick, CpuRadix, CpuRayon, CpuStd, CpuTextbook};
@@ -40,7 +40,9 @@ pub fn algorithms(nvcc: Nvcc) -> Vec<Box<dyn GpuSort>> {
     }
     let mut all = vec![boxed(Radix), boxed(Onesweep)];
     all.extend(Textbook::all().map(boxed));
-    all.extend([boxed(Bitonic), boxed(BitonicNaive), boxed(OddEven), boxed(OddEvenNaive)]);
+    all.extend([boxed(Bitonic), boxed(BitonicNaive)]);
+    all.extend(Rung::ALL.map(boxed));
+    all.extend([boxed(OddEven), boxed(OddEvenNaive)]);
     all.extend([boxed(OddEvenMerge), boxed(Merge), boxed(Segmented), boxed(Quick)]);
     all.extend(Offload::ALL.iter().copied().map(boxed));
     all.push(boxed(ShardedSort::default()));

@@ -95,7 +95,10 @@ impl Inspection {
         }
         outcome?;
         let kernels = host.machine().take_counts();
-        self.count(kernels, |path| match gpusort_kernels::find(path) {
+        // NVRTC puts the working folder before the name of a built-in file.
+        let built_in =
+            |path: &str| gpusort_kernels::FILES.iter().find(|it| path.ends_with(it.path));
+        self.count(kernels, |path| match built_in(path) {
             Some(file) => Some(file.text.into()),
             None => std::fs::read_to_string(path).ok(),
         });

@@ -32,8 +32,9 @@ fn is_library(path: &str) -> bool {
 /// Whether it holds only thin wrappers such as `atomicAdd`, which mean less than the line that calls them.
 fn is_wrapper(path: &str) -> bool {
     // nvcc names its own headers by a path through its `bin`.
-    let parts = ["/bin/..", "/usr/include/", "/cuda/", "common/intrinsics.cuh", "__nv_nvrtc"];
-    parts.iter().any(|part| path.contains(part))
+    let theirs = ["/bin/..", "/usr/include/", "/cuda/", "__nv_nvrtc"];
+    let ours = ["common/intrinsics.cuh", "common/items.cuh", "common/base.cuh"];
+    theirs.iter().chain(&ours).any(|part| path.contains(part))
 }
 
 /// Follows the `.loc` directives of one function.

@@ -1,0 +1,120 @@
+// Radix sort, from the lowest digit to the highest. Each pass counts the digits of every block's
+// keys, scans those counts into offsets, and scatters the keys to their places.
+//
+//     nvcc -O2 radix.cu -o radix && ./radix 100000
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+#include <vector>
+
+const int THREADS = 256;
+
+int blocks_for(int threads) { return (threads + THREADS - 1) / THREADS; }
+
+void check(cudaError_t error) {
+    if (error == cudaSuccess) return;
+    std::fprintf(stderr, "CUDA failed: %s\n", cudaGetErrorString(error));
+    std::exit(1);
+}
+
+const int BITS = 4, DIGITS = 1 << BITS, WARPS = THREADS / 32;
+
+// counts[digit * blocks + block] becomes the number of that block's keys with that digit. That is
+// the order in which they must come out, so a scan of it gives each group's first place.
+__global__ void count(const unsigned* keys, int n, int shift, int* counts) {
+    __shared__ int own[DIGITS];
+    const int i = blockIdx.x * THREADS + threadIdx.x;
+    if (threadIdx.x < DIGITS) own[threadIdx.x] = 0;
+    __syncthreads();
+    if (i < n) atomicAdd(&own[(keys[i] >> shift) % DIGITS], 1);
+    __syncthreads();
+    if (threadIdx.x < DIGITS) counts[threadIdx.x * gridDim.x + blockIdx.x] = own[threadIdx.x];
+}
+
+// Replaces each number by the sum of those before it in its block, and gives each block's total.
+__global__ void scan_blocks(int* numbers, int n, int* totals) {
+    __shared__ int sums[THREADS];
+    const int i = blockIdx.x * THREADS + threadIdx.x, own = i < n ? numbers[i] : 0;
+    int sum = own;
+    for (int distance = 1; distance < THREADS; distance *= 2) {
+        sums[threadIdx.x] = sum;
+        __syncthreads();
+        if (threadIdx.x >= distance) sum += sums[threadIdx.x - distance];
+        __syncthreads();
+    }
+    if (i < n) numbers[i] = sum - own;
+    if (threadIdx.x == THREADS - 1) totals[blockIdx.x] = sum;
+}
+
+__global__ void add_offsets(int* numbers, int n, const int* offsets) {
+    const int i = blockIdx.x * THREADS + threadIdx.x;
+    if (i < n) numbers[i] += offsets[blockIdx.x];
+}
+
+// An exclusive scan of any length. The blocks' totals go after the numbers, and are scanned in
+// turn.
+void scan(int* numbers, int n) {
+    const int blocks = blocks_for(n);
+    scan_blocks<<<blocks, THREADS>>>(numbers, n, numbers + n);
+    if (blocks == 1) return;
+    scan(numbers + n, blocks);
+    add_offsets<<<blocks, THREADS>>>(numbers, n, numbers + n);
+}
+
+// A key goes to its group's first place, plus the number of that group's keys before it. So equal
+// digits keep their order, which is what lets each pass build on the last.
+__global__ void scatter(const unsigned* from, unsigned* to, int n, int shift, const int* offsets) {
+    __shared__ int in_warp[WARPS][DIGITS];
+    const int i = blockIdx.x * THREADS + threadIdx.x;
+    const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+    const unsigned key = i < n ? from[i] : 0;
+    const int digit = i < n ? (key >> shift) % DIGITS : DIGITS;
+    if (lane < DIGITS) in_warp[warp][lane] = 0;
+    __syncwarp();
+    const unsigned alike = __match_any_sync(~0u, digit);
+    int rank = __popc(alike & ((1u << lane) - 1));
+    if (i < n && rank == 0) in_warp[warp][digit] = __popc(alike);
+    __syncthreads();
+    if (i >= n) return;
+    for (int earlier = 0; earlier < warp; ++earlier) rank += in_warp[earlier][digit];
+    to[offsets[digit * gridDim.x + blockIdx.x] + rank] = key;
+}
+
+// Both arrays are in the GPU's memory.
+void solve(const unsigned* in, unsigned* out, int n) {
+    const int blocks = blocks_for(n);
+    unsigned* spare;
+    int* counts;
+    check(cudaMalloc(&spare, n * sizeof(unsigned)));
+    check(cudaMalloc(&counts, 2 * DIGITS * blocks * sizeof(int)));
+    // The number of passes is even, so the last one writes to `out`.
+    for (int shift = 0; shift < 32; shift += BITS) {
+        unsigned* to = shift / BITS % 2 ? out : spare;
+        count<<<blocks, THREADS>>>(in, n, shift, counts);
+        scan(counts, DIGITS * blocks);
+        scatter<<<blocks, THREADS>>>(in, to, n, shift, counts);
+        in = to;
+    }
+    check(cudaGetLastError());
+    check(cudaFree(spare));
+    check(cudaFree(counts));
+}
+
+int main(int argc, char** argv) {
+    const int n = argc > 1 ? std::atoi(argv[1]) : 1000000;
+    if (n < 1) return std::fprintf(stderr, "usage: %s [NUMBER OF KEYS]\n", argv[0]), 2;
+    std::vector<unsigned> keys(n), got(n);
+    std::generate(keys.begin(), keys.end(), std::mt19937(1));
+
+    unsigned *in, *out;
+    check(cudaMalloc(&in, n * sizeof(unsigned)));
+    check(cudaMalloc(&out, n * sizeof(unsigned)));
+    check(cudaMemcpy(in, keys.data(), n * sizeof(unsigned), cudaMemcpyHostToDevice));
+    solve(in, out, n);
+    check(cudaMemcpy(got.data(), out, n * sizeof(unsigned), cudaMemcpyDeviceToHost));
+
+    std::sort(keys.begin(), keys.end());
+    std::printf("%d keys: %s\n", n, got == keys ? "sorted" : "WRONG");
+    return got != keys;
+}
