@@ -65,7 +65,7 @@ part_build() {
 }
 
 part_check() {
-    fresh check
+    fresh check stress
     # One check has four workers, so several run side by side.
     for algos in "radix,radix-onesweep,$digits" \
         merge,segmented,quick,sharded,offload-insertion,offload-selection,offload-heap \
@@ -74,8 +74,8 @@ part_check() {
         start logged check compare check --cub-include cccl --device gpu --algos "$algos"
     done
     wait_for_started
-    logged check stress repeat
-    logged check stress huge
+    logged stress stress repeat
+    logged stress stress huge
 }
 
 # The quick suite for the algorithms named third, under the tool named second, into the log named first.
@@ -108,8 +108,6 @@ keep_memory() {
 part_guide() {
     fresh default
     logged default compare --cub-include cccl --sizes 2^16..2^24 --out reports/default
-    sweep again --sizes 2^16..2^24
-    logged default compare diff reports/default reports/again
     sweep ladder --algos bitonic-naive,bitonic-shared,bitonic-shuffle,bitonic,radix-1bit,radix-4bit,radix-8bit,radix-onesweep,radix,copy \
         --sizes 2^16,2^20,2^24
     sweep digits --algos "$digits,cub-radix" --sizes 2^22+611

@@ -8,14 +8,22 @@
 
 constexpr int WARP_BITS = 5;
 
-// Runs a stage's steps within a warp. Both lanes of a comparator see both keys: the lower lane
-// keeps the smaller, and the higher the larger.
+// One step within a warp. Both lanes of a comparator see both keys: the lower lane keeps the
+// smaller, and the higher the larger.
+DEVICE Item step_in_warp(Item mine, u32 bit, bool mirror) {
+    const u32 distance = 1 << bit, flips = mirror ? 2 * distance - 1 : distance;
+    return min_or_max(mine, from_lane(mine, flips), lane_index() & distance);
+}
+
+// Runs a stage's steps within a warp. In all but the first stages these are the same five, which
+// the compiler unrolls into a shuffle and a comparison each.
 DEVICE Item steps_in_warp(Item mine, u32 stage) {
+    if (stage > WARP_BITS) {
 #pragma unroll
-    for (int bit = WARP_BITS - 1; bit >= 0; --bit) {
-        if (bit >= int(stage)) continue;
-        const u32 distance = 1 << bit, flips = bit + 1 == int(stage) ? 2 * distance - 1 : distance;
-        mine = min_or_max(mine, from_lane(mine, flips), lane_index() & distance);
+        for (int bit = WARP_BITS - 1; bit >= 0; --bit) mine = step_in_warp(mine, bit, false);
+    } else {
+        for (int bit = stage - 1; bit >= 0; --bit)
+            mine = step_in_warp(mine, bit, bit + 1 == int(stage));
     }
     return mine;
 }

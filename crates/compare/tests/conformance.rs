@@ -2,42 +2,51 @@
 #![cfg(target_os = "linux")]
 
 use assert_cmd::cargo::cargo_bin_cmd;
+use gpusort_core::{Info, Place};
 
-/// Gives the names of the sorts that passed on each device.
-fn check(arguments: &[&str]) -> Vec<String> {
+/// Checks `sorts` on the form of the emulator that runs `language`. It fails unless all pass there.
+fn check(language: &str, flags: &[&str], sorts: &[&Info]) {
+    let names = Vec::from_iter(sorts.iter().map(|sort| &*sort.name));
     let mut command = cargo_bin_cmd!("compare");
-    let run = command
-        .args(["check", "--device", "emulator"])
-        .args(arguments)
-        .env("GPUSORT_DENY_WARNINGS", "1")
-        .assert()
-        .success();
+    command.args(["check", "--device", "emulator", "--algos", &names.join(",")]).args(flags);
+    command.env("GPUSORT_EMULATOR", language).env("GPUSORT_DENY_WARNINGS", "1");
+    let run = command.assert().success();
     let output = String::from_utf8_lossy(&run.get_output().stdout);
-    output
-        .lines()
-        .filter_map(|line| Some(line.strip_prefix("ok")?.split_whitespace().next()?.to_owned()))
-        .collect()
+    for sort in sorts {
+        let has_passed = |line: &str| {
+            line.split_whitespace().take(2).eq(["ok", &sort.name])
+                && (sort.place == Place::Host || line.contains(&format!("({language})")))
+        };
+        assert!(output.lines().any(has_passed), "{}:\n{output}", sort.name);
+    }
+}
+
+fn sorts() -> Vec<Info> {
+    compare::algorithms(Default::default()).iter().map(|sort| sort.info()).collect()
 }
 
 /// These are slow to emulate, and share their kernel or their comparator with a sort that gets the whole suite.
-const BRIEFLY: [&str; 3] = ["radix-1bit", "radix-8bit", "odd-even-naive"];
+const BRIEFLY: [&str; 5] =
+    ["radix-1bit", "radix-8bit", "odd-even-naive", "bitonic-shared", "bitonic-shuffle"];
 
 #[test]
-fn every_algorithm_conforms() {
-    let sorts: Vec<_> =
-        compare::algorithms(Default::default()).iter().map(|sort| sort.info()).collect();
-    let is_brief = |name: &&str| BRIEFLY.contains(name) || compare::NOT_IN_ALL.contains(name);
-    let (brief, whole): (Vec<&str>, Vec<&str>) =
-        sorts.iter().map(|sort| &*sort.name).partition(is_brief);
-    let passed =
-        [check(&["--algos", &whole.join(",")]), check(&["--quick", "--algos", &brief.join(",")])]
-            .concat();
-    for sort in sorts {
-        assert_eq!(
-            passed.contains(&sort.name),
-            sort.place != gpusort_core::Place::Gpu,
-            "{}",
-            sort.name
-        );
-    }
+fn every_algorithm_conforms_as_cpp() {
+    let sorts = sorts();
+    let is_brief =
+        |sort: &&Info| BRIEFLY.contains(&&*sort.name) || compare::NOT_IN_ALL.contains(&&*sort.name);
+    let (brief, whole): (Vec<&Info>, Vec<&Info>) =
+        sorts.iter().filter(|sort| sort.place != Place::Gpu).partition(is_brief);
+    check("C++", &[], &whole);
+    check("C++", &["--quick"], &brief);
+}
+
+/// The interpreter fails a sort for any race. The textbook radix sorts share their kernels, so one width serves.
+#[test]
+#[ignore = "needs NVRTC"]
+fn every_kernel_conforms_as_ptx_and_has_no_race() {
+    let sorts = sorts();
+    let is_chosen = |sort: &&Info| {
+        sort.place == Place::Kernels && (!sort.name.ends_with("bit") || sort.name == "radix-4bit")
+    };
+    check("PTX", &["--quick"], &Vec::from_iter(sorts.iter().filter(is_chosen)));
 }

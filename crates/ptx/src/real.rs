@@ -70,6 +70,12 @@ impl Format {
         if value.is_nan() { Self::F32.sign() - 1 } else { value.to_bits().into() }
     }
 
+    /// The NaN with the sign of `nan`, and as much of its payload as fits.
+    pub fn quiet_nan(self, nan: f64) -> u64 {
+        let payload = (nan.to_bits() | 1 << 51) << 12 >> (64 - self.fraction_bits);
+        (nan.to_bits() >> 63) * self.sign() | self.infinity() | payload
+    }
+
     /// The bits of a result. A GPU gives one NaN for all, except in `f64`.
     pub fn round(self, Exact(value, error): Exact, rounding: Rounding) -> u64 {
         if self == Self::F32 && rounding == Rounding::Nearest && error == 0.0 {

@@ -27,7 +27,7 @@ fn every_verdict_is_as_expected_and_feedback_names_the_pattern() {
     assert_eq!(grades.len(), expected.len());
     for expected in expected {
         let row = &grades[&expected["student"]];
-        assert_eq!(row["status"], expected["expected_on_the_emulator"], "{row:?}");
+        assert_eq!(row["status"], expected["expected_on_the_cpp_emulator"], "{row:?}");
         assert_eq!((&*row["max_score"], &*row["speed_score"], &*row["time_ms"]), ("80", "", ""));
         match &*row["status"] {
             "ungraded" => {
@@ -85,33 +85,11 @@ fn a_submission_joins_a_sweep_with_its_own_types() {
 
 #[test]
 #[ignore = "needs nvcc"]
-fn nvcc_builds_each_entry_point_and_decides_what_compiles() {
+fn nvcc_builds_each_entry_point() {
     ["class/bitonic", "presets/f32-network", "presets/pairs-merge", "presets/u64-network"]
         .par_iter()
         .for_each(|name| {
             let submission = Submission::open(format!("{EXAMPLES}/{name}.cu").as_ref()).unwrap();
             submission.compile(75).unwrap_or_else(|error| panic!("{error}"));
         });
-
-    let course = Course::new();
-    course.write("class/typo.cu", crate::sorting_after("cudaMaloc(&out, 4)"));
-    course.write(
-        "class/valid.cu",
-        crate::sorting_after("cudaGraph_t graph; cudaGraphCreate(&graph, 0)"),
-    );
-    course.write(
-        "class/host-call.cu",
-        format!(
-            "int host() {{ return 1; }} __global__ void k() {{ host(); }}\n{}",
-            crate::sorting_after("")
-        ),
-    );
-    crate::write_several_files(&course);
-    let nvcc = gpusort_foreign::Nvcc::default();
-    let home = nvcc.compiler().unwrap().command().ancestors().nth(2).unwrap();
-    course.write("roomy.toml", crate::QUICK.replace("memory_mib = 200\n", ""));
-    succeed(course.compare("grade class --assignment roomy.toml --out out").env("CUDA_HOME", home));
-    let grades = course.grades();
-    assert_eq!([&grades["typo"]["reason"], &grades["host-call"]["reason"]], ["did not compile"; 2]);
-    assert_eq!([&grades["valid"]["status"], &grades["several"]["status"]], ["ungraded", "passed"]);
 }

@@ -5,6 +5,7 @@ mod confinement;
 mod course_systems;
 mod emulation;
 mod examples;
+mod interpreted;
 mod mishaps;
 
 use std::collections::BTreeMap;
@@ -106,6 +107,17 @@ impl Course {
         let mut command = self.command("compare");
         command.args(arguments.split(' '));
         command
+    }
+
+    /// Like [`grade`](Self::grade), on a machine that has nvcc.
+    fn interpret(&self, arguments: &str) -> BTreeMap<String, Row> {
+        let nvcc = gpusort_foreign::Nvcc::default();
+        let home = nvcc.compiler().unwrap().command().ancestors().nth(2).unwrap();
+        let mut command = self.compare(&format!("grade --out out {arguments}"));
+        command.envs(std::env::vars().filter(|(name, _)| name == "GPUSORT_CACHE_DIR"));
+        let printed = succeed(command.env("CUDA_HOME", home));
+        assert!(printed.contains("Grading on the emulator (PTX)"), "{printed}");
+        self.grades()
     }
 
     /// Grades into `out`, and gives the rows by student.

@@ -42,12 +42,14 @@ impl Builder<'_, '_> {
                 lanewise(|[bits, base, offset, _]| find_nth_bit(bits, base as u32, offset as i32)),
             ),
             "bfe" => {
-                (3, lanewise(move |[a, start, len, _]| extract(of, a, start & 0xff, len & 0xff)))
+                let amount = field_amount(of);
+                (3, lanewise(move |[a, start, len, _]| extract(of, a, amount(start), amount(len))))
             }
             "bfi" => {
-                let compute = lanewise(|[field, into, start, len]| {
-                    let start = start as u32 & 0xff;
-                    let place = low_bits(len & 0xff).unbounded_shl(start);
+                let amount = field_amount(of);
+                let compute = lanewise(move |[field, into, start, len]| {
+                    let start = amount(start) as u32;
+                    let place = low_bits(amount(len)).unbounded_shl(start);
                     field.unbounded_shl(start) & place | into & !place
                 });
                 (4, compute)
@@ -73,6 +75,12 @@ fn amount(opcode: &mut Opcode) -> Option<fn(u64) -> u64> {
         "clamp" => |amount| (amount as u32).min(32).into(),
         _ => |amount| amount % 32,
     })
+}
+
+/// How a field's start or length is brought within 0 to 255. The manual allows no more, and a GPU treats more
+/// differently by width.
+fn field_amount(of: Type) -> fn(u64) -> u64 {
+    if of.bits == 64 { |amount| (amount as u32).min(0xff).into() } else { |amount| amount & 0xff }
 }
 
 /// Bit `4a + 2b + c` of `table` is the result for those three bits.

@@ -85,7 +85,13 @@ fn conversion(to: Type, from: Type, opcode: &mut Opcode) -> Option<Compute> {
     };
     let read =
         move |bits| whole.map_or(source.read(bits), |rounding| rounding.whole(source.read(bits)));
-    let write = move |bits| mode(format).write(Exact::of(read(bits)));
+    let keeps_nan = source.format != format
+        && matches!((source.format, format), (Format::F64, _) | (Format::BF16, Format::F32))
+        && given.limits.is_none();
+    let write = move |bits| match read(bits) {
+        nan if nan.is_nan() && keeps_nan => format.quiet_nan(nan),
+        value => mode(format).write(Exact::of(value)),
+    };
     Some(match to.format {
         // A NaN gives 0, unless either side has 64 bits: then it gives the top bit alone.
         None => {

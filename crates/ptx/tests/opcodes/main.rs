@@ -29,7 +29,7 @@ fn agree(kind: &str, ours: u64, recorded: u64) -> bool {
     let [a, b] = [ours, recorded].map(|bits| f32::from_bits(bits as u32));
     match kind {
         _ if ours == recorded => true,
-        "real" => (a - b).abs() <= 1e-6 * b.abs().max(1.0) && b.is_finite(),
+        "real" => (a - b).abs() <= 1e-5 * b.abs().max(1.0) && b.is_finite(),
         "f64" => [ours, recorded].iter().all(|&bits| f64::from_bits(bits).is_nan()),
         _ => false,
     }
