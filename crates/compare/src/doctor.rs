@@ -20,8 +20,12 @@ pub fn run(nvcc: &Nvcc) -> Result<Outcome> {
     for gpu in &gpus {
         say("GPU", "GPU sorts", gpu.as_ref().map(describe))?;
     }
-    say("NVRTC", "GPU sorts", nvrtc.as_ref().map(|nvrtc| dotted(nvrtc.version())))?;
-    say("nvcc", "CUB's and Thrust's rows, and grading on a GPU", nvcc.describe())?;
+    say(
+        "NVRTC",
+        "GPU sorts, and with no GPU for counts and races",
+        nvrtc.as_ref().map(|nvrtc| dotted(nvrtc.version())),
+    )?;
+    say("nvcc", "CUB's and Thrust's rows, and grading as a GPU would", nvcc.describe())?;
     say("NCCL", "sharding over several processes", gpusort_sharded::nccl_version())?;
     let first_line = |text: &str| text.lines().next().unwrap_or_default().to_owned();
     let compiler = Compiler::for_host().map(|compiler| first_line(compiler.version()));

@@ -73,7 +73,7 @@ impl Format {
     /// The NaN with the sign of `nan`, and as much of its payload as fits.
     pub fn quiet_nan(self, nan: f64) -> u64 {
         let payload = (nan.to_bits() | 1 << 51) << 12 >> (64 - self.fraction_bits);
-        (nan.to_bits() >> 63) * self.sign() | self.infinity() | payload
+        ((nan.to_bits() >> 63) * self.sign()) | self.infinity() | payload
     }
 
     /// The bits of a result. A GPU gives one NaN for all, except in `f64`.

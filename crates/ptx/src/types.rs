@@ -54,14 +54,14 @@ impl Type {
     /// The value in 64 bits: with its sign extended if it has one, and with zeros above it if not.
     #[inline]
     pub fn extend(self, value: u64) -> u64 {
-        let sign = u64::from(self.is_signed) << (self.bits - 1) % 64;
+        let sign = u64::from(self.is_signed) << ((self.bits - 1) % 64);
         ((value & self.mask()) ^ sign).wrapping_sub(sign)
     }
 
     /// An unsigned number that compares as the integer `value` does.
     #[inline]
     pub fn rank(self, value: u64) -> u64 {
-        (value & self.mask()) ^ u64::from(self.is_signed) << (self.bits - 1) % 64
+        (value & self.mask()) ^ u64::from(self.is_signed) << ((self.bits - 1) % 64)
     }
 
     /// The integer that `value` stands for.

@@ -3,7 +3,7 @@
 set -euo pipefail
 apt-get update
 apt-get install -y g++ python3-venv
-# nvcc needs no GPU to say that a submission does not compile. Without it, a misspelt CUDA name is left ungraded.
+# nvcc needs no GPU. With it, submissions are compiled as for one, and their PTX is interpreted.
 python3 -m venv /autograder/nvcc
 /autograder/nvcc/bin/pip install 'cuda-toolkit[nvcc,cudart,cccl]==13.0.*'
 chmod +x /autograder/source/compare
