@@ -16,6 +16,7 @@
 #   benches     the library and the CPU crates
 #   grading     a class of 100, and a smaller one by the presets
 #   cpu         bubble sort, and the tools' own times, on a machine with no GPU
+#   counted     the interpreter's counts that reports draw on. It needs no GPU, and takes about ten minutes.
 #   publish     copies what is done so far into reports/h100 and reports/cpu, and notes its commit in commits.txt
 #
 # `check` to `grading` take about 35 minutes on an H100 with 16 cores, with the kernels and peers in the cache,
@@ -52,7 +53,7 @@ wait_for_started() {
 }
 
 sweep() {
-    compare --cub-include cccl --device gpu "${@:2}" --out "reports/$1" >/dev/null
+    compare --cub-include cccl --device gpu --count-budget 0 "${@:2}" --out "reports/$1" >/dev/null
 }
 
 part_build() {
@@ -108,8 +109,7 @@ keep_memory() {
 part_guide() {
     fresh default
     logged default compare --cub-include cccl --sizes 2^16..2^24 --out reports/default
-    sweep ladder --algos bitonic-naive,bitonic-shared,bitonic-shuffle,bitonic,radix-1bit,radix-4bit,radix-8bit,radix-onesweep,radix,copy \
-        --sizes 2^16,2^20,2^24
+    sweep ladder --algos "$ladders,copy" --sizes 2^16,2^20,2^24
     sweep digits --algos "$digits,cub-radix" --sizes 2^22+611
     sweep bitonic --algos bitonic,bitonic-naive,cpu-bitonic,cpu-quick --sizes 2^16,2^20,2^24 --budget 4
     sweep odd-even --algos odd-even,odd-even-naive --sizes 1k,5k,15k,50k,500k --budget 3.5
@@ -242,6 +242,11 @@ part_cpu() {
     compare --algos cpu-bubble --sizes 1k,5k,15k,50k,500k --budget 900 --out reports/bubble >/dev/null
 }
 
+part_counted() {
+    CUDA_VISIBLE_DEVICES='' compare --algos "$ladders,odd-even,cub-radix" --sizes 2^16..2^24 --count-budget 900 \
+        --no-stored-run --out cpu/reports/counts >/dev/null
+}
+
 # Replaces the files of the stored folder named second by those of this run's, named first. Only the files that
 # git has already are kept.
 keep() {
@@ -261,6 +266,7 @@ part_publish() {
     cp overlay/time-u32-uniform.svg "$root/reports/h100/odd-even"
 }
 
+ladders=bitonic-naive,bitonic-shared,bitonic-shuffle,bitonic,radix-1bit,radix-4bit,radix-8bit,radix-onesweep,radix
 digits=radix-1bit,radix-2bit,radix-3bit,radix-4bit,radix-5bit,radix-6bit,radix-7bit,radix-8bit
 on_the_cpu=cpu-std,cpu-rayon,cpu-radix,cpu-quick,cpu-bitonic,cpu-odd-even,cpu-merge,cpu-heap,cpu-insertion,cpu-selection,cpu-bubble
 with_shared_memory=radix,radix-onesweep,radix-1bit,radix-4bit,radix-8bit,bitonic,bitonic-shared,bitonic-shuffle,odd-even,odd-even-merge,merge,segmented,quick,sharded

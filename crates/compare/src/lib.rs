@@ -6,6 +6,7 @@ mod cli;
 mod devices;
 mod diff;
 mod doctor;
+mod drawing;
 mod explain;
 #[cfg(target_os = "linux")]
 mod grade;

@@ -1,5 +1,6 @@
 //! The arguments that describe a file of keys.
 
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use gpusort_files::{Decimal, Format, ReadOptions};
 use gpusort_keys::KeyType;
@@ -10,9 +11,6 @@ pub struct ReadArgs {
     /// The type of its keys; a .bin file needs it, and for text it is otherwise inferred
     #[arg(long = "type", value_name = "T")]
     key: Option<KeyType>,
-    /// Its format, if not the one that its name implies
-    #[arg(long, value_enum)]
-    format: Option<FormatName>,
     /// The column of a CSV or TSV: its name in any letter case, or its number from 1
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
@@ -20,12 +18,12 @@ pub struct ReadArgs {
     #[arg(long, value_enum)]
     decimal: Option<DecimalName>,
     /// The first number of the text is the count of the keys after it
-    #[arg(long, conflicts_with_all = ["format", "column", "decimal"])]
+    #[arg(long, conflicts_with_all = ["column", "decimal"])]
     count_first: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum FormatName {
+pub enum FormatName {
     Npy,
     Bin,
     Sosd,
@@ -45,10 +43,15 @@ impl ReadArgs {
         *self != Self::default()
     }
 
-    pub fn options(&self) -> ReadOptions {
+    /// `format` is an argument of each command's own, since a sweep's also names the figures' formats.
+    pub fn options(&self, format: Option<FormatName>) -> Result<ReadOptions> {
+        ensure!(
+            !(self.count_first && format.is_some()),
+            "--count-first cannot be used with a file's --format"
+        );
         let mut options = ReadOptions::default();
         (options.key, options.column) = (self.key, self.column.clone());
-        options.format = self.format.map(|name| match name {
+        options.format = format.map(|name| match name {
             FormatName::Npy => Format::Npy,
             FormatName::Bin => Format::Binary,
             FormatName::Sosd => Format::Sosd,
@@ -60,6 +63,6 @@ impl ReadArgs {
             DecimalName::Point => Decimal::Point,
             DecimalName::Comma => Decimal::Comma,
         });
-        options
+        Ok(options)
     }
 }

@@ -3,7 +3,7 @@
 use crate::devices;
 use crate::names::choose_algorithm;
 use crate::output::{Outcome, note, print_with};
-use crate::reading::ReadArgs;
+use crate::reading::{FormatName, ReadArgs};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use gpusort::{Sorter, UntypedOrder};
@@ -38,6 +38,9 @@ pub struct SortArgs {
     /// Where to sort
     #[arg(long, value_enum, default_value = "auto")]
     device: SortOn,
+    /// Its format, if not the one that its name implies
+    #[arg(long, value_enum, help_heading = "Reading a file")]
+    format: Option<FormatName>,
     #[command(flatten)]
     reading: ReadArgs,
 }
@@ -89,7 +92,7 @@ fn choose<'s>(
 pub fn run(arguments: &SortArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcome> {
     let (sort, device) = choose(arguments, sorts)?;
     let KeyFile { mut keys, column, has_other_data, format, .. } =
-        gpusort_files::read(&arguments.input, &arguments.reading.options())?;
+        gpusort_files::read(&arguments.input, &arguments.reading.options(arguments.format)?)?;
     let output = arguments.output.as_deref().filter(|&path| path != "-");
     let in_place = output.is_some_and(|path| is_same_file(path, &arguments.input));
     if in_place && (has_other_data || arguments.argsort) {

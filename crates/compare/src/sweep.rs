@@ -1,21 +1,23 @@
 //! `compare`, with no subcommand.
 
 use crate::algorithms::{DEFAULT, DEFAULT_FOR_SEGMENTS};
+use crate::drawing::{DrawingArgs, FigureFormat, pictures};
 use crate::names::{List, choose_algorithms, list};
 use crate::output::{DEFAULT_OUT, Outcome, note, print, progress_bar};
-use crate::reading::ReadArgs;
+use crate::reading::{FormatName, ReadArgs};
 use crate::sharding::ShardingArgs;
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use gpusort_core::Info;
+use gpusort_core::{Info, Place};
 use gpusort_files::escape::printable;
 use gpusort_foreign::{Entry, Submission};
 use gpusort_keys::{Distribution, KeyType, ValueType};
 use gpusort_measure::{
-    Progress, Results, SegmentLength, Status, Sweep, SweepDevice, format_size, parse_sizes,
+    Cell, Progress, Results, SegmentLength, Status, Sweep, SweepDevice, format_size, parse_sizes,
 };
-use gpusort_report::{Folder, Report};
+use gpusort_report::{Folder, INSTALL_HINT, Report, stored_counts};
 use gpusort_sharded::ShardedSort;
+use indicatif::ProgressBar;
 use std::path::PathBuf;
 
 const DEFAULT_SIZES: &str = "2^16..2^24";
@@ -58,15 +60,36 @@ pub struct SweepArgs {
     /// The folder for results and plots
     #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
+    /// The figures' formats (svg, png, pdf), or that of --input (npy, bin, sosd, text, csv), or both [default: svg]
+    #[arg(long, value_name = "F,G", value_delimiter = ',', value_parser = format)]
+    format: Vec<Format>,
+    /// Check and count each GPU sort on the emulator, on inputs that take up to this many instructions; 0 for none
+    #[arg(long, value_name = "MILLIONS", default_value_t = 40)]
+    count_budget: u32,
+    #[command(flatten)]
+    drawing: DrawingArgs,
     #[command(flatten)]
     reading: ReadArgs,
     #[command(flatten)]
     sharding: ShardingArgs,
 }
 
+#[derive(Clone, Copy)]
+enum Format {
+    Figures(FigureFormat),
+    Input(FormatName),
+}
+
+fn format(text: &str) -> Result<Format, &'static str> {
+    let figures = FigureFormat::from_str(text.trim(), true).map(Format::Figures);
+    figures
+        .or_else(|_| FormatName::from_str(text.trim(), true).map(Format::Input))
+        .or(Err("figures can be svg, png or pdf, and an input npy, bin, sosd, text or csv"))
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum SweepOn {
-    /// On the GPU if there is one; otherwise skip them
+    /// On the GPU if there is one; otherwise, with no times, on the emulator
     Auto,
     /// On the GPU; fail if there is none
     Gpu,
@@ -79,6 +102,19 @@ impl SweepArgs {
     pub fn usual_algorithms(&self) -> Vec<String> {
         let names = if self.segment_length.is_empty() { DEFAULT } else { DEFAULT_FOR_SEGMENTS };
         names.iter().map(|&name| name.into()).collect()
+    }
+
+    /// The figures' formats, and the input's.
+    fn formats(&self) -> Result<(Vec<FigureFormat>, Option<FormatName>)> {
+        let (mut figures, mut input) = (Vec::new(), None);
+        for &format in &self.format {
+            match format {
+                Format::Figures(format) => figures.push(format),
+                Format::Input(_) if input.is_some() => bail!("--input can have only one --format"),
+                Format::Input(format) => input = Some(format),
+            }
+        }
+        Ok((figures, input))
     }
 
     /// The `sharded` row, and this process's rank.
@@ -110,9 +146,10 @@ fn sweep(
     if let Some(entry) = entries.first() {
         (sweep.keys, sweep.values) = (vec![entry.key()], vec![entry.value()]);
     }
-    let mut reading = arguments.reading.options();
+    let format = arguments.formats()?.1;
+    let mut reading = arguments.reading.options(format)?;
     match (&arguments.input, &arguments.types) {
-        (None, _) if arguments.reading.any_given() => {
+        (None, _) if arguments.reading.any_given() || format.is_some() => {
             bail!(
                 "--type, --format, --column, --decimal and --count-first describe an --input file; for drawn keys use --types"
             )
@@ -160,6 +197,31 @@ fn has_times(results: &Results) -> bool {
     results.cells.iter().any(|cell| cell.time().is_some())
 }
 
+/// With no GPU, runs every GPU sort on the emulator. With one, the report needs only counts: the stored ones
+/// serve where there are any, and the other sorts are counted now.
+fn add_counts(sweep: &Sweep, results: &mut Results, millions: u32, bar: &ProgressBar) {
+    let has_gpu = results.machine.gpu.is_some();
+    if has_gpu {
+        results.emulated = stored_counts(results);
+    }
+    let is_wanted = |sort: &&Info| {
+        let is_own = |cell: &Cell| cell.algorithm == sort.name;
+        let is_timed = results.cells.iter().any(|cell| is_own(cell) && cell.time().is_some());
+        let is_needed = if has_gpu {
+            is_timed && !results.emulated.iter().any(is_own)
+        } else {
+            results.lacked_gpu()
+        };
+        millions > 0 && matches!(sort.place, Place::Kernels | Place::Gpu) && is_needed
+    };
+    let sorts: Vec<&Info> = sweep.algorithms.iter().filter(is_wanted).collect();
+    bar.inc_length(sorts.len() as u64);
+    bar.set_message("on the emulator");
+    let runs = sweep.emulate(&sorts, u64::from(millions) * 1_000_000, || bar.inc(1));
+    let is_counted = |cell: &Cell| cell.status == Status::Ok && cell.counts.is_some();
+    results.emulated.extend(runs.into_iter().filter(|cell| !has_gpu || is_counted(cell)));
+}
+
 pub fn run(
     arguments: &SweepArgs,
     known: &[Info],
@@ -179,11 +241,11 @@ pub fn run(
     };
 
     let bar = progress_bar("{bar:30} {pos}/{len} {elapsed:>3} {wide_msg}")?;
-    let results = sweep.run(|progress| {
+    let mut results = sweep.run(|progress| {
         match progress {
             Progress::Started { cells, no_gpu, .. } => {
                 if let Some(reason) = no_gpu {
-                    bar.suspend(|| note(&format!("GPU rows are skipped: {reason}")));
+                    bar.suspend(|| note(&format!("GPU rows are not timed: {reason}")));
                 }
                 bar.set_length(cells as u64);
                 bar.set_message("compiling");
@@ -210,10 +272,20 @@ pub fn run(
         }
         Ok(())
     })?;
+    if rank.is_none() {
+        add_counts(&sweep, &mut results, arguments.count_budget, &bar);
+    }
     drop(bar);
 
+    let report = arguments.drawing.applied(Report::new(&results));
+    if !keeps_earlier(&results) {
+        folder.update(&results)?;
+        folder.draw(&report, &pictures(&arguments.formats()?.0))?;
+    }
     print(&gpusort_report::table(&results))?;
-    let findings = Report::new(&results).findings();
+    let mut findings = report.findings();
+    let is_uncounted = results.emulated.iter().all(|cell| cell.counts.is_none());
+    findings.extend((!results.emulated.is_empty() && is_uncounted).then(|| INSTALL_HINT.into()));
     findings.iter().try_for_each(|finding| print(&format!("\n{}", printable(finding))))?;
     print(if findings.is_empty() { "" } else { "\n" })?;
     let out = arguments.out.display();
@@ -221,7 +293,7 @@ pub fn run(
     if keeps_earlier(&results) {
         bail!("every cell was skipped, so the earlier results in {out} are kept");
     }
-    note(&if has_times(&results) {
+    note(&if has_times(&results) || !results.emulated.is_empty() {
         format!("Results and plots are in {out}; open index.html there")
     } else {
         format!("Nothing was timed, so there are no plots; the results in {out} say why")

@@ -36,10 +36,14 @@ fn load(folder: &Path) -> Results {
 #[test]
 fn without_a_gpu_the_cpu_rows_run() {
     let out = tempfile::tempdir().unwrap();
-    let run = compare(out.path(), &["--sizes", "2^8..2^10"]);
+    let run =
+        compare(out.path(), &["--sizes", "2^8..2^10", "--count-budget", "0", "--no-stored-run"]);
     assert_eq!(run.status.code(), Some(0), "{}", text(&run.stderr));
     assert_eq!(
-        text(&run.stderr).lines().filter(|line| line.starts_with("GPU rows are skipped: ")).count(),
+        text(&run.stderr)
+            .lines()
+            .filter(|line| line.starts_with("GPU rows are not timed: "))
+            .count(),
         1
     );
     assert!(text(&run.stdout).contains("speed vs cpu-std") && !text(&run.stdout).contains('\x1b'));
@@ -89,6 +93,8 @@ fn bad_input_is_refused_and_earlier_results_stay() {
         (["--device", "gpu"], "no usable NVIDIA GPU"),
         (["--device", "emulator"], "possible values: auto, gpu, cpu"),
         (["--type", "u8"], "describe an --input file"),
+        (["--format", "gif"], "figures can be svg, png or pdf"),
+        (["--format", "png,csv"], "describe an --input file"),
         (["--input", "no such file"], "cannot read no such file"),
         (["--cub-include", empty], "holds no CUB"),
     ] {

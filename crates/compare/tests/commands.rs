@@ -128,6 +128,33 @@ fn report_redraws_and_diff_can_fail_a_job() {
 }
 
 #[test]
+fn report_selects_rows_compares_machines_and_writes_pictures() {
+    let here = Workspace::with(&[]);
+    let gpu = concat!(env!("CARGO_MANIFEST_DIR"), "/../../reports/h100/default");
+    here.run("--algos cpu-radix --sizes 2^16 --budget 0.1 --out mine", "").unwrap();
+    here.run(
+        &format!("report {gpu} --cpu-from mine --algos RADIX,cpu-radix --format png,pdf --out ."),
+        "",
+    )
+    .unwrap();
+    let (page, plot) = (here.read("report.md"), here.read("time-u32-uniform.svg"));
+    assert!(page.contains("the GPU beats the best CPU sort of mine at every size"), "{page}");
+    assert!(
+        plot.contains("cpu-radix (mine)")
+            && !plot.contains("cpu-radix (default)")
+            && !plot.contains("bitonic")
+    );
+    let bytes = |name| std::fs::read(here.0.path().join(name));
+    assert!(bytes("time-u32-uniform.png").unwrap().starts_with(b"\x89PNG"));
+    assert!(bytes("time-u32-uniform.pdf").unwrap().starts_with(b"%PDF"));
+
+    here.run("report mine --out .", "").unwrap();
+    assert!(bytes("time-u32-uniform.png").is_err(), "a picture of the earlier report is left");
+    here.refuses("report mine --types f32", 2, "no key type \"f32\"; choose from u32");
+    here.refuses(&format!("report mine --cpu-from {gpu}"), 2, "no input has a CPU's time");
+}
+
+#[test]
 fn profile_counts_calls_and_never_times_the_emulator() {
     let here = Workspace::with(&[]);
     let printed = here.run("profile --algo cpu-radix --size 50k --runs 3 --out .", "").unwrap();
@@ -137,7 +164,11 @@ fn profile_counts_calls_and_never_times_the_emulator() {
         Some("3"),
         "{printed}"
     );
-    assert!(here.read("profile-cpu-radix.svg").contains("allocating"));
+    assert!(here.read("profile-cpu-radix.svg").contains("a run"));
+    assert!(
+        ["allocating", "copy", "Kernels"].iter().all(|word| !printed.contains(word)),
+        "{printed}"
+    );
     here.refuses("profile --algo radix", 2, "can be timed only on a GPU");
     here.refuses("profile --size 1..4", 2, "one size");
 }
@@ -175,10 +206,18 @@ fn explain_draws_what_the_kernels_did() {
     assert_eq!((passes.len(), &passes[1].after[..]), (2, &[1, 2, 5, 6][..]));
 
     let here = Workspace::with(&[]);
-    for (name, word) in [("bitonic", "stage 4"), ("radix-1bit", "offset")] {
-        here.run(&format!("explain {name} --size 11 --out ."), "").unwrap();
-        let svg = here.read(format!("explain-{name}.svg"));
-        assert!(roxmltree::Document::parse(&svg).is_ok() && svg.contains(word));
+    for (arguments, figure, word) in [
+        ("bitonic --size 11", "bitonic", "stage 4"),
+        ("bitonic", "bitonic-alternating", "stage 3"),
+        ("radix-2bit --keys 13,2", "radix-2bit", "1101"),
+        ("radix --keys 9,0,1,0,7,0,3,0", "radix", "the splitters 3, 7, 9"),
+        ("merge", "merge-path", "thread 3"),
+        ("quick", "quick", "pivots"),
+        ("cpu-bubble", "cpu-bubble", "28 steps"),
+    ] {
+        here.run(&format!("explain {arguments} --out ."), "").unwrap();
+        let svg = here.read(format!("explain-{figure}.svg"));
+        assert!(roxmltree::Document::parse(&svg).is_ok() && svg.contains(word), "{arguments}");
     }
     here.refuses("explain cpu-std", 2, "has no drawing");
     here.refuses("explain bitonic --size 1000", 2, "2 to 64 keys");

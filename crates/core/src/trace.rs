@@ -95,6 +95,24 @@ impl Trace {
         Ok(Self { steps: Steps::Network(rounds), note: None })
     }
 
+    /// The rounds of a network that is given as a list of (stage, comparators), and run on the host.
+    pub fn model_rounds(
+        keys: &[u8],
+        schedule: impl Iterator<Item = (u32, Vec<(usize, usize)>)>,
+    ) -> Vec<Round> {
+        let mut keys = keys.to_vec();
+        let round = |(stage, comparators): (u32, Vec<(usize, usize)>)| {
+            let before = keys.clone();
+            for &(smaller, larger) in &comparators {
+                if keys[smaller] > keys[larger] {
+                    keys.swap(smaller, larger);
+                }
+            }
+            Round { stage, comparators, before, after: keys.clone() }
+        };
+        schedule.map(round).collect()
+    }
+
     /// Sets [`note`](Self::note).
     #[must_use]
     pub fn with_note(self, note: &str) -> Self {

@@ -1,7 +1,8 @@
 //! Measuring cells, inside the worker process.
 
 use crate::budget::{History, sample_count};
-use crate::timer::{Loaded, Timer};
+use crate::loaded::Loaded;
+use crate::timer::Timer;
 use crate::{Cell, Spread, Status, forms};
 use gpusort_core::{GpuSort, Result, Scratch, Task, capability};
 use gpusort_device::{Device, DeviceKind};
@@ -15,15 +16,12 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// Transfers take most of an end-to-end time, and vary little.
-const MOST_END_TO_END_SAMPLES: usize = 5;
-
 /// A run counts as hung after this many budgets, plus [`GRACE_SECONDS`].
 const HUNG_BUDGETS: f64 = 10.0;
 const GRACE_SECONDS: f64 = 5.0;
 
 /// A generous allowance for making an input and its reference, or for checking an output.
-fn housekeeping_seconds(task: &Task) -> f64 {
+pub fn housekeeping_seconds(task: &Task) -> f64 {
     120.0 + task.len as f64 * 1e-6
 }
 
@@ -38,11 +36,11 @@ pub struct Problem {
 }
 
 impl Problem {
-    fn with_len(self, len: usize) -> Self {
+    pub fn with_len(self, len: usize) -> Self {
         Self { task: self.task.with_len(len), ..self }
     }
 
-    fn reference(self, own_keys: &[u8]) -> Arc<Reference> {
+    pub fn reference(self, own_keys: &[u8]) -> Arc<Reference> {
         let input = match self.distribution {
             Some(distribution) => Input::generate(self.task, distribution, self.seed),
             None => Input::of_keys(self.task, own_keys, self.seed),
@@ -221,8 +219,7 @@ impl Run<'_> {
         while end_to_end.len() < wanted {
             self.announce_sort(&task);
             end_to_end.push(timer.time_end_to_end(loaded, self.sort)?);
-            wanted =
-                sample_count(end_to_end[0].as_secs_f64(), self.budget).min(MOST_END_TO_END_SAMPLES);
+            wanted = sample_count(end_to_end[0].as_secs_f64(), self.budget);
         }
         let in_ms = |times: Vec<Duration>| {
             times.iter().map(|time| time.as_nanos().max(1) as f64 / 1e6).collect()

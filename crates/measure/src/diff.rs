@@ -1,15 +1,7 @@
 //! Comparing two sweeps, cell by cell.
 
-use crate::{Cell, Results, Spread};
+use crate::{Cell, Contrast, Results, Span, Spread};
 use std::collections::HashMap;
-
-/// The least relative change that counts. Samples show the scatter within one run, and miss what
-/// differs between runs: where memory lies, clocks, and on a CPU the machine's other work.
-const GPU_NOISE: f64 = 0.05;
-const CPU_NOISE: f64 = 0.15;
-
-/// With fewer samples than this the quartiles say little, and the least change doubles.
-const ENOUGH_SAMPLES: usize = 5;
 
 /// What became of one cell.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,8 +11,10 @@ pub enum Shift {
     Faster,
     /// It takes more.
     Slower,
-    /// Neither.
+    /// Neither, and the samples rule out a large change.
     WithinNoise,
+    /// The samples scatter too much to tell.
+    TooNoisy,
     /// It is wrong or fails in the new sweep.
     Faulty,
     /// It had a time, and the new sweep skipped it or was stopped before it.
@@ -31,7 +25,7 @@ pub enum Shift {
     OnlyNew,
 }
 
-/// One cell of either sweep.
+/// One time of a cell of either sweep.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Change<'a> {
@@ -41,17 +35,12 @@ pub struct Change<'a> {
     pub old: Option<Spread>,
     /// The new time.
     pub new: Option<Spread>,
-    /// The factor by which the two medians may differ by chance, less one.
-    pub noise: f64,
+    /// Which time those are.
+    pub span: Span,
+    /// The new time over the old, if there are both.
+    pub contrast: Option<Contrast>,
     /// The verdict.
     pub shift: Shift,
-}
-
-impl Change<'_> {
-    /// The new median over the old one.
-    pub fn ratio(&self) -> Option<f64> {
-        Some(self.new?.median / self.old?.median)
-    }
 }
 
 /// Every cell that has a time in either sweep, or a fault in the new one.
@@ -74,44 +63,46 @@ impl<'a> Diff<'a> {
             new.cells.iter().map(|cell| (unmatched.remove(&identity(cell)), Some(cell))).collect();
         let lost = old.cells.iter().filter(|cell| unmatched.contains_key(&identity(cell)));
         pairs.extend(lost.map(|cell| (Some(cell), None)));
-        let changes = pairs.into_iter().filter_map(|(a, b)| change(a, b, new.complete)).collect();
+        let changes = pairs.into_iter().flat_map(|(a, b)| {
+            let with_transfers = change(a, b, Span::EndToEnd, new.complete);
+            let with_transfers = with_transfers.filter(|change| change.contrast.is_some());
+            change(a, b, Span::Sort, new.complete).into_iter().chain(with_transfers)
+        });
+        let changes = changes.collect();
         Self { changes, differences: differences(old, new) }
     }
 
     /// Whether any cell has a time in both sweeps.
     pub fn has_common_cells(&self) -> bool {
-        self.changes.iter().any(|change| change.ratio().is_some())
+        self.changes.iter().any(|change| change.contrast.is_some())
     }
 
     /// Whether a cell is faulty, lost, or slower beyond the noise and by more than this share.
     pub fn regresses(&self, allowed: f64) -> bool {
         self.changes.iter().any(|change| match change.shift {
-            Shift::Slower => change.ratio().is_some_and(|ratio| ratio > 1.0 + allowed),
+            Shift::Slower => change.contrast.is_some_and(|it| it.ratio > 1.0 + allowed),
             shift => matches!(shift, Shift::Faulty | Shift::Lost),
         })
     }
 }
 
-fn change<'a>(old: Option<&'a Cell>, new: Option<&'a Cell>, complete: bool) -> Option<Change<'a>> {
-    let (cell, both) = (new.or(old)?, [old, new].into_iter().flatten());
-    let on_gpu = both.clone().all(|cell| cell.end_to_end().is_some());
-    let few = both.clone().any(|cell| cell.samples_ms.len() < ENOUGH_SAMPLES);
-    let least = if on_gpu { GPU_NOISE } else { CPU_NOISE } * if few { 2.0 } else { 1.0 };
-    let scatter: f64 = both.filter_map(Cell::time).map(|t| (t.high - t.low) / t.median).sum();
-    let noise = least + scatter;
-
-    let times = (old.and_then(Cell::time), new.and_then(Cell::time));
-    let shift = match times {
+fn change<'a>(
+    old: Option<&'a Cell>,
+    new: Option<&'a Cell>,
+    span: Span,
+    complete: bool,
+) -> Option<Change<'a>> {
+    let [before, after] = [old, new].map(|cell| Spread::of(span.samples(cell?)));
+    let contrast = old.zip(new).and_then(|(old, new)| Contrast::of(old, new, span));
+    let shift = match (before, after) {
         _ if new.is_some_and(|cell| cell.status.is_fault()) => Shift::Faulty,
-        (Some(old), Some(new)) if new.median > old.median * (1.0 + noise) => Shift::Slower,
-        (Some(old), Some(new)) if old.median > new.median * (1.0 + noise) => Shift::Faster,
-        (Some(_), Some(_)) => Shift::WithinNoise,
+        (Some(_), Some(_)) => contrast?.shift,
         (Some(_), None) if new.is_some() || !complete => Shift::Lost,
         (Some(_), None) => Shift::OnlyOld,
         (None, Some(_)) => Shift::OnlyNew,
         (None, None) => return None,
     };
-    Some(Change { cell, old: times.0, new: times.1, noise, shift })
+    Some(Change { cell: new.or(old)?, old: before, new: after, span, contrast, shift })
 }
 
 fn differences(old: &Results, new: &Results) -> Vec<String> {

@@ -1,13 +1,13 @@
 //! Counting what a sort's kernels do, on the PTX interpreter.
 
-use crate::arrays::Arrays;
+use crate::cell::Problem;
+use crate::emulation::{Outcome, too_long};
 use crate::{Error, Status};
-use gpusort_core::{Family, GpuSort, Scratch, Sort, Task};
+use gpusort_core::{Family, GpuSort, Task};
 use gpusort_device::{Device, Emulation};
 use gpusort_files::escape::spreadsheet_text;
-use gpusort_keys::Distribution;
-use gpusort_ptx::{KernelCounts, Limits, Line, Tally, Waste};
-use gpusort_workload::{Input, Reference};
+use gpusort_keys::{Distribution, ValueType};
+use gpusort_ptx::{KernelCounts, Line, Tally, Waste};
 
 /// The version of [`Inspection::table`]'s columns. A later one only adds to them.
 const FORMAT_VERSION: u32 = 1;
@@ -63,57 +63,29 @@ impl Inspection {
     /// Runs `sort` on a fresh interpreter, in this process, and checks its result. A run that takes more than
     /// `instructions` is skipped.
     pub fn run(&mut self, sort: &dyn GpuSort, seed: u64, instructions: u64) {
-        (self.status, self.reason) = match self.try_run(sort, seed, instructions) {
-            Ok(outcome) => outcome,
-            Err(gpusort_core::Error::Unsupported(reason)) => (Status::Skipped, Some(reason)),
-            Err(error) => (Status::Failed, Some(error.to_string())),
+        let problem = Problem {
+            task: self.task,
+            distribution: Some(self.distribution),
+            segmenting: None,
+            seed,
         };
-    }
-
-    fn try_run(
-        &mut self,
-        sort: &dyn GpuSort,
-        seed: u64,
-        instructions: u64,
-    ) -> gpusort_core::Result<(Status, Option<String>)> {
-        let (task, device) = (self.task, Device::interpreted(Emulation::WHOLE_H100)?);
-        gpusort_core::capability::check_task(sort, &task)?;
-        let Some(host) = device.interpreter().map(|interpreter| interpreter.host()) else {
-            unreachable!("it was opened as one")
+        let outcome = match Device::interpreted(Emulation::WHOLE_H100) {
+            Ok(device) => Outcome::of(sort, &device, problem.reference(&[]), instructions),
+            Err(error) => Outcome::ended(Status::Skipped, error),
         };
-        let stream = device.stream()?;
-        let reference = Reference::new(Input::generate(task, self.distribution, seed));
-        let (mut arrays, mut output) = (Arrays::new(&stream, task, 0, 0)?, Input::zeroed(task));
-        arrays.upload(&stream, reference.input.views())?;
-
-        host.machine().allow(Limits { instructions, ..Limits::NONE });
-        host.machine().start_counting();
-        let queued = sort.sort(&stream, arrays.data()?, task.options, &mut Scratch::default());
-        let outcome = queued.and_then(|_| Ok(stream.synchronize()?));
-        if outcome.is_err() && host.machine().instructions() > instructions {
-            return Ok((Status::Skipped, Some(Self::too_long(instructions))));
-        }
-        outcome?;
-        let kernels = host.machine().take_counts();
+        (self.status, self.reason) = (outcome.status, outcome.reason);
         // NVRTC puts the working folder before the name of a built-in file.
         let built_in =
             |path: &str| gpusort_kernels::FILES.iter().find(|it| path.ends_with(it.path));
-        self.count(kernels, |path| match built_in(path) {
+        self.count(outcome.kernels, |path| match built_in(path) {
             Some(file) => Some(file.text.into()),
             None => std::fs::read_to_string(path).ok(),
         });
-
-        arrays.download(&stream, output.views_mut())?;
-        let fault = reference.verify(&sort.info(), output.views_mut()).err();
-        Ok((if fault.is_some() { Status::Wrong } else { Status::Ok }, fault))
     }
 
     /// Why a run was given up.
     pub fn too_long(instructions: u64) -> String {
-        format!(
-            "it takes more than {} million instructions; try fewer keys",
-            instructions / 1_000_000
-        )
+        too_long(instructions)
     }
 
     /// The sum over its kernels.
@@ -136,7 +108,8 @@ impl Inspection {
         let names = Self::FIRST_COLUMNS.split(',').chain(COUNTS.map(|count| count.0));
         writer.write_record(names.chain(["threads", "format_version"])).map_err(unwritable)?;
         for run in all.iter().filter(|run| run.status == Status::Ok) {
-            let Task { key, value, len, .. } = run.task;
+            let Task { key, value, len, is_argsort, .. } = run.task;
+            let value = if is_argsort { ValueType::Index } else { value };
             for kernel in &run.kernels {
                 let (total, name) = (kernel.total(), spreadsheet_text(&kernel.name));
                 let row = (

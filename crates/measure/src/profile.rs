@@ -76,7 +76,9 @@ impl Profile {
             arrays.download(&stream, output.views_mut())
         };
         run()?;
-        let spans = device.profile(|| (0..runs).try_for_each(|_| run()))?;
+        let mut spans = device.profile(|| (0..runs).try_for_each(|_| run()))?;
+        // On the host, the copies and allocations are this function's own, and no part of the sort.
+        spans.retain(|span| device.kind() != DeviceKind::Host || span.name == info.name);
         Ok(Self {
             fault: reference.verify(&info, output.views_mut()).err(),
             sort: info,

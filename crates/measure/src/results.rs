@@ -1,8 +1,10 @@
 //! What a sweep found. This is the shape of `results.json`; see `docs/results.md`.
 
 use crate::Machine;
-use gpusort_core::Info;
+use crate::sweep::ONLY_CPU;
+use gpusort_core::{Info, Place};
 use gpusort_keys::{KeyType, ValueType};
+use gpusort_ptx::{KernelCounts, Tally};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -31,6 +33,12 @@ pub struct Results {
     pub versions: BTreeMap<String, String>,
     /// The sorts, in the order asked for.
     pub algorithms: Vec<Info>,
+    /// The share of the CPU that other programs took meanwhile, from 0 to 1, if that was probed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub busy_share: Option<f64>,
+    /// Runs of the GPU sorts on the emulator, each sort's by ascending length. They have no times.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub emulated: Vec<Cell>,
     /// One for each sort and input, in the order measured.
     pub cells: Vec<Cell>,
 }
@@ -38,7 +46,26 @@ pub struct Results {
 impl Results {
     /// Whether any sort was wrong or failed.
     pub fn has_faults(&self) -> bool {
-        self.cells.iter().any(|cell| cell.status.is_fault())
+        self.cells.iter().chain(&self.emulated).any(|cell| cell.status.is_fault())
+    }
+
+    /// Whether GPU sorts were asked for on a machine that has no GPU.
+    pub fn lacked_gpu(&self) -> bool {
+        let needs_gpu = |sort: &Info| matches!(sort.place, Place::Kernels | Place::Gpu);
+        let was_declined = |cell: &Cell| cell.reason.as_deref() == Some(ONLY_CPU);
+        self.machine.gpu.is_none()
+            && self.algorithms.iter().any(needs_gpu)
+            && !self.cells.iter().any(was_declined)
+    }
+
+    /// Keeps only the sorts, cells and emulated runs for which `keep` holds.
+    pub fn retain(&mut self, keep: impl Fn(&Info, &Cell) -> bool) {
+        let sorts = std::mem::take(&mut self.algorithms);
+        for cells in [&mut self.cells, &mut self.emulated] {
+            cells.retain(|cell| sorts.iter().any(|it| it.name == cell.algorithm && keep(it, cell)));
+        }
+        let has_cell = |sort: &Info| self.cells.iter().any(|cell| cell.algorithm == sort.name);
+        self.algorithms = sorts.into_iter().filter(has_cell).collect();
     }
 }
 
@@ -127,6 +154,34 @@ pub struct Cell {
     /// For a peer that can be called in several ways, the one that was timed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub form: Option<String>,
+    /// For a run on the PTX interpreter, what its kernels did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counts: Option<Totals>,
+}
+
+/// Counts, summed over all kernels of one run. `docs/results.md` defines them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Totals {
+    pub launches: u64,
+    pub instructions: u64,
+    pub global_bytes: u64,
+    pub shared_wavefronts: u64,
+    pub barriers: u64,
+}
+
+impl Totals {
+    /// None if no kernel was counted.
+    pub(crate) fn of(kernels: &[KernelCounts]) -> Option<Self> {
+        let sum: Tally = kernels.iter().map(KernelCounts::total).sum();
+        kernels.first().map(|_| Self {
+            launches: kernels.iter().map(|kernel| kernel.launches).sum(),
+            instructions: sum.instructions,
+            global_bytes: sum.global_bytes(),
+            shared_wavefronts: sum.shared_wavefronts,
+            barriers: sum.barriers,
+        })
+    }
 }
 
 impl Cell {
@@ -147,11 +202,17 @@ impl Cell {
             passes: None,
             scratch_bytes: None,
             form: None,
+            counts: None,
         }
     }
 
     pub(crate) fn ended(self, status: Status, reason: impl ToString) -> Self {
         Self { status, reason: Some(reason.to_string()), ..self }
+    }
+
+    /// What it sorted, but for the length: cells that agree in this belong in one plot.
+    pub fn input(&self) -> (KeyType, ValueType, &str, Option<&str>) {
+        (self.key, self.value, &self.distribution, self.segment_length.as_deref())
     }
 
     /// The time of the sort alone, if the cell is `ok`.

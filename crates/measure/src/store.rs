@@ -1,7 +1,7 @@
 //! Results on disk.
 
 use crate::results::FORMAT_VERSION;
-use crate::{Error, Result, Results, Spread};
+use crate::{Cell, Error, Result, Results, Spread};
 use gpusort_files::escape::spreadsheet_text;
 use std::io::Write;
 use std::path::Path;
@@ -95,13 +95,18 @@ impl Results {
 
     /// Indented, but with each cell on one line, which suits both people and `git diff`.
     fn to_json(&self) -> serde_json::Result<Vec<u8>> {
-        let head = serde_json::to_string_pretty(&Self { cells: Vec::new(), ..self.clone() })?;
-        let cells = self
-            .cells
-            .iter()
-            .map(|cell| serde_json::to_string(cell).map(|line| format!("\n    {line}")));
-        let cells = cells.collect::<serde_json::Result<Vec<_>>>()?.join(",");
-        Ok(format!("{}{cells}\n  ]\n}}\n", head.trim_end_matches([']', '\n', '}'])).into_bytes())
+        let lists = Self { emulated: Vec::new(), cells: Vec::new(), ..self.clone() };
+        let head = serde_json::to_string_pretty(&lists)?;
+        let mut text = head.trim_end_matches("\"cells\": []\n}").to_owned();
+        let list = |cells: &[Cell]| {
+            let lines =
+                cells.iter().map(|cell| Ok(format!("\n    {}", serde_json::to_string(cell)?)));
+            Ok::<_, serde_json::Error>(lines.collect::<serde_json::Result<Vec<_>>>()?.join(","))
+        };
+        if !self.emulated.is_empty() {
+            text += &format!("\"emulated\": [{}\n  ],\n  ", list(&self.emulated)?);
+        }
+        Ok(format!("{text}\"cells\": [{}\n  ]\n}}\n", list(&self.cells)?).into_bytes())
     }
 
     fn to_csv(&self) -> csv::Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! The sweep: every chosen sort on every chosen input, as the parent process runs it.
 
 use crate::cell::Problem;
+use crate::load::Load;
 use crate::results::FORMAT_VERSION;
 use crate::worker::{Reply, Request, Target, Worker};
 use crate::{Cell, Error, Machine, Result, Results, SegmentLength, Status, format_size};
@@ -15,6 +16,9 @@ const COPIES_ON_DEVICE: u64 = 3;
 const COPIES_FOR_CHECKING: u64 = 3;
 /// A CPU sort of pairs zips them, and may need as much again.
 const COPIES_FOR_ZIPPING: u64 = 2;
+
+/// Why `--device cpu` skips a cell.
+pub(crate) const ONLY_CPU: &str = "only the CPU was asked for";
 
 /// Where a sweep runs the sorts that need a GPU.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -139,13 +143,12 @@ impl Sweep {
             results.versions.extend(versions);
         }
 
+        let mut load = Load::default();
         for (problem, sort) in
             problems.iter().flat_map(|&problem| sorts.iter().map(move |sort| (problem, sort)))
         {
-            let own_name = self.own_keys.as_ref().map_or("", |(name, _)| name);
-            let pattern = problem.distribution.map_or(own_name, |drawn| drawn.name());
-            let mut blank = Cell::new(&sort.name, &problem.task, pattern);
-            blank.segment_length = problem.segmenting.map(|segmenting| segmenting.to_string());
+            let blank = self.blank(sort, problem);
+            results.busy_share = Some(load.probe());
             report(Progress::Measuring(&blank))?;
             let is_stopped = self.stops_at_fault && results.has_faults();
             results.cells.push(match target(sort) {
@@ -159,6 +162,13 @@ impl Sweep {
             report(Progress::Measured(&results))?;
         }
         Ok(results)
+    }
+
+    pub(crate) fn blank(&self, sort: &Info, problem: Problem) -> Cell {
+        let own_name = self.own_keys.as_ref().map_or("", |(name, _)| name);
+        let pattern = problem.distribution.map_or(own_name, |drawn| drawn.name());
+        let segment_length = problem.segmenting.map(|segmenting| segmenting.to_string());
+        Cell { segment_length, ..Cell::new(&sort.name, &problem.task, pattern) }
     }
 
     fn measure(&self, worker: &mut Worker, blank: Cell, target: Target, problem: Problem) -> Cell {
@@ -186,7 +196,7 @@ impl Sweep {
     }
 
     /// Sizes vary fastest, so that each predicts the next.
-    fn problems(&self) -> Vec<Problem> {
+    pub(crate) fn problems(&self) -> Vec<Problem> {
         let tasks: Vec<Task> = self.tasks().collect();
         let drawn = self.distributions.iter().copied().map(Some).collect();
         let sources = if self.own_keys.is_some() { vec![None] } else { drawn };
@@ -210,7 +220,7 @@ impl Sweep {
         let wants_gpu = self.device == SweepDevice::Gpu
             || self.algorithms.iter().any(|sort| sort.place != Place::Host);
         let opened = match self.device {
-            SweepDevice::Cpu => Reply::Unavailable("only the CPU was asked for".into()),
+            SweepDevice::Cpu => Reply::Unavailable(ONLY_CPU.into()),
             _ if !wants_gpu => Reply::Unavailable("no sort needs one".into()),
             _ => worker.ask(&Request::Open(Target::Gpu)).map_err(Error::Worker)?,
         };
@@ -246,6 +256,8 @@ impl Sweep {
             machine,
             versions,
             algorithms: self.algorithms.clone(),
+            busy_share: None,
+            emulated: Vec::new(),
             cells: Vec::new(),
         };
         Ok((results, no_gpu))

@@ -1,9 +1,8 @@
 //! The one method of timing, used for every row of a sweep and by the Criterion benches.
 
-use crate::arrays::Arrays;
+use crate::loaded::Loaded;
 use crate::{SegmentLength, forms};
-use gpusort_core::request::Origin;
-use gpusort_core::{Family, GpuSort, Options, Result, Scratch, Segments, Side, Task};
+use gpusort_core::{GpuSort, Options, Result, Task};
 use gpusort_device::{Buffer, Device, DeviceKind, PinnedBuffer, Stream};
 use gpusort_keys::{Distribution, Key, ValueType};
 use gpusort_workload::Input;
@@ -25,45 +24,6 @@ pub(crate) struct Timer {
     pinned: Option<PinnedBuffer>,
 }
 
-/// One input on one device.
-pub(crate) struct Loaded {
-    reference: Arc<Reference>,
-    original: Arrays,
-    work: Arrays,
-    spare: Arrays,
-    segments: Option<Segments>,
-    /// Where the last run left its result.
-    result: Side,
-    pub scratch: Scratch,
-}
-
-/// Whether the positions of an argsort are made within the timed span. A peer, which can only sort pairs, finds
-/// them filled in, and so does the copy.
-fn numbers_itself(sort: &dyn GpuSort, task: &Task) -> bool {
-    task.is_argsort && !matches!(sort.info().family, Family::Peer | Family::Floor)
-}
-
-impl Loaded {
-    pub fn task(&self) -> Task {
-        self.reference.input.task
-    }
-
-    fn sort(&mut self, stream: &Stream, sort: &dyn GpuSort) -> Result<()> {
-        let task = self.task();
-        let data = self.work.data_with(Some(&mut self.spare), self.segments.as_ref())?;
-        let mut request = data.into_request(task.options);
-        if numbers_itself(sort, &task) {
-            request.beside = request.beside.into_positions(Origin::Segment);
-        }
-        self.result = request.run(sort, stream, &mut self.scratch)?;
-        Ok(())
-    }
-
-    fn result(&self) -> &Arrays {
-        if self.result == Side::Input { &self.work } else { &self.spare }
-    }
-}
-
 impl Timer {
     pub fn new(device: &Device) -> Result<Self> {
         let bytes = if device.kind() == DeviceKind::Gpu {
@@ -79,30 +39,14 @@ impl Timer {
     }
 
     pub fn load(&mut self, reference: Arc<Reference>) -> Result<Loaded> {
-        let input = &reference.input;
-        let arrays = || Arrays::new(&self.stream, input.task, 0, 0);
-        let (mut original, work, spare) = (arrays()?, arrays()?, arrays()?);
-        original.upload(&self.stream, input.views())?;
-        Ok(Loaded {
-            segments: input.segments(&self.stream)?,
-            reference,
-            original,
-            work,
-            spare,
-            result: Side::Input,
-            scratch: Scratch::default(),
-        })
+        Loaded::new(&self.stream, reference)
     }
 
     /// One sample of the sort alone. Outside the timed span the input is restored, the spare arrays
     /// lose any earlier answer, and the cache is overwritten.
     pub fn time(&mut self, loaded: &mut Loaded, sort: &dyn GpuSort) -> Result<Duration> {
         let stream = &self.stream;
-        loaded.spare.poison(stream)?;
-        loaded.original.columns()?.copy_to(stream, loaded.work.columns()?)?;
-        if numbers_itself(sort, &loaded.task()) {
-            loaded.work.poison_values(stream)?;
-        }
+        loaded.restore(stream, sort)?;
         stream.fill(self.cache_filler.slice_mut(), 0)?;
         let Some(team) = sort.reporting().team() else {
             return stream.time(|| loaded.sort(stream, sort));

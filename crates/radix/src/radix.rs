@@ -53,7 +53,7 @@ impl GpuSort for Radix {
 
 impl Reporting for Radix {
     fn trace(&self, stream: &Stream, keys: &[u8]) -> Result<Option<Trace>> {
-        let note = "The stable path of radix makes such passes with 8-bit digits.";
+        let note = "For bit ranges, and for narrow keys with values, radix makes such passes with 8-bit digits.";
         Ok(crate::Textbook::new(2)?.trace(stream, keys)?.map(|trace| trace.with_note(note)))
     }
 }

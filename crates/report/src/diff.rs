@@ -4,13 +4,14 @@ use crate::group::describe;
 use crate::table::verdict;
 use crate::units;
 use gpusort_files::escape::printable;
-use gpusort_measure::{Change, Diff, Shift, Spread, format_size};
+use gpusort_measure::{Change, Diff, Shift, Span, Spread, format_size};
 use gpusort_page::Table;
 
-const SHIFTS: [(Shift, &str); 7] = [
+const SHIFTS: [(Shift, &str); 8] = [
     (Shift::Faster, "faster"),
     (Shift::Slower, "slower"),
     (Shift::WithinNoise, "within noise"),
+    (Shift::TooNoisy, "too noisy to tell"),
     (Shift::Faulty, "WRONG OR FAILED"),
     (Shift::Lost, "no longer timed"),
     (Shift::OnlyOld, "timed only in the old"),
@@ -19,7 +20,7 @@ const SHIFTS: [(Shift, &str); 7] = [
 
 /// A row for each cell, each fault's reason, and a count of each verdict.
 pub fn diff_table(diff: &Diff) -> String {
-    let header = ["input", "n", "algorithm", "verdict", "old", "new", "change", "noise"];
+    let header = ["input", "n", "algorithm", "verdict", "old", "new", "change", "95% range"];
     let table = Table::new(&header, 4, diff.changes.iter().map(row)).text();
     let has_reason =
         |change: &&Change| change.shift != Shift::OnlyOld && change.cell.reason.is_some();
@@ -42,15 +43,16 @@ fn row(change: &Change) -> Vec<String> {
     let time = |time: Option<Spread>| time.map(|time| units::time(time.median)).unwrap_or_default();
     let words =
         SHIFTS.iter().find(|(shift, _)| *shift == change.shift).map_or("", |(_, words)| words);
-    let ratio = change.ratio();
+    let percent = |ratio: f64| format!("{:+.1}%", 100.0 * (ratio - 1.0));
+    let span = if change.span == Span::EndToEnd { ", with transfers" } else { "" };
     vec![
         describe(change.cell),
         format_size(change.cell.n),
-        change.cell.algorithm.clone(),
+        change.cell.algorithm.clone() + span,
         words.into(),
         time(change.old),
         time(change.new),
-        ratio.map(|ratio| format!("{:+.1}%", 100.0 * (ratio - 1.0))).unwrap_or_default(),
-        ratio.map(|_| units::percent(change.noise)).unwrap_or_default(),
+        change.contrast.map(|it| percent(it.ratio)).unwrap_or_default(),
+        change.contrast.map(|it| it.range.map(percent).join(" to ")).unwrap_or_default(),
     ]
 }

@@ -1,7 +1,7 @@
 //! The folder that a report is written to.
 
-use crate::Report;
 use crate::page::{HTML, MARKDOWN, figure_names};
+use crate::{Picture, Report};
 use gpusort_measure::{Error, Result, Results, write_file};
 use gpusort_page::MARK;
 use rayon::prelude::*;
@@ -15,9 +15,26 @@ const REDRAW_ONE_PART_IN: u32 = 20;
 /// A folder that holds one report. It can follow a running sweep, so that stopping loses nothing.
 pub struct Folder {
     path: PathBuf,
-    /// The figures of the report that is there now.
+    /// The figures of the report that is there now, in all their formats.
     figures: Vec<String>,
     next_drawing: Instant,
+}
+
+/// The end of the Markdown page says so if its figures were also written as `picture`.
+fn picture_mark(picture: Picture) -> String {
+    format!("<!-- Each figure is also a .{} file. -->\n", picture.extension())
+}
+
+fn picture_name(svg: &str, picture: Picture) -> String {
+    format!("{}.{}", svg.trim_end_matches(".svg"), picture.extension())
+}
+
+/// The files of the figures that one of our Markdown pages shows.
+fn figure_files(markdown: &str) -> Vec<String> {
+    let pictures = Picture::ALL.into_iter().filter(|&it| markdown.contains(&picture_mark(it)));
+    let pictures =
+        pictures.flat_map(|it| figure_names(markdown).map(move |svg| picture_name(svg, it)));
+    figure_names(markdown).map(Into::into).chain(pictures).collect()
 }
 
 impl Folder {
@@ -26,33 +43,44 @@ impl Folder {
     pub fn open(path: &Path) -> Result<Self> {
         gpusort_measure::prepare_folder(path)?;
         own_file(&path.join(HTML), MARK)?;
-        let figures =
-            figure_names(&own_file(&path.join(MARKDOWN), MARK)?).map(Into::into).collect();
+        let figures = figure_files(&own_file(&path.join(MARKDOWN), MARK)?);
         Ok(Self { path: path.into(), figures, next_drawing: Instant::now() })
     }
 
-    /// Writes a report, and removes those figures of the earlier one that it does not replace.
-    pub fn draw(&mut self, report: &Report) -> Result<()> {
-        let files = report.files();
-        files
-            .par_iter()
-            .try_for_each(|file| write_file(&self.path.join(&file.name), file.text.as_bytes()))?;
-        let names: Vec<String> = files.into_iter().map(|file| file.name).collect();
-        for outdated in self.figures.iter().filter(|name| !names.contains(name)) {
+    /// Writes a report, with each figure as SVG and as these `pictures`. It removes those figures of the
+    /// earlier report that it does not replace.
+    pub fn draw(&mut self, report: &Report, pictures: &[Picture]) -> Result<()> {
+        let mut files = report.files();
+        let markdown = files.iter_mut().find(|file| file.name == MARKDOWN);
+        let figures = markdown.map_or_else(Vec::new, |markdown| {
+            markdown.text.extend(pictures.iter().map(|&picture| picture_mark(picture)));
+            figure_files(&markdown.text)
+        });
+        files.par_iter().try_for_each(|file| {
+            write_file(&self.path.join(&file.name), file.text.as_bytes())?;
+            pictures.iter().filter(|_| file.name.ends_with(".svg")).try_for_each(|&picture| {
+                let name = picture_name(&file.name, picture);
+                let drawn = picture.of(&file.text);
+                let bytes =
+                    drawn.map_err(|why| Error::Invalid(format!("cannot draw {name}: {why}")))?;
+                write_file(&self.path.join(name), &bytes)
+            })
+        })?;
+        for outdated in self.figures.iter().filter(|name| !figures.contains(name)) {
             // It may be gone already.
             let _ = std::fs::remove_file(self.path.join(outdated));
         }
-        self.figures = names;
+        self.figures = figures;
         Ok(())
     }
 
-    /// Saves a sweep's results so far, replacing those of an earlier one, and keeps the report in
-    /// step.
+    /// Saves a running sweep's results so far, replacing those of an earlier one, and keeps the report
+    /// in step.
     pub fn update(&mut self, results: &Results) -> Result<()> {
         results.save(&self.path)?;
         let start = Instant::now();
-        if results.complete || start >= self.next_drawing {
-            self.draw(&Report::new(results))?;
+        if !results.complete && start >= self.next_drawing {
+            self.draw(&Report::new(results), &[])?;
             self.next_drawing = start + REDRAW_EVERY.max(start.elapsed() * REDRAW_ONE_PART_IN);
         }
         Ok(())

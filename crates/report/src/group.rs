@@ -1,10 +1,10 @@
 //! The cells that belong in one table or plot.
 
-use crate::plot::Style;
-use crate::report::Run;
+use crate::plot::{Palette, Style};
+use crate::report::{Report, Run};
 use gpusort_core::{Family, Info};
-use gpusort_keys::{KeyType, ValueType};
-use gpusort_measure::{Cell, Results, Spread};
+use gpusort_keys::ValueType;
+use gpusort_measure::{Cell, Contrast, Shift, Span, Spread, Status, Totals};
 use std::collections::HashMap;
 
 /// Speed is measured against the first of these that has a time.
@@ -12,22 +12,32 @@ const BASELINES: [&str; 4] = ["cub-radix", "cub-segmented", "cub-merge", "cpu-st
 
 /// An `ok` cell.
 #[derive(Clone, Copy)]
-pub struct Point {
+pub struct Point<'a> {
+    pub cell: &'a Cell,
     pub n: usize,
     pub time: Spread,
     /// With both transfers, for a GPU's.
     pub end_to_end: Option<Spread>,
 }
 
+impl Point<'_> {
+    /// Whether it takes less time than `other`, beyond the noise.
+    pub fn beats(&self, other: &Point) -> bool {
+        Contrast::of(other.cell, self.cell, Span::Sort).is_some_and(|it| it.shift == Shift::Faster)
+    }
+}
+
 /// One sort's times in a group: at least one, by ascending length.
 pub struct Line<'a> {
     pub sort: &'a Info,
     pub style: Style,
-    pub points: Vec<Point>,
+    pub points: Vec<Point<'a>>,
+    /// What its kernels did, at those of these lengths that were counted.
+    pub counts: Vec<(Point<'a>, Totals)>,
 }
 
-impl Line<'_> {
-    pub fn at(&self, n: usize) -> Option<Point> {
+impl<'a> Line<'a> {
+    pub fn at(&self, n: usize) -> Option<Point<'a>> {
         self.points.iter().find(|point| point.n == n).copied()
     }
 
@@ -43,9 +53,7 @@ impl Line<'_> {
 
 /// One sweep's cells of one key type, value type and distribution. There is at least one.
 pub struct Group<'a> {
-    pub results: &'a Results,
-    /// The sweep's label, if there are several sweeps.
-    pub label: Option<&'a str>,
+    pub run: &'a Run<'a>,
     pub cells: Vec<&'a Cell>,
     pub lines: Vec<Line<'a>>,
 }
@@ -64,36 +72,34 @@ pub fn grouped<T, K: Eq + std::hash::Hash>(
     lists
 }
 
-fn input(cell: &Cell) -> (KeyType, ValueType, &str, Option<&str>) {
-    (cell.key, cell.value, &cell.distribution, cell.segment_length.as_deref())
-}
-
 impl<'a> Group<'a> {
     pub fn of_runs(runs: &'a [Run<'a>]) -> Vec<Self> {
-        let mut groups: Vec<Self> = Vec::new();
-        let sorts: Vec<&Info> = runs.iter().flat_map(|run| &run.results.algorithms).collect();
-        for (index, Run { label, results }) in runs.iter().enumerate() {
-            for cells in grouped(&results.cells, |&cell| input(cell)) {
+        let (mut groups, palette) = (Vec::new(), Palette::of(runs));
+        for (index, run) in runs.iter().enumerate() {
+            for cells in grouped(&run.results.cells, |&cell| cell.input()) {
+                let input = cells[0].input();
                 let has_input = |run: &&Run| {
-                    run.results.cells.iter().any(|cell| input(cell) == input(cells[0]))
+                    run.results
+                        .cells
+                        .iter()
+                        .any(|it| it.input() == input && it.status == Status::Ok)
                 };
                 let is_shared = runs.len() > 1 && runs.iter().filter(has_input).count() > 1;
                 let overlay = is_shared.then(|| runs[..index].iter().filter(has_input).count());
                 let line = |sort: &'a Info| {
                     let points = points(&cells, sort);
-                    (!points.is_empty()).then(|| Line {
-                        sort,
-                        style: Style::of(sort, &sorts, overlay),
-                        points,
-                    })
+                    let counted = |point: &Point<'a>| {
+                        let mut own =
+                            run.results.emulated.iter().filter(|it| it.algorithm == sort.name);
+                        let cell = own.find(|it| (it.input(), it.n) == (input, point.n))?;
+                        Some((*point, cell.counts.filter(|_| cell.status == Status::Ok)?))
+                    };
+                    let counts = points.iter().filter_map(counted).collect();
+                    let style = palette.style(sort, overlay);
+                    (!points.is_empty()).then_some(Line { sort, style, points, counts })
                 };
-                let lines = results.algorithms.iter().filter_map(line).collect();
-                groups.push(Self {
-                    results,
-                    label: (runs.len() > 1).then_some(label),
-                    cells,
-                    lines,
-                });
+                let lines = run.results.algorithms.iter().filter_map(line).collect();
+                groups.push(Self { run, cells, lines });
             }
         }
         groups
@@ -101,11 +107,6 @@ impl<'a> Group<'a> {
 
     pub fn title(&self) -> String {
         describe(self.cells[0])
-    }
-
-    /// `text`, and the sweep's label if there is one.
-    pub fn labelled(&self, text: &str) -> String {
-        self.label.map_or_else(|| text.into(), |label| format!("{text} ({label})"))
     }
 
     pub fn line(&self, algorithm: &str) -> Option<&Line<'a>> {
@@ -160,12 +161,12 @@ impl Clock {
 }
 
 /// A file may hold anything, and a logarithmic axis has room for positive times only.
-fn points(cells: &[&Cell], sort: &Info) -> Vec<Point> {
+fn points<'a>(cells: &[&'a Cell], sort: &Info) -> Vec<Point<'a>> {
     let is_drawable = |time: &Spread| time.min >= 1e-12 && time.max <= 1e12;
     let own = cells.iter().filter(|cell| cell.algorithm == sort.name && cell.n > 0);
     let timed = own.filter_map(|cell| {
         let (time, end_to_end) = (cell.time().filter(is_drawable)?, cell.end_to_end());
-        Some(Point { n: cell.n, time, end_to_end: end_to_end.filter(is_drawable) })
+        Some(Point { cell, n: cell.n, time, end_to_end: end_to_end.filter(is_drawable) })
     });
     let mut points: Vec<Point> = timed.collect();
     points.sort_by_key(|point| point.n);
@@ -175,12 +176,23 @@ fn points(cells: &[&Cell], sort: &Info) -> Vec<Point> {
 /// The groups of one input, one from each sweep that has it.
 pub struct Panel<'a> {
     pub groups: Vec<Group<'a>>,
+    /// Whether the first group has the CPU's times for all.
+    pub shares_cpu: bool,
 }
 
 impl<'a> Panel<'a> {
-    pub fn all(groups: Vec<Group<'a>>) -> Vec<Self> {
-        let lists = grouped(groups, |group| input(group.cells[0]));
-        lists.into_iter().map(|groups| Self { groups }).collect()
+    pub fn all(report: &'a Report<'a>) -> Vec<Self> {
+        let lists = grouped(Group::of_runs(&report.runs), |group| group.cells[0].input());
+        let panel = |groups: Vec<Group<'a>>| {
+            let shares_cpu = report.shares_cpu && std::ptr::eq(groups[0].run, &report.runs[0]);
+            Self { groups, shares_cpu }
+        };
+        lists.into_iter().map(panel).collect()
+    }
+
+    /// The group whose CPU sorts those of `group` are compared with.
+    pub fn cpu_for<'p>(&'p self, group: &'p Group<'a>) -> &'p Group<'a> {
+        if self.shares_cpu { &self.groups[0] } else { group }
     }
 
     pub fn title(&self) -> String {
@@ -211,5 +223,5 @@ pub fn pattern(cell: &Cell) -> String {
 /// The groups of each sweep, key type and value type: one for each distribution.
 pub fn by_types<'p, 'a>(panels: &'p [Panel<'a>]) -> Vec<Vec<&'p Group<'a>>> {
     let groups = panels.iter().flat_map(|panel| &panel.groups);
-    grouped(groups, |group| (group.label, group.cells[0].key, group.cells[0].value))
+    grouped(groups, |group| (&group.run.label, group.cells[0].key, group.cells[0].value))
 }

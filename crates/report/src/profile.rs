@@ -19,8 +19,13 @@ fn title(profile: &Profile) -> String {
     format!("{} on {} {distribution} {} keys{values}", sort.name, format_size(task.len), task.key)
 }
 
-fn sections(profile: &Profile) -> [(&'static str, &[Activity]); 2] {
-    [("Kernels and copies", &profile.on_device), ("The host's calls", &profile.on_host)]
+/// A sort on the CPU has only the first.
+fn sections(profile: &Profile) -> Vec<(&'static str, &[Activity])> {
+    let first = if profile.on_host.is_empty() { "The sort" } else { "Kernels and copies" };
+    let mut sections =
+        vec![(first, &profile.on_device[..]), ("The host's calls", &profile.on_host)];
+    sections.retain(|(_, activities)| !activities.is_empty());
+    sections
 }
 
 fn share(activity: &Activity, all: &[Activity]) -> f64 {
@@ -34,7 +39,7 @@ fn notes(profile: &Profile) -> Vec<String> {
 
 /// For each kernel, copy and kind of host call: its share, total, calls, mean, minimum and maximum.
 pub fn profile_table(profile: &Profile) -> String {
-    let tables = sections(profile).map(|(heading, activities)| {
+    let tables = sections(profile).into_iter().map(|(heading, activities)| {
         let rows = activities.iter().map(|activity| {
             let Activity { calls, total_ms, min_ms, max_ms, .. } = *activity;
             let [total, mean, min, max] =
@@ -72,6 +77,7 @@ pub fn profile_figure(profile: &Profile) -> Option<File> {
                     name: activity.name.clone(),
                     colour: if is_kernel { colour(profile.sort.family) } else { FAINT_INK },
                     share,
+                    whole: 1.0,
                     figures: format!(
                         "{}, {} a run",
                         units::percent(share),

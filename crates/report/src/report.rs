@@ -1,8 +1,10 @@
 //! One or more sweeps, arranged for drawing.
 
-use crate::group::{Group, Panel};
-use crate::{figures, page};
+use crate::group::Panel;
+use crate::{figures, page, stored};
+use gpusort_core::{Family, Place};
 use gpusort_measure::Results;
+use std::borrow::Cow;
 
 /// One file of a report.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,13 +18,39 @@ pub struct File {
 
 /// One sweep, and what it is called beside others.
 pub(crate) struct Run<'a> {
+    /// Empty if it is the only one.
     pub label: String,
-    pub results: &'a Results,
+    pub results: Cow<'a, Results>,
+    /// Whether it came with the program, and so is of another machine.
+    pub is_stored: bool,
+}
+
+impl Run<'_> {
+    /// `text`, and the sweep's label if there is one.
+    pub fn labelled(&self, text: &str) -> String {
+        if self.label.is_empty() { text.into() } else { format!("{text} ({})", self.label) }
+    }
+
+    /// How a sentence or a caption names this sweep.
+    pub fn credit(&self) -> String {
+        if self.is_stored { stored::credit(&self.results) } else { self.label.clone() }
+    }
+
+    /// A sentence about this sweep, which says so where there are several.
+    pub fn credited(&self, sentence: &str) -> String {
+        if self.label.is_empty() {
+            sentence.into()
+        } else {
+            format!("({}) {sentence}", self.credit())
+        }
+    }
 }
 
 /// The plots and pages of one sweep, or of several laid over each other.
 pub struct Report<'a> {
     pub(crate) runs: Vec<Run<'a>>,
+    /// Whether every sweep's GPU is compared with the first sweep's CPU, in place of its own.
+    pub(crate) shares_cpu: bool,
 }
 
 impl<'a> Report<'a> {
@@ -39,27 +67,52 @@ impl<'a> Report<'a> {
             let is_shared = labels.iter().filter(|other| *other == label).count() > 1;
             Run {
                 label: if is_shared { format!("{label} {number}") } else { label.clone() },
-                results,
+                results: Cow::Borrowed(results),
+                is_stored: false,
             }
         });
-        Self { runs: runs.collect() }
+        Self { runs: runs.collect(), shares_cpu: false }
+    }
+
+    /// Takes the CPU's rows from the first sweep alone and the GPU's from the others, and compares them.
+    #[must_use]
+    pub fn with_cpu_of_first(mut self) -> Self {
+        for (index, run) in self.runs.iter_mut().enumerate() {
+            let has_gpu = run.results.machine.gpu.is_some();
+            run.results.to_mut().retain(|sort, _| {
+                let on_cpu =
+                    sort.place == Place::Host || (sort.family == Family::Floor && !has_gpu);
+                on_cpu == (index == 0)
+            });
+        }
+        Self { shares_cpu: true, ..self }
+    }
+
+    /// If this is one sweep that lacked a GPU, shows a stored H100's times for the cells that it skipped.
+    #[must_use]
+    pub fn with_stored_run(mut self) -> Self {
+        if let [own] = &mut self.runs[..]
+            && let Some(results) = stored::stand_in(&own.results)
+        {
+            own.label = "this machine".into();
+            let label = stored::LABEL.into();
+            self.runs.push(Run { label, results: Cow::Owned(results), is_stored: true });
+            self.shares_cpu = true;
+        }
+        self
     }
 
     /// `report.md`, `index.html` and every standalone SVG. Only `ok` cells are drawn.
     pub fn files(&self) -> Vec<File> {
-        let panels = self.panels();
-        let mut figures = figures::all(&panels);
+        let panels = Panel::all(self);
+        let figures = figures::all(self, &panels);
         let pages = page::pages(self, &panels, &figures);
-        let drawn = figures.heat_maps.drain(..).chain(figures.of_panels.into_iter().flatten());
-        pages.into_iter().chain(drawn.map(|f| File { name: f.name, text: f.svg })).collect()
+        let drawn = figures.into_iter().map(|figure| File { name: figure.name, text: figure.svg });
+        pages.into_iter().chain(drawn).collect()
     }
 
     /// A few sentences on the results, as the pages begin.
     pub fn findings(&self) -> Vec<String> {
-        crate::findings::overall(&self.panels())
-    }
-
-    pub(crate) fn panels(&self) -> Vec<Panel<'_>> {
-        Panel::all(Group::of_runs(&self.runs))
+        crate::findings::overall(self, &Panel::all(self))
     }
 }

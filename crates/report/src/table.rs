@@ -1,6 +1,7 @@
 //! The table that a sweep prints.
 
 use crate::Report;
+use crate::findings::verdicts;
 use crate::group::{Group, describe, grouped};
 use crate::units;
 use gpusort_files::escape::printable;
@@ -14,8 +15,10 @@ pub fn table(results: &Results) -> String {
         Some(format!("{}\n{}", printable(&group.title()), every_cell(group)?.text()))
     };
     let untimed = Some(untimed(results).join("\n")).filter(|lines| !lines.is_empty());
+    let emulated = Some(verdicts(results).join("\n")).filter(|lines| !lines.is_empty());
+    let emulated = emulated.map(|lines| format!("On the emulator, which gives no times:\n{lines}"));
     let groups = Group::of_runs(&report.runs);
-    let parts = groups.iter().filter_map(titled).chain(untimed);
+    let parts = groups.iter().filter_map(titled).chain(untimed).chain(emulated);
     parts.collect::<Vec<_>>().join("\n\n") + "\n"
 }
 

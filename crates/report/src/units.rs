@@ -18,7 +18,7 @@ fn scaled(mut value: f64, units: &[&str]) -> (String, String) {
 }
 
 fn time_parts(ms: f64) -> (String, String) {
-    scaled(ms * 1e6, &[" ns", " µs", " ms", " s"])
+    scaled(ms * 1e9, &[" ps", " ns", " µs", " ms", " s"])
 }
 
 fn rate_parts(per_second: f64) -> (String, String) {

@@ -1,6 +1,6 @@
 //! Tables and plots of made-up results.
 
-use gpusort_measure::{Diff, Results, Shift};
+use gpusort_measure::{Diff, Results, Shift, Span};
 use gpusort_report::{File, Report, diff_table, table};
 use serde_json::{Value, json};
 
@@ -238,9 +238,10 @@ fn a_diff_tells_change_from_noise() {
     ]);
     new.seed = 2;
     let diff = Diff::new(&old, &new);
-    let shifts: Vec<Shift> = diff.changes.iter().map(|change| change.shift).collect();
+    let alone = diff.changes.iter().filter(|change| change.span == Span::Sort);
+    let shifts: Vec<Shift> = alone.map(|change| change.shift).collect();
     use Shift::*;
-    assert_eq!(shifts, [Faster, Slower, WithinNoise, WithinNoise, Faulty, OnlyNew, OnlyOld]);
+    assert_eq!(shifts, [Faster, Slower, WithinNoise, TooNoisy, Faulty, OnlyNew, OnlyOld]);
     let printed = diff_table(&diff);
     assert!(
         printed.contains("+10.0%") && printed.contains("differ in seed: 1, then 2"),
@@ -256,4 +257,106 @@ fn a_diff_tells_change_from_noise() {
     let mut skipped = new.clone();
     (skipped.cells[0].status, new.complete) = (gpusort_measure::Status::Skipped, false);
     assert!(Diff::new(&old, &skipped).regresses(9.0) && Diff::new(&old, &new).regresses(9.0));
+}
+
+#[test]
+fn a_diff_sees_a_doubling_through_spikes_and_in_the_transfers() {
+    let sweep = |scale: f64, transfers: f64| {
+        let mut cell = cell("radix", 64, 0.0);
+        let samples = (0..21)
+            .map(|index| scale * if index % 3 == 0 { 5.0 } else { 1.0 + f64::from(index) / 100.0 });
+        cell["samples_ms"] = samples.collect();
+        cell["end_to_end_samples_ms"] = vec![transfers; 21].into();
+        results(vec![cell])
+    };
+    let shifts = |new: Results| {
+        Vec::from_iter(Diff::new(&sweep(1.0, 20.0), &new).changes.iter().map(|it| it.shift))
+    };
+    assert_eq!(shifts(sweep(2.0, 20.0)), [Shift::Slower, Shift::WithinNoise]);
+    assert_eq!(shifts(sweep(1.0, 40.0))[1], Shift::Slower);
+}
+
+#[test]
+fn findings_claim_no_more_than_was_shown() {
+    let findings = |cells| Report::new(&results(cells)).findings().join(" ");
+    let zipf = |mut cell: Value| {
+        cell["distribution"] = json!("zipf");
+        cell
+    };
+    for cells in [
+        vec![cell("a", 64, 1.0)],
+        vec![cell("a", 64, 1.0), zipf(cell("a", 64, 1.0))],
+        vec![cell("a", 64, 1.0), cell("b", 64, 1.1)],
+        vec![
+            cell("a", 64, 1.0),
+            cell("b", 64, 1.1),
+            zipf(cell("a", 64, 1.0)),
+            zipf(cell("b", 64, 1.1)),
+        ],
+    ] {
+        assert!(!findings(cells).contains("fastest"));
+    }
+    let mut busy = results(vec![cell("a", 64, 1.0)]);
+    busy.busy_share = Some(0.4);
+    assert!(Report::new(&busy).findings()[0].contains("other programs took about 40%"));
+}
+
+#[test]
+fn a_limit_follows_from_the_counts_and_the_copy() {
+    const N: usize = 1_000_000;
+    // Each takes 1 ms, in which a copy moves 80 bytes a key.
+    let sorts = [("a", 300, 8), ("b", 3, 60), ("c", 3, 8)];
+    let cells =
+        sorts.iter().map(|sort| on_gpu(sort.0, N, 1.0, 1.0)).chain([on_gpu("copy", N, 0.1, 1.0)]);
+    let mut results = results(cells.collect());
+    results.emulated.extend(sorts.map(|(name, launches, bytes)| {
+        let mut cell = cell(name, N, 0.0);
+        cell["counts"] = json!({"launches": launches, "global_bytes": bytes * N, "instructions": N, "shared_wavefronts": 0, "barriers": 0});
+        serde_json::from_value(cell).unwrap()
+    }));
+    let page = file(&Report::new(&results), "report.md");
+    for sentence in [
+        "launches. It makes 300, which at about 2.50 µs each are 75%",
+        "bytes moved. It moves 60.0 a key, which at a plain copy's speed are 75%",
+        "work. Launches account for 1% of its time and bytes moved for 10%",
+    ] {
+        assert!(page.contains(sentence), "{page}");
+    }
+}
+
+#[test]
+fn lines_get_their_own_colours_and_labels_and_bars_share_a_scale() {
+    let lines = |count: usize| {
+        let cells =
+            (0..count).flat_map(|row| [64, 128].map(|n| cell(&format!("row {row}"), n, 1.0)));
+        file(&Report::new(&results(cells.collect())), "time-u32-uniform.svg")
+    };
+    let colours = |svg: &str| {
+        let document = roxmltree::Document::parse(svg).unwrap();
+        let strokes =
+            document.descendants().filter(|node| node.attribute("stroke-width") == Some("2"));
+        std::collections::HashSet::<String>::from_iter(
+            strokes.filter_map(|node| Some(node.attribute("stroke")?.into())),
+        )
+        .len()
+    };
+    assert_eq!([4, 10].map(|count| colours(&lines(count))), [4, 10]);
+    let many = lines(20);
+    let document = roxmltree::Document::parse(&many).unwrap();
+    let names = document.descendants().filter(|node| {
+        node.is_element() && node.text().is_some_and(|text| text.trim().starts_with("row "))
+    });
+    let mut levels: Vec<i32> =
+        names.map(|node| node.attribute("y").unwrap().parse().unwrap()).collect();
+    levels.sort_unstable();
+    assert!(
+        levels.len() == 20 && levels.windows(2).all(|pair| pair[1] - pair[0] >= 16),
+        "{levels:?}"
+    );
+
+    let results = results(vec![on_gpu("a", 64, 1.0, 1.0), on_gpu("b", 64, 3.0, 1.0)]);
+    let bars = file(&Report::new(&results), "transfers-u32-uniform.svg");
+    let document = roxmltree::Document::parse(&bars).unwrap();
+    let widths = document.descendants().filter(|node| node.has_tag_name("rect")).skip(1);
+    assert!(widths.map(|node| node.attribute("width").unwrap()).eq(["190", "95", "380", "285"]));
 }

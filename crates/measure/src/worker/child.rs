@@ -1,10 +1,11 @@
 //! The child's end: carrying out requests until the parent goes.
 
 use super::{COMPILE_SECONDS, REPLY_MARK, Reply, Request, Target};
-use crate::cell::Cells;
+use crate::cell::{Cells, Problem};
 use crate::conformance::{Depth, Suite};
-use crate::{Gpu, Status};
-use gpusort_core::{GpuSort, Task};
+use crate::emulation::Outcome;
+use crate::{Cell, Gpu, Status, Totals};
+use gpusort_core::{Family, GpuSort, Place, Task, capability};
 use gpusort_device::toolchain::Nvrtc;
 use gpusort_device::{Device, DeviceKind, Emulation};
 use rayon::prelude::*;
@@ -85,6 +86,16 @@ impl<'a> Child<'a> {
                     self.cells.measure(*blank, sort, &device, problem, budget, &announce).into(),
                 )
             }
+            Request::Emulate { blank, problem, instructions } => {
+                let sort = self.sort(&blank.algorithm)?;
+                announce("running on the emulator", COMPILE_SECONDS + instructions as f64 * 1e-6);
+                let outcome = emulate(sort, problem, &self.cells.own_keys, instructions)?;
+                let (Outcome { status, reason, .. }, counts) =
+                    (&outcome, Totals::of(&outcome.kernels));
+                Reply::Measured(
+                    Cell { status: *status, reason: reason.clone(), counts, ..*blank }.into(),
+                )
+            }
             Request::Check { sort, target, depth } => {
                 check(self.sort(&sort)?, &self.device(target)?, depth)
             }
@@ -149,6 +160,28 @@ fn prepare(wanted: &[(&dyn GpuSort, Device, Task)]) {
         announce("compiling", COMPILE_SECONDS);
         let _ = sort.supports(task).and_then(|()| sort.prepare(device, task));
     });
+}
+
+/// Each run gets a fresh emulator. The error says why the sort cannot run there.
+fn emulate(
+    sort: &dyn GpuSort,
+    problem: Problem,
+    own_keys: &[u8],
+    instructions: u64,
+) -> Result<Outcome, String> {
+    let device = Device::best_emulator(Emulation::WHOLE_H100).map_err(|error| error.to_string())?;
+    match sort.info() {
+        info if info.place != Place::Gpu => {}
+        info if info.family != Family::Peer => {
+            return Err("a sweep runs it only on a GPU; try `compare inspect --submission`".into());
+        }
+        _ if device.interpreter().is_none() => return Err("it needs NVRTC and nvcc".into()),
+        _ => {}
+    }
+    if problem.segmenting.is_some() {
+        capability::check_segments(sort).map_err(|error| error.to_string())?;
+    }
+    Ok(Outcome::of(sort, &device, problem.reference(own_keys), instructions))
 }
 
 fn check(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Reply {

@@ -50,6 +50,8 @@ pub(crate) enum Request {
     Prepare(Vec<(String, Target, Task)>),
     /// The reply is `Measured`, with the blank cell filled in.
     Measure { blank: Box<Cell>, target: Target, problem: Problem, budget: f64 },
+    /// Runs a sort once on the emulator. The reply is `Measured`, with no time.
+    Emulate { blank: Box<Cell>, problem: Problem, instructions: u64 },
     /// Runs the conformance suite. The reply is `Checked`.
     Check { sort: String, target: Target, depth: Depth },
 }

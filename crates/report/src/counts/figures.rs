@@ -37,7 +37,7 @@ pub fn sorts(runs: &[Inspection]) -> Option<Figure> {
         let most = values.iter().flatten().fold(f64::MIN_POSITIVE, |most, value| value.max(most));
         let bars = rows.iter().zip(values).filter_map(|((counts, family), value)| {
             let (name, figures) = (counts.name.clone(), (measure.format)(value?));
-            Some(Bar { name, colour: colour(*family), share: value? / most, figures })
+            Some(Bar { name, colour: colour(*family), share: value? / most, whole: 0.0, figures })
         });
         (measure.name.into(), bars.collect())
     });
@@ -52,6 +52,7 @@ pub fn wastes(runs: &[Inspection]) -> Option<Figure> {
             name: format!("{} at {}", waste.cause.name(), waste.line),
             colour: colour(run.family),
             share: waste.share,
+            whole: 1.0,
             figures: format!("{} of its {}", units::percent(waste.share), waste.cause.resource()),
         });
         (run.algorithm.clone(), bars.collect())

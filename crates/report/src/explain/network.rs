@@ -7,14 +7,23 @@ use plotters::style::text_anchor::HPos;
 
 pub const NOTE: &str = "Keys run from left to right. An arrow is a comparator, and points to the place that gets the larger key; a coloured one swapped. The comparators of a round run at the same time.";
 
+const HEADING: i32 = 36;
 const TOP: i32 = 62;
 const WIRE: i32 = 28;
 const KEY: i32 = 34;
 const LANE: i32 = 13;
 const STAGE_BAND: RGBColor = RGBColor(0xF3, 0xF5, 0xF7);
 
-/// For each comparator, the first lane in which it overlaps no other.
+/// Whether a comparator takes a key from the one before it, as in a sweep of bubble sort.
+fn is_serial(round: &Round) -> bool {
+    round.comparators.windows(2).any(|pair| pair[0].1 == pair[1].0)
+}
+
+/// For each comparator, the first lane in which it overlaps no other, or its own if they run in turn.
 fn lanes(round: &Round) -> Vec<i32> {
+    if is_serial(round) {
+        return (0..).take(round.comparators.len()).collect();
+    }
     let spans: Vec<_> = round.comparators.iter().map(|&(a, b)| (a.min(b), a.max(b))).collect();
     let mut lanes: Vec<i32> = Vec::new();
     for own in &spans {
@@ -38,31 +47,49 @@ fn level(place: usize) -> i32 {
     TOP + WIRE * place as i32
 }
 
-pub fn draw(frame: &Frame, rounds: &[Round], hue: RGBColor) -> Option<String> {
-    let input = &rounds.first()?.before;
-    let size = (KEY + rounds.iter().map(width).sum::<i32>(), level(input.len()) - WIRE / 2);
-    frame.around(size, |area| {
-        write_keys(area, input, input, KEY / 2)?;
-        let mut left = KEY;
-        for stage in rounds.chunk_by(|a, b| a.stage == b.stage) {
-            let right = left + stage.iter().map(width).sum::<i32>();
-            if stage[0].stage % 2 == 1 {
-                area.draw(&Rectangle::new([(left, 4), (right, size.1)], STAGE_BAND.filled()))?;
-            }
-            Font(LABEL, INK, HPos::Center).write(
-                area,
-                &format!("stage {}", stage[0].stage),
-                ((left + right) / 2, 18),
-            )?;
-            for (round, number) in stage.iter().zip(1..) {
+/// Networks on the same keys, below one another. Each has a heading, which may be empty.
+pub fn draw(frame: &Frame, networks: &[(String, Vec<Round>)], hue: RGBColor) -> Option<String> {
+    let heading = if networks.len() > 1 { HEADING } else { 0 };
+    let height = heading + level(networks.first()?.1.first()?.before.len()) - WIRE / 2;
+    let widest =
+        networks.iter().map(|(_, rounds)| KEY + rounds.iter().map(width).sum::<i32>()).max()?;
+    frame.around((widest, height * networks.len() as i32), |area| {
+        networks.iter().zip((0..).step_by(height as usize)).try_for_each(
+            |((title, rounds), top)| {
+                if heading > 0 {
+                    Font(LABEL + 2.0, INK, HPos::Left).write(
+                        area,
+                        title,
+                        (0, top + HEADING - 12),
+                    )?;
+                }
+                draw_network(&area.margin(top + heading, 0, 0, 0), rounds, hue)
+            },
+        )
+    })
+}
+
+fn draw_network(area: &Area, rounds: &[Round], hue: RGBColor) -> Drawn {
+    let input = &rounds[0].before;
+    write_keys(area, input, input, KEY / 2)?;
+    let (mut left, bottom) = (KEY, level(input.len()) - WIRE / 2);
+    for stage in rounds.chunk_by(|a, b| a.stage == b.stage) {
+        let right = left + stage.iter().map(width).sum::<i32>();
+        if stage[0].stage % 2 == 1 {
+            area.draw(&Rectangle::new([(left, 4), (right, bottom)], STAGE_BAND.filled()))?;
+        }
+        let name = format!("stage {}", stage[0].stage);
+        Font(LABEL, INK, HPos::Center).write(area, &name, ((left + right) / 2, 18))?;
+        for (round, number) in stage.iter().zip(1..) {
+            if !is_serial(round) {
                 let heading = Font(plot::NOTE - 1.0, FAINT_INK, HPos::Center);
                 heading.write(area, &format!("round {number}"), (left + width(round) / 2, 37))?;
-                draw_round(area, round, left, hue)?;
-                left += width(round);
             }
+            draw_round(area, round, left, hue)?;
+            left += width(round);
         }
-        Ok(())
-    })
+    }
+    Ok(())
 }
 
 fn draw_round(area: &Area, round: &Round, left: i32, hue: RGBColor) -> Drawn {
@@ -74,8 +101,12 @@ fn draw_round(area: &Area, round: &Round, left: i32, hue: RGBColor) -> Drawn {
         ))?;
     }
     let first = (left + right - LANE * lanes.iter().max().unwrap_or(&0)) / 2;
+    let mut keys = round.before.clone();
     for (&(smaller, larger), lane) in round.comparators.iter().zip(lanes) {
-        let swapped = round.before[smaller] != round.after[smaller];
+        let swapped = keys[smaller] > keys[larger];
+        if swapped {
+            keys.swap(smaller, larger);
+        }
         let (colour, thickness) = if swapped { (hue, 3) } else { (FAINT_INK, 1) };
         let (x, tail, tip) = (first + LANE * lane, level(smaller), level(larger));
         let neck = tip - 9 * (tip - tail).signum();

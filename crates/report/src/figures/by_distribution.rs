@@ -4,7 +4,7 @@ use super::{Figure, provenance, stem};
 use crate::group::{Clock, Group, describe_types, pattern};
 use crate::plot::{Frame, HeatMap, Tile, colour};
 use gpusort_core::Family;
-use gpusort_measure::format_size;
+use gpusort_measure::{Cell, format_size};
 use std::collections::BTreeSet;
 
 /// A sweep with more sizes gets maps of this many, evenly spaced from its first to its last.
@@ -47,6 +47,7 @@ fn figure(groups: &[&Group], n: usize) -> Option<Figure> {
         cells.any(|cell| cell.algorithm == name && cell.status != gpusort_measure::Status::Skipped)
     };
     let sorts = groups[0]
+        .run
         .results
         .algorithms
         .iter()
@@ -60,14 +61,29 @@ fn figure(groups: &[&Group], n: usize) -> Option<Figure> {
     });
 
     let (cell, size) = (groups[0].cells[0], format_size(n));
-    let title = format!("Speed by distribution, on {size} {}", describe_types(cell));
+    let is_mixed = groups.iter().any(|group| group.cells[0].distribution != cell.distribution);
+    let title = match &cell.segment_length {
+        Some(_) if is_mixed => {
+            format!("Speed by distribution/segment length, on {size} {}", describe_types(cell))
+        }
+        Some(_) => format!(
+            "Speed by segment length, on {size} {} {}",
+            cell.distribution,
+            describe_types(cell)
+        ),
+        None => format!("Speed by distribution, on {size} {}", describe_types(cell)),
+    };
     let against = baseline.as_deref().unwrap_or("each column's fastest");
     let note = format!(
         "Above: times the speed of {against}; teal is faster, and brown slower. Below: the median time, without transfers."
     );
     let frame =
         Frame { title: title.clone(), subtitles: vec![provenance(groups)], notes: vec![note] };
-    let columns = groups.iter().map(|group| pattern(group.cells[0])).collect();
+    let column = |cell: &Cell| match &cell.segment_length {
+        Some(length) if !is_mixed => format!("length {length}"),
+        _ => pattern(cell),
+    };
+    let columns = groups.iter().map(|group| column(group.cells[0])).collect();
     let svg = HeatMap { frame, columns, rows: rows.collect() }.into_svg()?;
     Some(Figure { name: stem("heatmap", cell, &n.to_string()), title, svg })
 }

@@ -29,6 +29,9 @@ pub fn figures(panel: &Panel) -> Vec<Figure> {
     let input = panel.title();
     // One baseline for all, or lines of different sweeps would not mean the same.
     let baseline = panel.groups.iter().find_map(Group::baseline).map_or("", |line| &line.sort.name);
+    let shared =
+        Some(&panel.groups[0]).filter(|cpu| panel.shares_cpu && cpu.line(baseline).is_some());
+    let whose = shared.map_or_else(|| baseline.into(), |cpu| cpu.run.labelled(baseline));
     let charts = [
         Chart {
             kind: "time",
@@ -50,12 +53,12 @@ pub fn figures(panel: &Panel) -> Vec<Figure> {
         },
         Chart {
             kind: "speedup",
-            title: format!("Speed-up over {baseline} on {input}"),
+            title: format!("Speed-up over {whose} on {input}"),
             axis: format!("times the speed of {baseline} (higher is faster)"),
             tick: units::ratio_tick,
             label: units::times,
             with_floor: false,
-            y: &|group, n, ms| Some(group.line(baseline)?.median(n)? / ms),
+            y: &|group, n, ms| Some(shared.unwrap_or(group).line(baseline)?.median(n)? / ms),
         },
         Chart {
             kind: "floor",
@@ -76,11 +79,9 @@ fn figure(panel: &Panel, chart: Chart) -> Option<Figure> {
             let values = five(point.time).map(|ms| (chart.y)(group, point.n, ms));
             values[0].map(|_| (point.n, values.map(Option::unwrap_or_default)))
         });
-        let name = if panel.groups.len() > 1 {
-            group.labelled(&line.sort.name)
-        } else {
-            line.sort.name.clone()
-        };
+        let is_labelled = panel.groups.len() > 1 || group.run.is_stored;
+        let name =
+            if is_labelled { group.run.labelled(&line.sort.name) } else { line.sort.name.clone() };
         Series { name, style: line.style, points: points.collect() }
     };
     let series = panel.groups.iter().flat_map(|group| {
@@ -91,10 +92,15 @@ fn figure(panel: &Panel, chart: Chart) -> Option<Figure> {
     let series: Vec<Series> = series.collect();
     let mut sizes = series.iter().flat_map(|line| &line.points).map(|point| point.0);
     let only_size = sizes.next().filter(|&first| sizes.all(|size| size == first));
-    let has_gpu = panel.groups.iter().any(|group| group.results.machine.gpu.is_some());
+    let has_gpu = panel.groups.iter().any(|group| group.run.results.machine.gpu.is_some());
     let frame = Frame {
         title: chart.title.clone(),
-        subtitles: panel.groups.iter().map(|group| provenance(&[group])).collect(),
+        subtitles: panel
+            .groups
+            .iter()
+            .filter(|group| !group.lines.is_empty())
+            .map(|group| provenance(&[group]))
+            .collect(),
         notes: vec![format!(
             "{}{}",
             if only_size.is_some() { BARS_NOTE } else { SPREAD_NOTE },
@@ -124,7 +130,13 @@ fn bars(size: usize, series: Vec<Series>, chart: &Chart) -> (String, Vec<Bar>) {
     let bar = |([_, first, median, third, _], line): ([f64; 5], Series)| {
         let [shown, low, high] = [median, first.min(third), first.max(third)].map(chart.label);
         let figures = if low == high { shown } else { format!("{shown} ({low} to {high})") };
-        Bar { name: line.name, colour: line.style.colour, share: median / longest, figures }
+        Bar {
+            name: line.name,
+            colour: line.style.colour,
+            share: median / longest,
+            whole: 0.0,
+            figures,
+        }
     };
     (format!("{} keys: {}", format_size(size), chart.axis), rows.into_iter().map(bar).collect())
 }

@@ -6,75 +6,84 @@ use crate::findings::crossovers;
 use crate::group::{Clock, Group, Panel};
 use crate::plot::{Bar, BarChart, Frame, LineChart, Series, Style};
 use crate::units;
-use gpusort_core::Family;
 use gpusort_measure::format_size;
 
+/// A sort that takes this many times as long as the middle one would shrink the other bars to nothing.
+const DWARFING: f64 = 8.0;
+
 pub fn figures(panel: &Panel) -> Vec<Figure> {
-    panel.groups.iter().flat_map(|group| [shares(group), against_cpu(group)]).flatten().collect()
+    let of_group = |group| [bars(group), against_cpu(group, panel.cpu_for(group))];
+    panel.groups.iter().flat_map(of_group).flatten().collect()
 }
 
 fn figure(kind: &str, group: &Group, title: String, svg: String) -> Figure {
     Figure { name: stem(kind, group.cells[0], &crate::group::pattern(group.cells[0])), title, svg }
 }
 
-/// At the smallest and at the largest size.
-fn shares(group: &Group) -> Option<Figure> {
-    let mut sizes = group.sizes();
-    sizes.retain(|&n| !group.ranking(n, Clock::Gpu).is_empty());
-    let mut sizes = vec![*sizes.first()?, *sizes.last()?];
-    sizes.dedup();
-    let section = |n| {
-        let bars = group.ranking(n, Clock::Gpu).into_iter().filter_map(|(line, sort)| {
-            let moving = line.at(n)?.end_to_end?.median - sort.median;
-            // A long sort's scatter can exceed the transfers.
-            let rest = if moving > 0.0 { units::time(moving) } else { "too little to tell".into() };
-            Some(Bar {
-                name: line.sort.name.clone(),
-                colour: line.style.colour,
-                share: sort.median / (sort.median + moving.max(0.0)),
-                figures: format!("{} + {rest}", units::time(sort.median)),
-            })
-        });
-        (format!("{} keys: sorting + transfers", format_size(n)), bars.collect())
+/// At the largest size, on one scale.
+fn bars(group: &Group) -> Option<Figure> {
+    let n = group.sizes().into_iter().rfind(|&n| !group.ranking(n, Clock::Gpu).is_empty())?;
+    let rows = group.ranking(n, Clock::Gpu).into_iter().filter_map(|(line, sort)| {
+        Some((line, sort.median, line.at(n)?.end_to_end?.median.max(sort.median)))
+    });
+    let rows: Vec<_> = rows.collect();
+    let middle = rows.get(rows.len().checked_sub(1)? / 2)?.2;
+    let (rows, long): (Vec<_>, Vec<_>) =
+        rows.into_iter().partition(|row| row.2 < DWARFING * middle);
+    let longest = rows.iter().map(|row| row.2).fold(0.0, f64::max);
+    let figures = |sort: f64, whole: f64| {
+        // A long sort's scatter can exceed the transfers.
+        let rest =
+            if whole > sort { units::time(whole - sort) } else { "too little to tell".into() };
+        format!("{} + {rest}", units::time(sort))
     };
+    let bars = rows.iter().map(|&(line, sort, whole)| Bar {
+        name: line.sort.name.clone(),
+        colour: line.style.colour,
+        share: sort / longest,
+        whole: whole / longest,
+        figures: figures(sort, whole),
+    });
     let title = format!("Sorting beside transfers, on {}", group.title());
-    let note = "Each bar is the whole of one upload from pinned memory, sort and download, however long that took. The coloured share is the sort.";
+    let note = "Medians, all on one scale. A bar is one upload from pinned memory, sort and download: the coloured part is the sort, and the grey part the transfers.";
+    let long = long.iter().map(|&(line, sort, whole)| {
+        format!("{} is too long for this scale: {}.", line.sort.name, figures(sort, whole))
+    });
     let frame = Frame {
         title: title.clone(),
         subtitles: vec![provenance(&[group])],
-        notes: vec![note.into()],
+        notes: [note.into()].into_iter().chain(long).collect(),
     };
-    let svg = BarChart { frame, sections: sizes.into_iter().map(section).collect() }.into_svg()?;
+    let heading = format!("{} keys: sorting + transfers", format_size(n));
+    let svg = BarChart { frame, sections: vec![(heading, bars.collect())] }.into_svg()?;
     Some(figure("transfers", group, title, svg))
 }
 
-fn against_cpu(group: &Group) -> Option<Figure> {
-    let (finding, sizes) = (crossovers(group)?, group.sizes());
-    let best = |name: &str, clock, variant| {
-        let winner = |&n: &usize| {
-            group.ranking(n, clock).first().map(|&(line, time)| (line.sort.family, (n, five(time))))
-        };
-        let (families, points): (Vec<Family>, _) = sizes.iter().filter_map(winner).unzip();
-        let family = families.last().copied().unwrap_or(Family::Other);
-        Series { name: name.into(), style: Style::new(family, variant, variant), points }
-    };
-    let series = vec![
-        best("best GPU sort", Clock::Gpu, 0),
-        best("best GPU sort, with transfers", Clock::GpuWithTransfers, 1),
-        best("best CPU sort", Clock::Cpu, 0),
+fn against_cpu(gpu: &Group, cpu: &Group) -> Option<Figure> {
+    let finding = crossovers(gpu, cpu)?;
+    let groups = if std::ptr::eq(gpu, cpu) { vec![gpu] } else { vec![gpu, cpu] };
+    let lines = [
+        ("best GPU sort", gpu, Clock::Gpu),
+        ("with transfers", gpu, Clock::GpuWithTransfers),
+        ("best CPU sort", cpu, Clock::Cpu),
     ];
-    let title = format!("GPU against CPU, on {}", group.title());
+    let series = lines.into_iter().enumerate().map(|(index, (name, group, clock))| {
+        let best = |n| group.ranking(n, clock).first().map(|&(_, time)| (n, five(time)));
+        let name = if groups.len() > 1 { group.run.labelled(name) } else { name.into() };
+        Series {
+            name,
+            style: Style::nth(index),
+            points: gpu.sizes().into_iter().filter_map(best).collect(),
+        }
+    });
+    let title = format!("GPU against CPU, on {}", gpu.title());
     let frame = Frame {
         title: title.clone(),
-        subtitles: vec![provenance(&[group])],
+        subtitles: groups.iter().map(|group| provenance(&[group])).collect(),
         notes: vec![finding, SPREAD_NOTE.into()],
     };
-    let svg = LineChart {
-        frame,
-        y_title: "time (lower is faster)".into(),
-        y_tick: units::time_tick,
-        series,
-    }
-    .into_svg()?;
-    Some(figure("crossover", group, title, svg))
+    let y_title = "time (lower is faster)".into();
+    let svg = LineChart { frame, y_title, y_tick: units::time_tick, series: series.collect() }
+        .into_svg()?;
+    Some(figure("crossover", gpu, title, svg))
 }

@@ -1,5 +1,7 @@
 //! What a report's two pages say.
 
+mod algorithms;
+mod methods;
 mod setting;
 
 use crate::figures::{Figure, Figures};
@@ -12,6 +14,9 @@ use gpusort_page::{Block, Page, Table};
 pub const MARKDOWN: &str = "report.md";
 pub const HTML: &str = "index.html";
 
+/// For a machine on which nothing could be counted.
+pub const INSTALL_HINT: &str = "Counting launches, bytes and instructions needs NVIDIA's compilers, but no GPU: pip install 'cuda-toolkit[nvcc,cudart,cccl,nvrtc]==13.0.*'";
+
 const TITLE: &str = "Sort comparison";
 
 /// With more inputs than this, each is folded away.
@@ -20,20 +25,22 @@ const MOST_UNFOLDED: usize = 3;
 pub fn pages(report: &Report, panels: &[Panel], figures: &Figures) -> [File; 2] {
     let mut blocks = Vec::new();
     blocks.extend(report.runs.iter().map(|run| Block::Paragraph(setting::summary(run))));
-    let found = findings::overall(panels);
+    let found = findings::overall(report, panels);
     if !found.is_empty() {
         blocks.extend([Block::Heading("Findings".into()), Block::List(found)]);
     }
+    blocks.extend(figures.lead.iter().map(Block::Figure));
+    blocks.extend(algorithms::blocks(report, panels));
+    blocks.extend(kernels(report, &figures.counts));
     if !figures.heat_maps.is_empty() {
         blocks.push(Block::Heading("By distribution".into()));
         blocks.extend(figures.heat_maps.iter().map(Block::Figure));
     }
 
     let is_folded = panels.len() > MOST_UNFOLDED;
-    let with_findings = panels.iter().map(|panel| panel.groups.len()).sum::<usize>() > 1;
     blocks.extend(is_folded.then(|| Block::Heading("By size".into())));
     for (panel, figures) in panels.iter().zip(&figures.of_panels) {
-        let section = section(panel, figures, with_findings);
+        let section = section(panel, figures, panels.len() > 1);
         if section.is_empty() {
             continue;
         } else if is_folded {
@@ -44,12 +51,10 @@ pub fn pages(report: &Report, panels: &[Panel], figures: &Figures) -> [File; 2] 
         }
     }
 
-    let labelled =
-        |label: &str, line| if label.is_empty() { line } else { format!("({label}) {line}") };
     let lines = report
         .runs
         .iter()
-        .flat_map(|run| untimed(run.results).into_iter().map(|line| labelled(&run.label, line)));
+        .flat_map(|run| untimed(&run.results).into_iter().map(|line| run.credited(&line)));
     let lines: Vec<String> = lines.collect();
     blocks.push(Block::Heading("Cells without a time".into()));
     blocks.push(if lines.is_empty() {
@@ -63,24 +68,40 @@ pub fn pages(report: &Report, panels: &[Panel], figures: &Figures) -> [File; 2] 
         .map(|(name, text)| File { name: name.into(), text })
 }
 
-fn section<'a>(panel: &Panel, figures: &'a [Figure], with_findings: bool) -> Vec<Block<'a>> {
-    let found = panel.groups.iter().filter(|_| with_findings).flat_map(|group| {
-        findings::of_group(group).into_iter().map(|sentence| match group.label {
-            Some(label) => format!("({label}) {sentence}"),
-            None => sentence,
-        })
+/// The emulator's verdicts, and the plots of what it counted.
+fn kernels<'a>(report: &Report, figures: &'a [Figure]) -> Vec<Block<'a>> {
+    let verdicts = report.runs.iter().flat_map(|run| {
+        findings::verdicts(&run.results).into_iter().map(|line| run.credited(&line))
     });
-    let found: Vec<String> = found.collect();
+    let verdicts: Vec<String> = verdicts.collect();
+    if verdicts.is_empty() && figures.is_empty() {
+        return Vec::new();
+    }
+    let mut blocks = vec![Block::Heading("What the kernels do".into())];
+    if !verdicts.is_empty() {
+        let method = "With no GPU, each sort's own kernels ran on an emulator. That shows whether they sort, but gives no time.";
+        blocks.extend([Block::Paragraph(method.into()), Block::List(verdicts)]);
+    }
+    if figures.is_empty() {
+        blocks.push(Block::Paragraph(INSTALL_HINT.into()));
+    }
+    blocks.extend(figures.iter().map(Block::Figure));
+    blocks
+}
+
+fn section<'a>(panel: &Panel, figures: &'a [Figure], with_findings: bool) -> Vec<Block<'a>> {
+    let found = if with_findings { findings::of_panel(panel) } else { Vec::new() };
     let mut blocks: Vec<Block> =
         (!found.is_empty()).then_some(Block::List(found)).into_iter().collect();
     blocks.extend(figures.iter().map(Block::Figure));
     for group in &panel.groups {
         if let Some(rows) = growth_rows(group) {
-            blocks.extend([Block::Subheading(group.labelled("Growth")), Block::Table(rows)]);
+            blocks.extend([Block::Subheading(group.run.credited("Growth")), Block::Table(rows)]);
         }
         blocks.extend(
-            every_cell(group)
-                .map(|rows| Block::Folded(group.labelled("Every cell"), vec![Block::Table(rows)])),
+            every_cell(group).map(|rows| {
+                Block::Folded(group.run.credited("Every cell"), vec![Block::Table(rows)])
+            }),
         );
     }
     blocks

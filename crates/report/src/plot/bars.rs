@@ -1,10 +1,11 @@
-//! Horizontal bars, each a share of the same full width.
+//! Horizontal bars, whose lengths are shares of one full width.
 
-use super::{FAINT_INK, Font, Frame, GRID, INK, LABEL, widest};
+use super::{FAINT_INK, Font, Frame, INK, LABEL, widest};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-const WIDTH: i32 = 420;
+const BACKDROP: RGBColor = RGBColor(0xD5, 0xD9, 0xDE);
+const WIDTH: i32 = 380;
 const ROW: i32 = 26;
 
 pub struct Bar {
@@ -12,6 +13,8 @@ pub struct Bar {
     pub colour: RGBColor,
     /// The coloured part, from 0 to 1.
     pub share: f64,
+    /// The length of a grey bar behind it, from 0 to 1.
+    pub whole: f64,
     /// Written after the bar.
     pub figures: String,
 }
@@ -38,9 +41,10 @@ impl BarChart {
                 let level = levels.next().unwrap_or_default();
                 Font(LABEL, FAINT_INK, HPos::Left).write(area, heading, (left, level + 3))?;
                 for (bar, level) in bars.iter().zip(&mut levels) {
-                    let filled =
-                        ((bar.share.clamp(0.0, 1.0) * f64::from(WIDTH)).round() as i32).max(1);
-                    for (width, colour) in [(WIDTH, GRID), (filled, bar.colour)] {
+                    let [whole, filled] = [bar.whole, bar.share].map(|share| {
+                        ((share.clamp(0.0, 1.0) * f64::from(WIDTH)).round() as i32).max(1)
+                    });
+                    for (width, colour) in [(whole, BACKDROP), (filled, bar.colour)] {
                         let corners = [(left, level - 9), (left + width, level + 9)];
                         area.draw(&Rectangle::new(corners, colour.filled()))?;
                     }
@@ -48,7 +52,7 @@ impl BarChart {
                     Font(LABEL, INK, HPos::Left).write(
                         area,
                         &bar.figures,
-                        (left + WIDTH + 10, level),
+                        (left + whole.max(filled) + 10, level),
                     )?;
                 }
             }

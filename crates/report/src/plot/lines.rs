@@ -1,18 +1,17 @@
-//! A line chart with logarithmic axes. The legend has a column of its own, in the order in which the
-//! lines end, so it covers no data.
+//! A line chart with logarithmic axes. Each line is named beside its end, outside the axes, so no name covers data.
 
 use super::axis::LogAxis;
 use super::{Area, Drawn, FAINT_INK, Font, Frame, GRID, INK, LABEL, Style, text_width, widest};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-const WIDTH: i32 = 660;
-const HEIGHT: i32 = 420;
+const WIDTH: i32 = 480;
+const LEAST_HEIGHT: i32 = 380;
 const TOP: i32 = 10;
 const BELOW: i32 = 50;
-const LEGEND_GAP: i32 = 24;
-const LEGEND_SAMPLE: i32 = 40;
-const LEGEND_ROW: i32 = 22;
+const LABEL_GAP: i32 = 26;
+const LABEL_SAMPLE: i32 = 30;
+const LABEL_ROW: i32 = 18;
 
 pub struct Series {
     pub name: String,
@@ -35,27 +34,31 @@ impl LineChart {
         let points = || self.series.iter().flat_map(|line| &line.points);
         let label_width = |label: &str| text_width(label, LABEL);
         let x = LogAxis::of_sizes(points().map(|point| point.0), WIDTH, label_width)?;
-        let y = LogAxis::of_values(points().flat_map(|point| point.1), HEIGHT, self.y_tick)?;
+        let height = LEAST_HEIGHT.max(LABEL_ROW * (self.series.len() as i32 + 2));
+        let y = LogAxis::of_values(points().flat_map(|point| point.1), height, self.y_tick)?;
 
         let left = 30 + widest(y.ticks.iter().map(|tick| &tick.1), LABEL);
         let names = widest(self.series.iter().map(|line| &line.name), LABEL);
-        let width = left + WIDTH + LEGEND_GAP + LEGEND_SAMPLE + 8 + names;
-        let height = TOP + (HEIGHT + BELOW).max(LEGEND_ROW * self.series.len() as i32);
-        self.frame.around((width, height), |area| {
-            self.draw_axes(area, left, &x, &y)?;
-            self.draw_series(area, |n, value| {
-                (left + x.offset(n as f64), TOP + HEIGHT - y.offset(value))
-            })?;
-            self.draw_legend(area, left + WIDTH + LEGEND_GAP)
+        let (width, bottom) = (left + WIDTH + LABEL_GAP + LABEL_SAMPLE + 6 + names, TOP + height);
+        let pixel = |n, value| (left + x.offset(n as f64), bottom - y.offset(value));
+        self.frame.around((width, bottom + BELOW), |area| {
+            self.draw_axes(area, (left, bottom), &x, &y)?;
+            self.draw_labels(area, (left + WIDTH, bottom), pixel)?;
+            self.draw_series(area, pixel)
         })
     }
 
-    fn draw_axes(&self, area: &Area, left: i32, x: &LogAxis, y: &LogAxis) -> Drawn {
-        let (right, bottom, title) =
-            (left + WIDTH, TOP + HEIGHT, Font(LABEL, FAINT_INK, HPos::Center));
+    fn draw_axes(
+        &self,
+        area: &Area,
+        (left, bottom): (i32, i32),
+        x: &LogAxis,
+        y: &LogAxis,
+    ) -> Drawn {
+        let (right, title) = (left + WIDTH, Font(LABEL, FAINT_INK, HPos::Center));
         title.write(area, "number of keys", (left + WIDTH / 2, bottom + 40))?;
         let upright = title.style().transform(FontTransform::Rotate270);
-        area.draw_text(&self.y_title, &upright, (6, TOP + HEIGHT / 2))?;
+        area.draw_text(&self.y_title, &upright, (6, (TOP + bottom) / 2))?;
         for (offset, label) in &x.ticks {
             area.draw(&PathElement::new([(left + offset, TOP), (left + offset, bottom)], GRID))?;
             Font(LABEL, INK, HPos::Center).write(area, label, (left + offset, bottom + 18))?;
@@ -89,19 +92,65 @@ impl LineChart {
         Ok(())
     }
 
-    fn draw_legend(&self, area: &Area, left: i32) -> Drawn {
-        let end = |line: &Series| line.points.last().map_or(0.0, |point| point.1[2]);
-        let mut legend: Vec<&Series> = self.series.iter().collect();
-        legend.sort_by(|a, b| end(b).total_cmp(&end(a)));
-        for (row, line) in (0..).zip(legend) {
-            let (level, right) = (TOP + 10 + row * LEGEND_ROW, left + LEGEND_SAMPLE);
+    /// A faint leader joins each line's end to its name.
+    fn draw_labels(
+        &self,
+        area: &Area,
+        (edge, bottom): (i32, i32),
+        pixel: impl Fn(usize, f64) -> (i32, i32),
+    ) -> Drawn {
+        let end =
+            |line: &Series| line.points.last().map_or((0, 0), |(n, values)| pixel(*n, values[2]));
+        let mut lines: Vec<&Series> = self.series.iter().collect();
+        lines.sort_by_key(|line| end(line).1);
+        let levels = spread(&Vec::from_iter(lines.iter().map(|line| end(line).1)), bottom);
+        for (line, level) in lines.into_iter().zip(levels) {
+            let (left, end) = (edge + LABEL_GAP, end(line));
+            let leader = [end, (edge, end.1), (left - 3, level)];
+            area.draw(&PathElement::new(leader, line.style.colour.mix(0.3)))?;
+            let right = left + LABEL_SAMPLE;
             line.style.draw(
                 area,
                 &[(left, level), (right, level)],
                 &[((left + right) / 2, level)],
             )?;
-            Font(LABEL, INK, HPos::Left).write(area, &line.name, (right + 8, level))?;
+            Font(LABEL, INK, HPos::Left).write(area, &line.name, (right + 6, level))?;
         }
         Ok(())
+    }
+}
+
+/// Moves ascending levels a row apart, keeping them between the top and `bottom`. Crowded ones spread evenly
+/// about their mean.
+fn spread(wanted: &[i32], bottom: i32) -> Vec<i32> {
+    // Each crowd is its first level and its number of rows.
+    let mut crowds: Vec<(i32, usize)> = Vec::new();
+    for end in 1..=wanted.len() {
+        let mut rows = 1;
+        let first = loop {
+            let span = LABEL_ROW * (rows as i32 - 1);
+            let mean = wanted[end - rows..end].iter().sum::<i32>() / rows as i32;
+            let first = (mean - span / 2).min(bottom - span).max(TOP);
+            match crowds.pop_if(|(level, rows)| *level + LABEL_ROW * *rows as i32 > first) {
+                Some((_, more)) => rows += more,
+                None => break first,
+            }
+        };
+        crowds.push((first, rows));
+    }
+    crowds
+        .into_iter()
+        .flat_map(|(first, rows)| (first..).step_by(LABEL_ROW as usize).take(rows))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_keep_their_order_and_never_touch() {
+        assert_eq!(spread(&[50, 200, 200, 200, 390], 390), [50, 182, 200, 218, 390]);
+        assert_eq!(spread(&[12, 13, 389, 390], 390), [10, 28, 372, 390]);
     }
 }

@@ -11,7 +11,7 @@ mod style;
 pub use bars::{Bar, BarChart};
 pub use heat::{HeatMap, Tile};
 pub use lines::{LineChart, Series};
-pub use style::{Style, colour};
+pub use style::{Palette, Style, colour};
 
 use gpusort_files::escape::printable;
 use plotters::coord::Shift;

@@ -1,12 +1,14 @@
-//! How lines are told apart: a family by its hue, and its members by dash and marker.
+//! How lines are told apart: each sort by its colour and its marker, and sweeps by their dashes.
 
 use super::{Area, Drawn};
+use crate::group::grouped;
+use crate::report::Run;
 use gpusort_core::{Family, Info};
+use gpusort_measure::Status;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
-/// (dash, gap) in pixels. Their number is coprime with that of the markers, so that twenty members
-/// of a family all differ.
+/// (dash, gap) in pixels.
 const DASHES: [Option<(u32, u32)>; 4] = [None, Some((8, 4)), Some((2, 4)), Some((15, 4))];
 
 /// Corners in pixels; none for a circle.
@@ -25,33 +27,81 @@ pub struct Style {
     marker: usize,
 }
 
-/// Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+/// The first seven are Okabe and Ito's, which readers with any common colour blindness can tell apart.
+const COLOURS: [RGBColor; 10] = [
+    RGBColor(0x00, 0x72, 0xB2),
+    RGBColor(0xD5, 0x5E, 0x00),
+    RGBColor(0x00, 0x9E, 0x73),
+    RGBColor(0xCC, 0x79, 0xA7),
+    RGBColor(0x00, 0x00, 0x00),
+    RGBColor(0xE6, 0x9F, 0x00),
+    RGBColor(0x56, 0xB4, 0xE9),
+    RGBColor(0x5D, 0x3A, 0x9B),
+    RGBColor(0x88, 0x22, 0x55),
+    RGBColor(0x8A, 0x8A, 0x1E),
+];
+const GREY: RGBColor = RGBColor(0x77, 0x77, 0x77);
+
+/// The colour of a family's first member.
 pub fn colour(family: Family) -> RGBColor {
     match family {
-        Family::Radix => RGBColor(0x00, 0x72, 0xB2),
-        Family::Peer => RGBColor(0xD5, 0x5E, 0x00),
-        Family::Bitonic => RGBColor(0x00, 0x9E, 0x73),
-        Family::OddEven => RGBColor(0xCC, 0x79, 0xA7),
-        Family::Comparison => RGBColor(0x00, 0x00, 0x00),
-        Family::Cpu => RGBColor(0xE6, 0x9F, 0x00),
-        Family::Floor => RGBColor(0x77, 0x77, 0x77),
-        _ => RGBColor(0x56, 0xB4, 0xE9),
+        Family::Radix => COLOURS[0],
+        Family::Peer => COLOURS[1],
+        Family::Bitonic => COLOURS[2],
+        Family::OddEven => COLOURS[3],
+        Family::Comparison => COLOURS[4],
+        Family::Cpu => COLOURS[5],
+        Family::Floor => GREY,
+        _ => COLOURS[6],
+    }
+}
+
+/// The colours of the sorts that one report draws. No colour is used twice until all are used.
+pub struct Palette<'a> {
+    sorts: Vec<(&'a str, RGBColor)>,
+}
+
+impl<'a> Palette<'a> {
+    pub fn of(runs: &'a [Run]) -> Self {
+        let drawn = runs.iter().flat_map(|run| {
+            let cells = || run.results.cells.iter().chain(&run.results.emulated);
+            let is_drawn = move |sort: &&Info| {
+                cells().any(|it| it.algorithm == sort.name && it.status == Status::Ok)
+            };
+            run.results.algorithms.iter().filter(is_drawn)
+        });
+        let sorts: Vec<&Info> =
+            grouped(drawn, |sort| &sort.name).iter().map(|same| same[0]).collect();
+        let families: Vec<RGBColor> = sorts.iter().map(|sort| colour(sort.family)).collect();
+        let mut spare = COLOURS
+            .into_iter()
+            .filter(|it| !families.contains(it))
+            .chain(COLOURS.into_iter().cycle());
+        let coloured = sorts.iter().zip(&families).enumerate().map(|(index, (sort, own))| {
+            let other = families[..index].contains(own).then(|| spare.next()).flatten();
+            (&*sort.name, other.unwrap_or(*own))
+        });
+        Self { sorts: coloured.collect() }
+    }
+
+    /// Where several sweeps share a plot, the dash tells which `overlay` a line is of. Otherwise it tells apart
+    /// sorts whose markers are the same.
+    pub fn style(&self, sort: &Info, overlay: Option<usize>) -> Style {
+        let index = self.sorts.iter().position(|it| it.0 == sort.name).unwrap_or_default();
+        let colour = self.sorts.get(index).map_or(GREY, |it| it.1);
+        let hollow = overlay.map_or(0, |overlay| overlay / DASHES.len() * MARKERS.len());
+        Style {
+            colour,
+            dash: overlay.unwrap_or(index / (2 * MARKERS.len())),
+            marker: index + hollow,
+        }
     }
 }
 
 impl Style {
-    /// The style of `sort` among all of a report's `sorts`. Where several sweeps share a plot, a sort
-    /// keeps its marker, and the dash tells which `overlay` it is of; past four, markers turn hollow.
-    pub fn of(sort: &Info, sorts: &[&Info], overlay: Option<usize>) -> Self {
-        let relatives = sorts.iter().filter(|other| other.family == sort.family);
-        let earlier = relatives.map(|other| &other.name).take_while(|name| **name != sort.name);
-        let variant = earlier.collect::<std::collections::HashSet<_>>().len();
-        let round = overlay.map_or(0, |overlay| overlay / DASHES.len());
-        Self::new(sort.family, overlay.unwrap_or(variant), variant + round * MARKERS.len())
-    }
-
-    pub fn new(family: Family, dash: usize, marker: usize) -> Self {
-        Self { colour: colour(family), dash, marker }
+    /// For lines that are not one sort's.
+    pub fn nth(index: usize) -> Self {
+        Self { colour: COLOURS[index % COLOURS.len()], dash: 0, marker: index }
     }
 
     pub(super) fn draw(&self, area: &Area, line: &[(i32, i32)], markers: &[(i32, i32)]) -> Drawn {
@@ -62,7 +112,7 @@ impl Style {
             }
             None => area.draw(&PathElement::new(line, stroke))?,
         }
-        // The second five members are hollow.
+        // The second five markers are hollow.
         let hollow = self.marker / MARKERS.len() % 2 == 1;
         let layers = [(fill, 1.0), (WHITE.filled(), 0.5)];
         for (&(x, y), &(paint, size)) in markers.iter().flat_map(|at| {

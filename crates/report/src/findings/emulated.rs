@@ -1,0 +1,51 @@
+//! What became of the GPU sorts on the emulator.
+
+use crate::group::{describe, grouped};
+use crate::report::Run;
+use crate::table::verdict;
+use gpusort_files::escape::printable;
+use gpusort_measure::{Cell, Results, Status, format_size};
+
+/// Each sort's runs. A sweep with a GPU has proved its sorts there, and keeps only their counts.
+fn runs(results: &Results) -> Vec<Vec<&Cell>> {
+    grouped(results.emulated.iter().filter(|_| results.machine.gpu.is_none()), |cell| {
+        &cell.algorithm
+    })
+}
+
+/// A line for each sort: how far it sorted correctly, or why it did not.
+pub fn verdicts(results: &Results) -> Vec<String> {
+    let line = |cells: Vec<&Cell>| {
+        let (first, last) = (cells[0], cells[cells.len() - 1]);
+        let (name, reason) = (&last.algorithm, last.reason.as_deref().unwrap_or_default());
+        let from = if cells.len() > 1 { format_size(first.n) + " to " } else { String::new() };
+        printable(&match last.status {
+            Status::Ok => {
+                format!("{name} sorted {from}{} {} correctly", format_size(last.n), describe(last))
+            }
+            Status::Skipped => format!("{name} could not run: {reason}"),
+            _ => verdict(last),
+        })
+    };
+    runs(results).into_iter().map(line).collect()
+}
+
+/// The same in one sentence.
+pub fn summary(run: &Run) -> Option<String> {
+    let ends: Vec<&Cell> = runs(&run.results).iter().map(|cells| cells[cells.len() - 1]).collect();
+    let what = |status: Status| match status {
+        Status::Ok => "sorted correctly",
+        Status::Skipped => "could not run",
+        _ => "WENT WRONG",
+    };
+    let clauses = grouped(&ends, |cell| what(cell.status)).into_iter().map(|cells| {
+        let names: Vec<&str> = cells.iter().map(|cell| &*cell.algorithm).collect();
+        format!("{} {}", names.join(", "), what(cells[0].status))
+    });
+    let clauses = Some(clauses.collect::<Vec<_>>().join("; ")).filter(|_| !ends.is_empty())?;
+    Some(
+        run.credited(&format!(
+            "On the emulator, which runs the GPU's kernels on the CPU: {clauses}."
+        )),
+    )
+}
