@@ -1,8 +1,8 @@
 //! The control: a sort of our own that goes the way of a submission. A fault counts only if the
 //! control then still works.
 
-use crate::assignment::Pattern;
 use crate::build::{Built, build};
+use crate::child::wire::Mode;
 use crate::clocks::sample;
 use crate::examiner::Examiner;
 use crate::fault::Stop;
@@ -40,12 +40,10 @@ impl Control {
     /// Runs it, and gives the usual seconds by which the parent's clock is ahead of the child's.
     pub fn run(&self, setup: &Setup) -> Result<f64, String> {
         let mut examiner = Examiner::new(setup, &self.built, &self.assignment);
-        let input = Input::generate(
-            &self.assignment,
-            Case { len: KEYS, pattern: Pattern::default(), seed: 0 },
-        );
-        let lags =
-            sample(|| examiner.attempt(&input, true).map(|clocks| clocks.parent - clocks.child));
+        let input = Input::generate(&self.assignment, Case { len: KEYS, ..Case::default() });
+        let lags = sample(|| {
+            examiner.attempt(&input, Mode::Measured).map(|clocks| clocks.parent - clocks.child)
+        });
         lags.map(|lags| lags[lags.len() / 2]).map_err(|miss| blame_machine(miss.stop))
     }
 }

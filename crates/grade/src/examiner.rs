@@ -2,13 +2,14 @@
 
 use crate::Assignment;
 use crate::build::Built;
+use crate::child::wire::Mode;
 use crate::clocks::Clocks;
 use crate::fault::{Fault, Kind, Stop};
-use crate::input::Input;
-use crate::judge::Trial;
+use crate::input::{Columns, Input};
 use crate::runner::Runner;
 use crate::setup::{Engine, Setup};
-use gpusort_ptx::{Finding, Flaw, KernelCounts};
+use crate::trial::Trial;
+use gpusort_ptx::{Conduct, Finding, Flaw, KernelCounts, Line};
 
 /// The longest inputs that the two emulators run, unless the assignment says otherwise.
 const INTERPRETED_KEYS: u32 = 1 << 21;
@@ -27,7 +28,7 @@ const MOST_FINDINGS: usize = 20;
 /// A run that went wrong, with its output if it returned.
 pub struct Miss {
     pub stop: Stop,
-    pub got: Option<Input>,
+    pub got: Option<Columns>,
 }
 
 impl Miss {
@@ -53,6 +54,7 @@ pub struct Examiner<'a> {
     pub refusal: Option<String>,
     /// Of the last run, if that was measured.
     pub counts: Vec<KernelCounts>,
+    pub conduct: Option<Conduct>,
 }
 
 impl<'a> Examiner<'a> {
@@ -69,6 +71,7 @@ impl<'a> Examiner<'a> {
             findings,
             refusal,
             counts,
+            conduct: None,
         }
     }
 
@@ -97,11 +100,15 @@ impl<'a> Examiner<'a> {
         (self.assignment.limits.run_seconds * INSTRUCTIONS_A_SECOND) as u64
     }
 
-    /// The findings in words.
-    pub fn remarks(&self) -> Vec<String> {
-        let refusal =
-            self.refusal.iter().map(|reason| format!("a launch that did nothing: {reason}"));
-        refusal.chain(self.findings.iter().map(Finding::to_string)).collect()
+    /// The findings in words, each with its line if it has one.
+    pub fn remarks(&self) -> Vec<(String, Option<Line>)> {
+        let refusal = self
+            .refusal
+            .iter()
+            .map(|reason| (format!("a launch that did nothing: {reason}"), None));
+        refusal
+            .chain(self.findings.iter().map(|it| (it.to_string(), Some(it.line.clone()))))
+            .collect()
     }
 
     /// Ends the submission's process. The next run starts another.
@@ -109,20 +116,21 @@ impl<'a> Examiner<'a> {
         self.runner = None;
     }
 
-    pub fn attempt(&mut self, input: &Input, is_timed: bool) -> Result<Clocks, Miss> {
-        let (entry, limits) = (self.assignment.entry, self.assignment.limits);
-        let trial = Trial::new(entry, input);
-        let start = || Runner::start(self.setup, self.built, entry, limits, &[]);
+    pub fn attempt(&mut self, input: &Input, mode: Mode) -> Result<Clocks, Miss> {
+        let (limits, trial) = (self.assignment.limits, Trial::new(self.assignment, input));
+        let start = || Runner::start(self.setup, self.built, &trial, limits, &[]);
+        self.runner.take_if(|_| trial.invocation.is_some());
         let mut runner =
             self.runner.take().map_or_else(start, Ok).map_err(|stop| self.miss(stop, None))?;
-        let shares = input.keys.len() > MANY_KEYS && limits.emulator_keys.is_none();
+        let shares = input.len() > MANY_KEYS && limits.emulator_keys.is_none();
         let spent = if shares { self.spent_on_many } else { 0 };
-        let outcome = runner.run(&trial, is_timed, self.instructions().saturating_sub(spent));
+        let outcome = runner.run(&trial, mode, self.instructions().saturating_sub(spent));
         let report = std::mem::take(&mut runner.report);
         if shares {
             self.spent_on_many = spent.saturating_add(report.instructions);
         }
         (self.counts, self.refusal) = (report.counts, self.refusal.take().or(report.refusal));
+        self.conduct = report.conduct;
         for finding in report.findings {
             if self.findings.len() < MOST_FINDINGS
                 && !self.findings.iter().any(|known| known.repeats(&finding))
@@ -131,30 +139,31 @@ impl<'a> Examiner<'a> {
             }
         }
         if let Err(Stop::TooLong(_)) = outcome {
-            self.too_many_keys = self.too_many_keys.min(input.keys.len());
+            self.too_many_keys = self.too_many_keys.min(input.len());
         }
         let (arrays, clocks) = outcome.map_err(|stop| self.miss(stop, None))?;
-        self.last_cost = Some((input.keys.len(), report.instructions));
-        if let Err(fault) = trial.judge(&arrays) {
-            let printed = runner.finish(std::time::Duration::from_secs(1));
-            return Err(self.miss(fault.with_printed(&printed).into(), Some(trial.output(&arrays))));
+        self.last_cost = Some((input.len(), report.instructions));
+        if let Err((fault, got)) = trial.judge(&arrays) {
+            let printed =
+                format!("{}\n{}", fault.printed, runner.finish(std::time::Duration::from_secs(1)));
+            return Err(self.miss(fault.with_printed(printed.trim()).into(), got));
         }
-        self.runner = Some(runner);
+        self.runner = Some(runner).filter(|_| trial.invocation.is_none());
         Ok(clocks)
     }
 
     /// Like [`attempt`](Self::attempt), and tells a fault that comes and goes from one that stays.
     pub fn confirm(&mut self, input: &Input) -> Result<(), Miss> {
         let known = self.findings.len();
-        let first = self.attempt(input, false).map(drop);
+        let first = self.attempt(input, Mode::Plain).map(drop);
         let has_new_race = self.findings[known..].iter().any(|finding| finding.flaw == Flaw::Race);
         let mut more_tries = 0..if has_new_race { TRIES_AT_A_RACE } else { 0 };
-        let all =
-            first.and_then(|()| more_tries.try_for_each(|_| self.attempt(input, false).map(drop)));
+        let all = first
+            .and_then(|()| more_tries.try_for_each(|_| self.attempt(input, Mode::Plain).map(drop)));
         let Err(mut miss) = all else { return Ok(()) };
         if let Stop::Fault(fault) = &mut miss.stop
             && !matches!(fault.kind, Kind::TimedOut | Kind::OverLimit)
-            && self.attempt(input, false).is_ok()
+            && self.attempt(input, Mode::Plain).is_ok()
         {
             fault.detail = format!(
                 "an input that failed ({fault}) was sorted right in a new process; look for a race, or for state kept from an earlier call"
@@ -164,7 +173,7 @@ impl<'a> Examiner<'a> {
         Err(miss)
     }
 
-    fn miss(&self, stop: Stop, got: Option<Input>) -> Miss {
+    fn miss(&self, stop: Stop, got: Option<Columns>) -> Miss {
         // Another user of the GPU may have taken its memory.
         let lacked_memory = |fault: &Fault| {
             self.setup.gpu().is_some()

@@ -16,6 +16,10 @@ pub enum Kind {
     OutOfBounds,
     ChangedInput,
     Varies,
+    NoEntry,
+    WrongNumbers,
+    OnTheCpu,
+    Serial,
 }
 
 impl Kind {
@@ -33,11 +37,15 @@ impl Kind {
             Self::OutOfBounds => "wrote out of bounds",
             Self::ChangedInput => "changed a const input",
             Self::Varies => "differs between runs",
+            Self::NoEntry => "has no entry point",
+            Self::WrongNumbers => "wrong counts or sums",
+            Self::OnTheCpu => "does not run on the GPU",
+            Self::Serial => "does not run in parallel",
         }
     }
 
     pub fn because(self, detail: impl Into<String>) -> Fault {
-        Fault { kind: self, detail: detail.into(), printed: String::new() }
+        Fault { kind: self, detail: detail.into(), printed: String::new(), line: None }
     }
 }
 
@@ -49,6 +57,8 @@ pub struct Fault {
     pub detail: String,
     /// What the compiler or the program printed.
     pub printed: String,
+    /// Where a kernel stopped, if the interpreter saw it.
+    pub line: Option<gpusort_ptx::Line>,
 }
 
 impl Fault {

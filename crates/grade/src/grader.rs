@@ -4,13 +4,16 @@ use crate::build::build;
 use crate::context::Context;
 use crate::control::Control;
 use crate::input::Input;
-use crate::journal::Journal;
 use crate::marking::Marking;
 use crate::sanitizer::Sanitizer;
 use crate::setup::Setup;
-use crate::{Assignment, Class, Error, Grade, Options, Result, Submission};
+use crate::term::{Basis, Entry as RecordEntry};
+use crate::{
+    Assignment, Class, Error, Grade, GradeDevice, Options, Reports, Result, Submission, likeness,
+};
 use gpusort_core::{Family, Info};
 use gpusort_foreign::Entry;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -22,8 +25,8 @@ const BATCH_PER_CORE: usize = 2;
 pub enum Progress<'a> {
     /// A submission has its grade.
     Graded(&'a Grade),
-    /// An interrupted run had graded it.
-    Resumed(&'a Grade),
+    /// Its grade in the record stands.
+    Kept(&'a Grade),
 }
 
 /// A machine that has shown that it can grade.
@@ -44,19 +47,19 @@ impl Grader {
         let any = assignment.clone().unwrap_or_else(|| Assignment::preset(Entry::U32));
         any.check_reference(sorts)?;
         if let Some(name) =
-            options.test.as_ref().filter(|name| any.tests.iter().all(|test| test.name != **name))
+            options.test.as_ref().filter(|name| any.all_tests().all(|test| test.name != **name))
         {
-            let names: Vec<_> = any.tests.iter().map(|test| format!("{:?}", test.name)).collect();
+            let names: Vec<_> = any.all_tests().map(|test| format!("{:?}", test.name)).collect();
             return Err(Error::Invalid(format!(
                 "there is no test {name:?}; choose from {}",
                 names.join(", ")
             )));
         }
         for (keys, submission) in options.keys.iter().zip(&class.submissions) {
-            let entry = assignment
-                .as_ref()
-                .map_or_else(|| crate::build::guess_entry(submission), |given| given.entry);
-            Input::parse(entry, keys).map_err(Error::Invalid)?;
+            let own = assignment
+                .clone()
+                .unwrap_or_else(|| Assignment::preset(crate::build::guess_entry(submission)));
+            Input::parse(&own, 0, keys).map_err(Error::Invalid)?;
         }
 
         let strays = Some(&class.left_out).filter(|strays| !strays.is_empty());
@@ -92,10 +95,21 @@ impl Grader {
             warnings.push(format!("compute-sanitizer is left out: {reason}"));
             None
         });
-        Ok(Self {
-            context: Context { assignment, options, setup, control, sanitizer, lag },
-            warnings,
-        })
+        let on_emulator = Options { device: GradeDevice::Emulator, ..options.clone() };
+        let witness =
+            setup.gpu().and_then(|_| Setup::new(&on_emulator, true, &mut Vec::new()).ok());
+        let skeleton_kernels = skeleton_kernels(witness.as_ref().unwrap_or(&setup), &any);
+        let context = Context {
+            assignment,
+            options,
+            setup,
+            witness,
+            skeleton_kernels,
+            control,
+            sanitizer,
+            lag,
+        };
+        Ok(Self { context, warnings })
     }
 
     /// What the instructor should know first: what is not confined, and what is not graded.
@@ -108,43 +122,69 @@ impl Grader {
         self.context.setup.device_name()
     }
 
-    /// Grades the class. If there is a folder `out`, grades are kept there as they come, and a run
-    /// resumes from them until [`Reports::write`](crate::Reports::write) has written it all out.
+    /// Grades the class. With `reports`, each grade goes into the class's record as it comes, so a run that is
+    /// interrupted loses nothing.
     pub fn grade(
         &self,
         class: &Class,
-        out: Option<&Path>,
+        reports: Option<&Reports>,
         report: impl Fn(Progress) + Sync,
     ) -> Result<Vec<Grade>> {
-        let journal = out.map(Journal::new);
-        let resume = |submission: &Submission| {
-            journal
-                .as_ref()?
-                .read(&self.key(submission))
-                .inspect(|grade| report(Progress::Resumed(grade)))
+        let (record, basis) = (reports.map(|reports| &reports.record), self.basis());
+        let in_record = |submission: &Submission| record?.find(&submission.student);
+        let unchanged = |submission: &Submission| {
+            let is_same = |entry: &&RecordEntry| {
+                (entry.basis.assignment, &entry.submission.files, &entry.submission.unread)
+                    == (basis.assignment, &submission.files, &submission.unread)
+            };
+            in_record(submission).filter(is_same).filter(|entry| entry.grade.ungraded.is_none())
+        };
+        let standing = |submission: &Submission| {
+            unchanged(submission).filter(|_| !self.context.options.regrade)
+        };
+        let save = |basis: &Basis, submission: &Submission, grade: &Grade| {
+            // Lateness is kept until the student hands in something else.
+            let same_files =
+                in_record(submission).filter(|entry| entry.submission.files == submission.files);
+            let days_late =
+                submission.days_late.max(same_files.map_or(0, |entry| entry.submission.days_late));
+            let submission = Submission { days_late, ..submission.clone() };
+            let earlier = in_record(&submission);
+            record.map_or(Ok(()), |record| {
+                record.save(&RecordEntry::new(basis.clone(), submission, grade.clone(), earlier))
+            })
+        };
+        // An emulator never overrules a GPU. A lone submission is otherwise graded again, as its author expects.
+        let kept = |submission: &Submission| {
+            standing(submission).filter(|entry| {
+                (entry.basis.is_on_gpu && !basis.is_on_gpu)
+                    || (entry.basis == basis && class.submissions.len() > 1)
+            })
         };
         let start = |submission| {
             let marking = Marking::new(&self.context, submission);
-            let built = build(&self.context.setup, &marking.assignment, submission);
-            (submission, marking, built)
+            (submission, marking.build(), marking)
         };
-        let finish = |(submission, mut marking, built): (_, Marking, _)| {
-            let grade = marking.mark(built);
-            if let Some(journal) = journal.as_ref().filter(|_| !marking.machine_failed) {
-                journal.write(&self.key(submission), &grade)?;
+        let finish = |(submission, builds, mut marking): (_, _, Marking)| {
+            let being_settled =
+                standing(submission).filter(|entry| basis.is_on_gpu && !entry.basis.is_on_gpu);
+            let grade = marking.mark(builds, being_settled.map(|entry| &entry.grade));
+            if !marking.machine_failed || unchanged(submission).is_none() {
+                save(&basis, submission, &grade)?;
             }
             report(Progress::Graded(&grade));
             Ok(grade)
         };
 
-        let earlier: Vec<Option<Grade>> = class.submissions.iter().map(resume).collect();
-        let left: Vec<&Submission> = class
-            .submissions
-            .iter()
-            .zip(&earlier)
-            .filter(|pair| pair.1.is_none())
-            .map(|pair| pair.0)
-            .collect();
+        let (mut earlier, mut left) = (Vec::new(), Vec::new());
+        for submission in &class.submissions {
+            earlier.push(kept(submission).map(|entry| entry.grade.clone()));
+            match kept(submission) {
+                Some(entry) => save(&entry.basis, submission, &entry.grade)
+                    .map(|()| report(Progress::Kept(&entry.grade)))?,
+                None => left.push(submission),
+            }
+        }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let fresh: Result<Vec<Grade>> = if self.context.setup.gpu().is_some() {
             left.chunks(BATCH_PER_CORE * cores)
@@ -158,25 +198,40 @@ impl Grader {
         Ok(earlier.into_iter().filter_map(|grade| grade.or_else(|| fresh.next())).collect())
     }
 
-    /// Everything that a submission's grade depends on.
-    fn key(&self, submission: &Submission) -> String {
-        let compilers: Vec<_> = self
-            .context
-            .setup
+    fn basis(&self) -> Basis {
+        let Context { setup, assignment, sanitizer, options, .. } = &self.context;
+        let compilers = setup
             .nvcc
             .iter()
-            .chain(self.context.setup.engine.host_compiler())
-            .map(|compiler| compiler.version())
-            .collect();
+            .chain(setup.engine.host_compiler())
+            .map(|compiler| compiler.version());
         let machine = (
             env!("CARGO_PKG_VERSION"),
-            self.context.setup.device_name(),
-            compilers,
-            self.context.sanitizer.is_some(),
-            self.context.options.unconfined,
+            setup.device_name(),
+            Vec::from_iter(compilers),
+            sanitizer.is_some(),
+            options.unconfined,
         );
-        format!("{:?}", (machine, &self.context.assignment, submission))
+        Basis {
+            assignment: assignment.as_ref().map_or(0, Assignment::digest),
+            machine: format!("{machine:?}"),
+            is_on_gpu: setup.gpu().is_some(),
+        }
     }
+}
+
+/// The kernels that students were given, with those of the adapter and the support files.
+fn skeleton_kernels(setup: &Setup, assignment: &Assignment) -> BTreeSet<u64> {
+    let skeleton = assignment
+        .skeleton_text
+        .as_deref()
+        .filter(|text| setup.is_interpreted() && !text.is_empty());
+    let built = skeleton
+        .and_then(|text| build(setup, assignment, &Submission::of(&[("sort.cu", text)])).ok());
+    built
+        .and_then(|built| std::fs::read(built.library()).ok())
+        .map(|library| likeness::kernel_digests(&library))
+        .unwrap_or_default()
 }
 
 impl Assignment {

@@ -1,30 +1,55 @@
-//! The inputs of a test, and their right answers.
+//! The inputs of a test.
 
-use crate::assignment::{Assignment, Number, Pattern, Test};
-use gpusort_foreign::Entry;
-use gpusort_keys::{Distribution, KeyOrder, KeyType, Options, Random};
-use gpusort_workload::{draw_words, stable_order};
+use crate::assignment::{Assignment, Part, Pattern, Role, Task, Test};
+use crate::keys::{self, Ends, code, nearest, real};
+use gpusort_keys::{Distribution, KeyType, Random};
+use gpusort_workload::draw_words;
+
+/// Floats that pass as text are quarters up to this, which `%f`, `%g`, `%.2f` and `<<` all write exactly.
+const LARGEST_WRITTEN: f64 = 999.0;
+/// A scan adds numbers below this, so that its sums are exact in any type and order.
+const SCANNED_BELOW: u64 = 4;
+
+/// Which of an assignment's parts is called, and with which of its variants.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Callee {
+    pub part: usize,
+    pub variant: usize,
+}
 
 /// One run of a test.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Case {
+    pub callee: Callee,
     pub len: usize,
     pub pattern: Pattern,
     pub seed: u64,
+    pub key_bits: Option<u32>,
+    pub is_distinct: bool,
 }
 
 impl Test {
     /// Smallest first. The last size comes again with other keys, which shows a remembered answer,
     /// and then with those same keys, which may show a race.
-    pub fn cases(&self, most_keys: usize) -> Vec<Case> {
+    pub fn cases(&self, assignment: &Assignment, most_keys: usize) -> Vec<Case> {
         let random = Random::new(crate::digest(&self.name)).fork(self.seed.into());
-        let sizes = self.sizes.0.iter().filter(|&&len| len <= most_keys);
-        let grid =
-            sizes.flat_map(|&len| self.distributions.iter().map(move |&pattern| (len, pattern)));
-        let mut cases: Vec<Case> = (1..)
-            .zip(grid)
-            .map(|(index, (len, pattern))| Case { len, pattern, seed: random.word(index) })
-            .collect();
+        let mut cases = Vec::new();
+        for &len in self.sizes.0.iter().filter(|&&len| len <= most_keys) {
+            for &pattern in &self.distributions {
+                for variant in 0..assignment.parts[self.part].variants.len() {
+                    let (callee, seed) =
+                        (Callee { part: self.part, variant }, random.word(cases.len() as u64 + 1));
+                    cases.push(Case {
+                        callee,
+                        len,
+                        pattern,
+                        seed,
+                        key_bits: self.key_bits,
+                        is_distinct: self.distinct,
+                    });
+                }
+            }
+        }
         let again = cases.last().map(|&last| Case { seed: random.word(0), ..last });
         cases.extend(again.into_iter().chain(again));
         cases
@@ -32,140 +57,124 @@ impl Test {
 }
 
 /// The bits of some keys, and of their values if there are any.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Input {
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Columns {
     pub keys: Vec<u64>,
     pub values: Vec<u64>,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Input {
+    pub callee: Callee,
+    pub columns: Columns,
+}
+
 impl Input {
-    /// Values are distinct, unlike their keys, and in no order, so that sorting by them is not stable.
-    pub fn new(entry: Entry, keys: Vec<u64>) -> Self {
+    /// Values are distinct, unlike their keys, and in no order, so that sorting by them is not stable. For a merge,
+    /// the keys of each run are put in order.
+    pub fn new(assignment: &Assignment, callee: Callee, mut keys: Vec<u64>) -> Self {
         const READABLE: u64 = 101;
-        let len = if entry == Entry::Pairs { keys.len() as u64 } else { 0 };
-        let (step, modulus) =
-            if len <= READABLE { (37, READABLE) } else { (2_654_435_761, 1 << 32) };
-        Self { values: (0..len).map(|index| (index * step + 75) % modulus).collect(), keys }
+        let (part, len) = (&assignment.parts[callee.part], keys.len() as u64);
+        let values = part.value().map(|value| {
+            let exact_bits = if value.is_float() { value.fraction_bits() + 1 } else { 32 };
+            let (step, modulus) = if len <= READABLE {
+                (37, READABLE)
+            } else {
+                (2_654_435_761, 1 << exact_bits.min(32))
+            };
+            (0..len).map(|index| nearest(value, ((index * step + 75) % modulus) as f64)).collect()
+        });
+        if let Some(run) = assignment.run_length(callee, keys.len()) {
+            keys.chunks_mut(run).for_each(|run| run.sort_by_key(|&bits| code(part.key, bits)));
+        }
+        Self { callee, columns: Columns { keys, values: values.unwrap_or_default() } }
+    }
+
+    pub fn len(&self) -> usize {
+        self.columns.keys.len()
     }
 
     pub fn generate(assignment: &Assignment, case: Case) -> Self {
-        let key = assignment.entry.key();
+        let part = &assignment.parts[case.callee.part];
+        let (key, whole_range) = (part.key, assignment.key_ends(part));
         let distribution =
             if let Pattern::Drawn(drawn) = case.pattern { drawn } else { Distribution::Bits };
         let mut keys = draw_words(distribution, key, case.len, case.seed);
         if key.is_float() && !assignment.nans {
             // Clearing a bit of the exponent leaves a number.
             keys.iter_mut()
-                .filter(|bits| real(**bits).is_nan())
-                .for_each(|bits| *bits &= !(1 << 30));
+                .filter(|bits| real(key, **bits).is_nan())
+                .for_each(|bits| *bits &= !(key.top_bit() >> 1));
         }
-        if let Some(range) = assignment.key_range {
-            squeeze(&mut keys, key, range);
+        let ends = case.key_bits.map_or(whole_range, |bits| keys::narrowed(key, whole_range, bits));
+        if ends != keys::whole_range(key) {
+            keys::squeeze(&mut keys, key, ends);
+        }
+        if case.is_distinct && !is_written(part) {
+            keys::spread(&mut keys, key, ends, Random::new(case.seed).fork(3));
         }
         if case.pattern == Pattern::Extremes {
-            let (extremes, random) = (extremes(assignment), Random::new(case.seed).fork(2));
+            let (mut extremes, random) =
+                (keys::extremes(key, ends), Random::new(case.seed).fork(2));
+            extremes.extend(
+                [0, key.top_bit()]
+                    .iter()
+                    .filter(|_| assignment.nans && key.is_float())
+                    .map(|sign| key.quiet_nan() | sign),
+            );
             for (index, bits) in (0..).zip(&mut keys) {
                 *bits = *extremes
                     .get(random.below(index, 2 * extremes.len() as u64) as usize)
                     .unwrap_or(bits);
             }
         }
-        Self::new(assignment.entry, keys)
-    }
-
-    /// Reads keys as feedback writes them: separated by commas.
-    pub fn parse(entry: Entry, text: &str) -> Result<Self, String> {
-        let key = entry.key();
-        let read = |word: &str| {
-            let nan = word
-                .strip_prefix("NaN(0x")
-                .and_then(|rest| u64::from_str_radix(rest.strip_suffix(')')?, 16).ok());
-            let bits = if key.is_float() {
-                nan.or(word.parse().ok().map(bits_of))
-            } else {
-                word.parse().ok()
-            };
-            bits.filter(|&bits| bits <= key.mask())
-                .ok_or_else(|| format!("{word:?} is not a {key} key"))
-        };
-        Ok(Self::new(entry, text.split(',').map(str::trim).map(read).collect::<Result<_, _>>()?))
-    }
-
-    /// The stable sort, with floats as `total_cmp` has them.
-    pub fn sorted(&self, key: KeyType) -> Self {
-        let codes = self.keys.iter().map(|&bits| code(key, bits)).collect();
-        let order = stable_order(codes, &[0, self.keys.len()]);
-        let gather =
-            |column: &[u64]| order.iter().filter_map(|&at| column.get(at).copied()).collect();
-        Self { keys: gather(&self.keys), values: gather(&self.values) }
-    }
-}
-
-/// A number whose order is the key's.
-pub fn code(key: KeyType, bits: u64) -> u64 {
-    if key.is_float() {
-        KeyOrder::new(key, Options::default()).encode(bits as u32).into()
-    } else {
-        bits
-    }
-}
-
-pub fn real(bits: u64) -> f32 {
-    f32::from_bits(bits as u32)
-}
-
-pub fn bits_of(real: f32) -> u64 {
-    real.to_bits().into()
-}
-
-/// The smallest and the largest key that an assignment has, NaNs apart.
-pub fn key_ends(assignment: &Assignment) -> [u64; 2] {
-    let key = assignment.entry.key();
-    match assignment.key_range {
-        Some([Number::Whole(low), Number::Whole(high)]) if !key.is_float() => [low, high],
-        Some(ends) => ends.map(|end| bits_of(end.real() as f32)),
-        None if key.is_float() => [f32::NEG_INFINITY, f32::INFINITY].map(bits_of),
-        None => [0, key.mask()],
-    }
-}
-
-fn extremes(assignment: &Assignment) -> Vec<u64> {
-    let (key, [low, high]) = (assignment.entry.key(), key_ends(assignment));
-    let mut keys = if key.is_float() {
-        let positive = [0.0, f32::from_bits(1), f32::MIN_POSITIVE, f32::MAX];
-        positive.into_iter().flat_map(|real| [real, -real]).map(bits_of).collect()
-    } else {
-        vec![1, key.top_bit() - 1, key.top_bit(), high.saturating_sub(1)]
-    };
-    keys.retain(|&bits| (code(key, low)..=code(key, high)).contains(&code(key, bits)));
-    keys.extend([low, high, high]);
-    keys.extend([f32::NAN, -f32::NAN].map(bits_of).into_iter().filter(|_| assignment.nans));
-    keys
-}
-
-/// Maps keys that do not all lie in `range` onto it, keeping their order.
-fn squeeze(keys: &mut [u64], key: KeyType, range: [Number; 2]) {
-    if let (false, [Number::Whole(low), Number::Whole(high)]) = (key.is_float(), range) {
-        let (least, most) = keys
-            .iter()
-            .fold((u64::MAX, 0), |(least, most), &bits| (least.min(bits), most.max(bits)));
-        if least < low || most > high {
-            let scale = |bits: u64| {
-                u128::from(bits - least) * u128::from(high - low) / u128::from(most - least).max(1)
-            };
-            keys.iter_mut().for_each(|bits| *bits = low + scale(*bits) as u64);
+        if matches!(part.task, Task::Scan | Task::InclusiveScan) {
+            keys.iter_mut().for_each(|bits| {
+                *bits = nearest(key, (Random::new(*bits).below(0, SCANNED_BELOW)) as f64)
+            });
+        } else if is_written(part) {
+            keys.iter_mut().for_each(|bits| *bits = quarter_within(key, *bits, ends));
         }
-        return;
+        Self::new(assignment, case.callee, keys)
     }
-    let [low, high] = range.map(Number::real);
-    let finite = |bits: u64| f64::from(real(bits).clamp(f32::MIN, f32::MAX));
-    let (least, most) = keys.iter().fold((f64::MAX, f64::MIN), |(least, most), &bits| {
-        (least.min(finite(bits)), most.max(finite(bits)))
-    });
-    if least < low || most > high {
-        let share = |bits| if most > least { (finite(bits) - least) / (most - least) } else { 0.5 };
-        keys.iter_mut()
-            .for_each(|bits| *bits = bits_of((low + share(*bits) * (high - low)).min(high) as f32));
+
+    /// Reads the first part's keys as feedback writes them: separated by commas.
+    pub fn parse(assignment: &Assignment, variant: usize, text: &str) -> Result<Self, String> {
+        let key = assignment.parts[0].key;
+        let read =
+            |word| keys::parse(key, word).ok_or_else(|| format!("{word:?} is not a {key} key"));
+        let keys = text.split(',').map(str::trim).map(read).collect::<Result<_, _>>()?;
+        Ok(Self::new(assignment, Callee { part: 0, variant }, keys))
+    }
+}
+
+/// Whether its keys are floats that pass through text.
+fn is_written(part: &Part) -> bool {
+    part.key.is_float()
+        && part.as_program().is_some_and(|it| it.input.is_text() || it.output.is_text())
+}
+
+fn quarter_within(key: KeyType, bits: u64, ends: Ends) -> u64 {
+    let [low, high] = ends.map(|end| 4.0 * real(key, end));
+    // Adding zero turns -0.0 into 0.0.
+    nearest(key, (4.0 * real(key, bits)).round().min(high.floor()).max(low.ceil()) / 4.0 + 0.0)
+}
+
+impl Assignment {
+    /// The range of a part's keys. `key_range` holds for the parts whose keys it fits.
+    pub(crate) fn key_ends(&self, part: &Part) -> Ends {
+        let given = self.key_range.and_then(|ends| keys::range_of(part.key, ends));
+        let written = is_written(part)
+            .then(|| [-LARGEST_WRITTEN, LARGEST_WRITTEN].map(|end| nearest(part.key, end)));
+        given.or(written).unwrap_or(keys::whole_range(part.key))
+    }
+
+    /// For a merge of `len` keys, the length of its sorted runs. The last may be shorter.
+    pub(crate) fn run_length(&self, callee: Callee, len: usize) -> Option<usize> {
+        let part = &self.parts[callee.part];
+        let first = len - len / if self.powers_of_two { 2 } else { 3 };
+        let of_two_arrays = part.array(Role::MoreKeys).map(|_| first.max(1));
+        of_two_arrays.or(part.variants[callee.variant].run).filter(|_| part.task == Task::Merge)
     }
 }
 
@@ -173,45 +182,95 @@ fn squeeze(keys: &mut [u64], key: KeyType, range: [Number; 2]) {
 mod tests {
     use super::*;
 
-    fn inputs(settings: &str) -> Vec<Input> {
-        let assignment = Assignment::parse(&format!("version = 1\n{settings}")).unwrap();
-        let cases = assignment.tests.iter().flat_map(|test| test.cases(5000));
-        cases.map(|case| Input::generate(&assignment, case)).collect()
+    fn assignment(settings: &str) -> Assignment {
+        let version =
+            if settings.contains("signature") || settings.contains("program") { 2 } else { 1 };
+        Assignment::parse(&format!("version = {version}\n{settings}")).unwrap()
+    }
+
+    fn inputs(assignment: &Assignment) -> Vec<Input> {
+        let cases = assignment.tests.iter().flat_map(|test| test.cases(assignment, 5000));
+        cases.map(|case| Input::generate(assignment, case)).collect()
     }
 
     fn keys(settings: &str) -> Vec<u64> {
-        inputs(settings).into_iter().flat_map(|input| input.keys).collect()
+        inputs(&assignment(settings)).into_iter().flat_map(|input| input.columns.keys).collect()
+    }
+
+    fn reals(settings: &str) -> Vec<f64> {
+        let mut reals =
+            Vec::from_iter(keys(settings).into_iter().map(|bits| real(KeyType::F32, bits)));
+        reals.sort_by(f64::total_cmp);
+        reals
     }
 
     #[test]
     fn presets_have_infinities_and_no_nans() {
-        let reals: Vec<f32> = keys("entry = 'f32'").into_iter().map(real).collect();
-        assert!(reals.contains(&f32::INFINITY) && reals.contains(&f32::NEG_INFINITY));
-        assert!(!reals.iter().any(|real| real.is_nan()));
-        assert!(keys("entry = 'f32'\nnans = true").into_iter().any(|bits| real(bits).is_nan()));
+        let all = reals("entry = 'f32'");
+        assert_eq!([all[0], all[all.len() - 1]], [f64::NEG_INFINITY, f64::INFINITY]);
+        assert!(reals("entry = 'f32'\nnans = true").iter().any(|real| real.is_nan()));
     }
 
     #[test]
     fn keys_stay_in_their_range_and_reach_its_ends() {
         let whole = keys("entry = 'u64-host'\nkey_range = [10, 999]");
         assert_eq!((whole.iter().min(), whole.iter().max()), (Some(&10), Some(&999)));
-        let mut reals: Vec<f32> =
-            keys("entry = 'f32'\nkey_range = [-3, -0.1]").into_iter().map(real).collect();
-        reals.sort_by(f32::total_cmp);
-        assert_eq!((reals[0], reals[reals.len() - 1]), (-3.0, -0.1));
+        let signed = keys("signature = 'void f(std::vector<int>& a)'\nkey_range = [-70000, 9]");
+        let signed = || signed.iter().map(|&bits| bits as i32);
+        assert_eq!((signed().min(), signed().max()), (Some(-70_000), Some(9)));
+        let all = reals("entry = 'f32'\nkey_range = [-3, -0.1]");
+        assert_eq!((all[0], all[all.len() - 1] as f32), (-3.0, -0.1));
+        let written = reals("entry = 'program'\nkey = 'f32'\ninput = 'text'");
+        assert!(written.iter().all(|real| real.abs() < 1000.0 && (real * 4.0).fract() == 0.0));
+    }
+
+    #[test]
+    fn the_first_test_has_small_distinct_keys_of_every_type() {
+        for name in ["short", "unsigned", "long long", "float", "double", "__half"] {
+            let assignment =
+                assignment(&format!("signature = 'void f({name}* a, int n)'\narrays = 'host'"));
+            let (key, mut keys) =
+                (assignment.parts[0].key, inputs(&assignment).remove(1).columns.keys);
+            assert!(!keys.is_sorted(), "{name}");
+            keys.sort_unstable();
+            keys.dedup();
+            assert!(
+                keys.len() == 256
+                    && keys[0] > 0
+                    && key.display(keys[255]).parse::<f64>().unwrap() < 1048576.0,
+                "{name}"
+            );
+            assert!(keys[255] < key.top_bit(), "{name}");
+        }
     }
 
     #[test]
     fn values_are_distinct_and_written_keys_read_back() {
-        for mut input in inputs("entry = 'pairs'") {
-            input.values.sort_unstable();
-            input.values.dedup();
-            assert_eq!(input.values.len(), input.keys.len());
+        for Input { mut columns, .. } in inputs(&assignment("entry = 'pairs'")) {
+            columns.values.sort_unstable();
+            columns.values.dedup();
+            assert_eq!(columns.values.len(), columns.keys.len());
         }
-        for input in inputs("entry = 'f32'\nnans = true") {
-            let words: Vec<_> = input.keys.iter().map(|&bits| KeyType::F32.display(bits)).collect();
-            assert_eq!(Input::parse(Entry::F32, &words.join(",")), Ok(input));
+        for settings in [
+            "entry = 'f32'\nnans = true",
+            "signature = 'void f(vector<double>&)'",
+            "signature = 'void f(vector<long>&)'",
+        ] {
+            let assignment = assignment(settings);
+            for input in inputs(&assignment) {
+                let words: Vec<_> = input
+                    .columns
+                    .keys
+                    .iter()
+                    .map(|&bits| assignment.parts[0].key.display(bits))
+                    .collect();
+                assert_eq!(Input::parse(&assignment, 0, &words.join(",")), Ok(input));
+            }
         }
-        assert!(Input::parse(Entry::U32, "1,4294967296").unwrap_err().contains("not a u32 key"));
+        assert!(
+            Input::parse(&assignment("entry = 'u32'"), 0, "1,4294967296")
+                .unwrap_err()
+                .contains("not a u32 key")
+        );
     }
 }

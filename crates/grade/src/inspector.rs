@@ -2,6 +2,7 @@
 
 use crate::assignment::Pattern;
 use crate::build::{Built, build, guess_entry};
+use crate::child::wire::Mode;
 use crate::examiner::{Examiner, INSTRUCTIONS_A_SECOND};
 use crate::fault::Stop;
 use crate::input::{Case, Input};
@@ -63,7 +64,7 @@ impl Inspector {
 
     /// The form that it defines.
     pub fn entry(&self) -> Entry {
-        self.assignment.entry
+        guess_entry(&self.submission)
     }
 
     /// The text of the submission's file that the compiler called `path`.
@@ -73,15 +74,16 @@ impl Inspector {
 
     /// Runs it once, in a new process.
     pub fn run(&self, len: usize, distribution: Distribution, seed: u64) -> Inspected {
-        let case = Case { len, pattern: Pattern::Drawn(distribution), seed };
+        let case = Case { len, pattern: Pattern::Drawn(distribution), seed, ..Case::default() };
         let mut examiner = Examiner::new(&self.setup, &self.built, &self.assignment);
-        let outcome = examiner.attempt(&Input::generate(&self.assignment, case), true);
+        let outcome = examiner.attempt(&Input::generate(&self.assignment, case), Mode::Measured);
         let ending = match outcome.map_err(|miss| miss.stop) {
             Ok(_) => Ending::Right,
             Err(Stop::Fault(fault)) => Ending::Wrong(fault.to_string()),
             Err(Stop::TooLong(_)) => Ending::TooLong,
             Err(stop) => Ending::Unknown(stop.to_string()),
         };
-        Inspected { ending, remarks: examiner.remarks(), kernels: examiner.counts }
+        let remarks = examiner.remarks().into_iter().map(|remark| remark.0).collect();
+        Inspected { ending, remarks, kernels: examiner.counts }
     }
 }

@@ -9,6 +9,7 @@
 #![doc(hidden)]
 #![cfg(target_os = "linux")]
 
+mod answer;
 mod assignment;
 mod build;
 mod child;
@@ -17,15 +18,16 @@ mod clocks;
 mod context;
 mod control;
 mod diagnosis;
+mod evidence;
 mod examiner;
 mod fault;
 mod grade;
 mod grader;
 mod input;
 mod inspector;
-mod journal;
-mod judge;
+mod keys;
 mod kit;
+mod likeness;
 mod marking;
 mod output;
 mod runner;
@@ -33,6 +35,8 @@ mod sandbox;
 mod sanitizer;
 mod setup;
 mod speed;
+mod term;
+mod trial;
 
 pub use assignment::Assignment;
 pub use child::{is_child, serve};
@@ -41,7 +45,7 @@ pub use grade::{Grade, Status};
 pub use grader::{Grader, Progress};
 pub use inspector::{Ending, Inspected, Inspector};
 pub use kit::write_kit;
-pub use output::{Gradebook, Reports};
+pub use output::{Gradebook, Reports, Written};
 pub use setup::{GradeDevice, Options};
 
 use std::fmt::Display;

@@ -1,30 +1,39 @@
 //! Taking one submission through its tests and its timing.
 
 use crate::assignment::Test;
-use crate::build::{Built, guess_entry};
+use crate::build::{Built, build, guess_entry};
 use crate::context::Context;
 use crate::control::Control;
 use crate::diagnosis::diagnose;
 use crate::examiner::{Examiner, Miss};
 use crate::fault::{Fault, Kind, Stop};
-use crate::grade::Mark;
+use crate::grade::{Mark, Remark};
 use crate::input::{Case, Input};
 use crate::speed::{time_reference, time_submission};
-use crate::{Assignment, Grade, Submission};
+use crate::{Assignment, Grade, Submission, evidence, likeness};
+
+const MOST_WASTES: usize = 3;
 
 /// The test and case, unless the user gave the keys; the input; and what came of it.
 type Failure<'a> = (Option<(&'a str, Case)>, Input, Miss);
 
+/// A submission as it is built for the device, and for the witness if there is one.
+pub struct Builds {
+    own: Result<Built, Stop>,
+    witnessed: Option<Built>,
+}
+
 pub struct Marking<'a> {
     context: &'a Context,
-    pub assignment: Assignment,
+    submission: &'a Submission,
+    assignment: Assignment,
     grade: Grade,
     /// Whether grading again may go better.
     pub machine_failed: bool,
 }
 
 impl<'a> Marking<'a> {
-    pub fn new(context: &'a Context, submission: &Submission) -> Self {
+    pub fn new(context: &'a Context, submission: &'a Submission) -> Self {
         let mut assignment = context
             .assignment
             .clone()
@@ -38,8 +47,10 @@ impl<'a> Marking<'a> {
         }
         // Nothing that is shown may come from a process that has seen a hidden input.
         assignment.tests.sort_by_key(|test| test.hidden);
-        let own_files = match Vec::from_iter(submission.files.keys())[..] {
-            [only] => vec![if only.starts_with('-') { format!("./{only}") } else { only.clone() }],
+        let own_files = match &submission.own_names[..] {
+            [only] if submission.files.len() == 1 && crate::class::is_cuda(only) => {
+                vec![if only.starts_with('-') { format!("./{only}") } else { only.clone() }]
+            }
             _ => vec![".".into(), "--one-student".into()],
         };
         let grade = Grade {
@@ -52,25 +63,30 @@ impl<'a> Marking<'a> {
                 vec!["--assignment".into(), assignment.argument.clone()],
             ]
             .concat(),
-            refusal: None,
-            ungraded: None,
-            tests: Vec::new(),
-            speed: None,
-            times: None,
-            diagnosis: None,
-            remarks: Vec::new(),
-            reports: Vec::new(),
+            ..Grade::default()
         };
-        Self { context, assignment, grade, machine_failed: false }
+        Self { context, submission, assignment, grade, machine_failed: false }
     }
 
-    pub fn mark(&mut self, built: Result<Built, Stop>) -> Grade {
+    /// This is most of the CPU's work, and needs no GPU.
+    pub fn build(&self) -> Builds {
+        let own = build(&self.context.setup, &self.assignment, self.submission);
+        let witness = self.context.witness.as_ref().filter(|_| own.is_ok());
+        Builds {
+            witnessed: witness
+                .and_then(|setup| build(setup, &self.assignment, self.submission).ok()),
+            own,
+        }
+    }
+
+    /// Of a grade from an emulator that is `being_settled`, every mark stands but those that are provisional.
+    pub fn mark(&mut self, builds: Builds, being_settled: Option<&Grade>) -> Grade {
         let (context, assignment) = (self.context, self.assignment.clone());
         let is_chosen = |test: &&Test| {
             context.options.keys.is_none()
                 && context.options.test.as_ref().is_none_or(|name| *name == test.name)
         };
-        let tests: Vec<&Test> = assignment.tests.iter().filter(is_chosen).collect();
+        let tests: Vec<&Test> = assignment.all_tests().filter(is_chosen).collect();
         let first_hidden = tests.iter().take_while(|test| !test.hidden).count();
         let blank = |(index, test): (usize, &&Test)| match test.hidden {
             true => Mark {
@@ -94,8 +110,20 @@ impl<'a> Marking<'a> {
                 None => Mark { note: "it needs a GPU".into(), ..Mark::new("speed", speed.weight) },
             });
 
-        let outcome = match built {
-            Ok(built) => self.run(&built, &assignment, &tests),
+        if let Some(earlier) = being_settled {
+            let (device, speed) = (self.grade.device.clone(), self.grade.speed.take());
+            self.grade =
+                Grade { device, speed, student: self.grade.student.clone(), ..earlier.clone() };
+            self.grade
+                .tests
+                .iter_mut()
+                .filter(|mark| mark.is_provisional)
+                .for_each(|mark| (mark.score, mark.is_provisional) = (None, false));
+        }
+
+        let outcome = match builds.own {
+            _ if self.grade.refusal.is_some() => Ok(()),
+            Ok(built) => self.run(&built, builds.witnessed.as_ref(), &assignment, &tests),
             Err(Stop::Fault(fault)) => self.refuse(fault),
             Err(stop) => Err(stop),
         };
@@ -118,23 +146,79 @@ impl<'a> Marking<'a> {
         Ok(())
     }
 
-    fn run(&mut self, built: &Built, assignment: &Assignment, tests: &[&Test]) -> Result<(), Stop> {
+    fn run(
+        &mut self,
+        built: &Built,
+        witnessed: Option<&Built>,
+        assignment: &Assignment,
+        tests: &[&Test],
+    ) -> Result<(), Stop> {
         let (context, setup) = (self.context, &self.context.setup);
         let mut examiner = Examiner::new(setup, built, assignment);
         if let Some(keys) = &context.options.keys {
-            let input = Input::parse(assignment.entry, keys).map_err(Stop::Unclear)?;
-            let failure = examiner.confirm(&input).err().map(|miss| (None, input, miss));
+            let variants = 0..assignment.parts[0].variants.len();
+            let inputs = variants
+                .map(|variant| Input::parse(assignment, variant, keys).map_err(Stop::Unclear));
+            let mut inputs = inputs.collect::<Result<Vec<_>, _>>()?.into_iter();
+            let failure = inputs
+                .find_map(|input| examiner.confirm(&input).err().map(|miss| (None, input, miss)));
             return self.record(0, &mut examiner, failure, "right".into());
         }
-        let mut too_large = None;
+        let tested = self.test(&mut examiner, built, tests);
+        examiner.rest();
+        let witness = context
+            .witness
+            .as_ref()
+            .zip(witnessed)
+            .or(setup.gpu().is_none().then_some((setup, built)));
+        if let Some((setup, built)) =
+            witness.filter(|_| !context.is_partial() && self.grade.evidence.is_empty())
+        {
+            self.witness(&mut Examiner::new(setup, built, assignment), tests);
+            let all = likeness::kernel_digests(&std::fs::read(built.library())?);
+            self.grade.kernels = &all - &context.skeleton_kernels;
+        }
+        tested?;
+
+        if self.grade.fault_names().is_empty() {
+            self.time(&mut examiner)?;
+        }
+        if let Some(sanitizer) = &context.sanitizer {
+            examiner.rest();
+            let failed =
+                |stop: Stop| vec![("compute-sanitizer".into(), format!("could not run: {stop}"))];
+            self.grade.reports = sanitizer.reports(setup, built, assignment).unwrap_or_else(failed);
+        }
+        Ok(())
+    }
+
+    /// Runs each test that has no score yet.
+    fn test(
+        &mut self,
+        examiner: &mut Examiner,
+        built: &Built,
+        tests: &[&Test],
+    ) -> Result<(), Stop> {
+        let (assignment, mut too_large) = (examiner.assignment, None);
         for (index, test) in tests.iter().enumerate() {
+            let mark = &mut self.grade.tests[index];
+            if mark.score.is_none() && !built.has(test.part) {
+                let fault = Kind::NoEntry
+                    .because(format!("it must define {}", assignment.parts[test.part].signature()));
+                (mark.score, mark.fault) = (Some(0.0), Some(fault));
+            }
+            if mark.score.is_some() {
+                continue;
+            }
             let (mut run, mut failure) = (Vec::new(), None);
-            let mut cases = test.cases(examiner.most_keys()).into_iter();
+            let mut cases = test.cases(assignment, examiner.most_keys()).into_iter();
             while let Some(case) = cases.next() {
                 let input = Input::generate(assignment, case);
                 match examiner.confirm(&input) {
                     Err(Miss { stop: Stop::TooLong(_), .. }) => {
-                        let shorter = examiner.affordable(case.len).filter(|_| !run.is_empty());
+                        let shorter = examiner
+                            .affordable(case.len)
+                            .filter(|&len| !run.is_empty() && assignment.allows(test.part, len));
                         cases = Vec::from_iter(shorter.map(|len| Case { len, ..case })).into_iter();
                         continue;
                     }
@@ -156,31 +240,55 @@ impl<'a> Marking<'a> {
                 too_large = Some(Stop::NeedsGpu(reason));
                 continue;
             };
-            let cut = if test.sizes.0.last() == Some(&largest) {
-                ""
-            } else {
-                "; its larger sizes need a GPU"
-            };
+            self.grade.tests[index].is_provisional =
+                failure.is_none() && test.sizes.0.last() != Some(&largest);
             let note = if test.hidden {
                 "right".into()
             } else {
-                format!("right in {} runs of up to {largest} keys{cut}", run.len())
+                format!("right in {} runs of up to {largest} keys", run.len())
             };
-            self.record(index, &mut examiner, failure, note)?;
+            self.record(index, examiner, failure, note)?;
         }
-        too_large.map_or(Ok(()), Err)?;
+        too_large.map_or(Ok(()), Err)
+    }
 
-        examiner.rest();
-        if self.grade.fault_names().is_empty() {
-            self.time(&mut examiner)?;
+    /// Gathers the evidence on each part that passed a test, and holds it to the assignment's requirement.
+    fn witness(&mut self, examiner: &mut Examiner, tests: &[&Test]) {
+        let assignment = examiner.assignment;
+        for (index, part) in assignment.parts.iter().enumerate() {
+            let own = || (0..tests.len()).filter(|&at| tests[at].part == index);
+            let has_passed = |&at: &usize| {
+                !tests[at].hidden
+                    && self.grade.tests[at].score.is_some()
+                    && self.grade.tests[at].fault.is_none()
+            };
+            let passed = own().filter(has_passed).filter_map(|at| {
+                Some((tests[at].cases(assignment, usize::MAX).pop()?, &tests[at].sizes.0[..]))
+            });
+            let Some((evidence, wastes)) = evidence::gather(examiner, &Vec::from_iter(passed))
+            else {
+                continue;
+            };
+            for at in own().filter(|_| assignment.parallel && evidence.objection.is_some()) {
+                let mark = &mut self.grade.tests[at];
+                if mark.fault.is_none() {
+                    *mark = Mark {
+                        score: Some(0.0),
+                        fault: evidence.objection.clone(),
+                        is_hidden: mark.is_hidden,
+                        ..Mark::new(&mark.name, mark.weight)
+                    };
+                }
+            }
+            if self.grade.evidence.is_empty() {
+                let remark = |waste: &gpusort_ptx::Waste| Remark {
+                    text: format!("{waste} {}", waste.cause.advice()),
+                    source: self.submission.around(&waste.line),
+                };
+                self.grade.wastes = wastes.iter().take(MOST_WASTES).map(remark).collect();
+            }
+            self.grade.evidence.push((part.function_name().into(), evidence));
         }
-        if let Some(sanitizer) = &context.sanitizer {
-            examiner.rest();
-            let failed =
-                |stop: Stop| vec![("compute-sanitizer".into(), format!("could not run: {stop}"))];
-            self.grade.reports = sanitizer.reports(setup, built, assignment).unwrap_or_else(failed);
-        }
-        Ok(())
     }
 
     /// Enters a test's outcome. `note` is for a pass.
@@ -193,8 +301,12 @@ impl<'a> Marking<'a> {
     ) -> Result<(), Stop> {
         let mark = &mut self.grade.tests[index];
         // A finding names a thread or an address, which may carry a hidden input.
-        if !mark.is_hidden {
-            self.grade.remarks = examiner.remarks();
+        if !mark.is_hidden && self.context.setup.gpu().is_none() {
+            let remark = |(text, line): (_, Option<_>)| Remark {
+                text,
+                source: line.map(|line| self.submission.around(&line)).unwrap_or_default(),
+            };
+            self.grade.remarks = examiner.remarks().into_iter().map(remark).collect();
         }
         let Some((origin, input, miss)) = failure else {
             (mark.score, mark.note) = (Some(mark.weight), note);
@@ -214,10 +326,18 @@ impl<'a> Marking<'a> {
         (mark.score, mark.fault) = (Some(0.0), Some(fault));
         if !mark.is_hidden {
             mark.note = origin.map_or(String::new(), |(_, case)| {
-                format!("n = {}, {}", case.len, String::from(case.pattern))
+                let arguments = examiner.assignment.parts[case.callee.part].variants
+                    [case.callee.variant]
+                    .describe();
+                format!("n = {}, {}, {arguments}", case.len, String::from(case.pattern))
+                    .trim_end_matches([',', ' '])
+                    .into()
             });
             if self.grade.diagnosis.is_none() {
                 self.grade.diagnosis = diagnose(examiner, origin, input, miss);
+                let line = self.grade.diagnosis.as_ref().and_then(|it| it.fault.line.as_ref());
+                self.grade.faulty_source =
+                    line.map(|line| self.submission.around(line)).unwrap_or_default();
                 examiner.rest();
             }
         }

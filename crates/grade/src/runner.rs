@@ -2,15 +2,14 @@
 
 use crate::assignment::Limits;
 use crate::build::Built;
-use crate::child::wire::{Frame, LONGEST_ERROR, LONGEST_REPORT, Load, Report, Signal};
+use crate::child::wire::{Frame, LONGEST_ERROR, LONGEST_REPORT, Load, Mode, Report, Signal};
 use crate::child::{Job, RunsOn, Work};
 use crate::clocks::Clocks;
 use crate::fault::{Fault, Kind, Stop};
-use crate::judge::Trial;
 use crate::sandbox::Process;
 use crate::setup::{Engine, Setup};
+use crate::trial::Trial;
 use gpusort_device::emulated_runtime::GAVE_UP;
-use gpusort_foreign::Entry;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
@@ -33,7 +32,7 @@ pub struct Runner {
     home: TempDir,
     limits: Limits,
     runs_on: RunsOn,
-    /// The interpreter's, of the last run.
+    /// The emulator's, of the last run.
     pub report: Report,
     last_look: Instant,
 }
@@ -53,11 +52,11 @@ impl Allowance {
 }
 
 impl Runner {
-    /// `tool` is a command to run it under, or empty.
+    /// `tool` is a command to run it under, or empty. A program is started for one `trial` alone.
     pub fn start(
         setup: &Setup,
         built: &Built,
-        entry: Entry,
+        trial: &Trial,
         limits: Limits,
         tool: &[OsString],
     ) -> Result<Self, Stop> {
@@ -69,7 +68,11 @@ impl Runner {
             Engine::Interpreter(_) => RunsOn::Interpreter,
             Engine::Emulator(_) => RunsOn::Emulator,
         };
-        let mut work = Work::Run { library: built.library(), entry, runs_on };
+        let invocation = trial.invocation.clone();
+        if let Some(invocation) = &invocation {
+            std::fs::write(home.path().join(&invocation.input.0), &trial.given[0])?;
+        }
+        let mut work = Work::Run { library: built.library(), runs_on, invocation };
         let mut sandbox = setup.sandbox(home.path(), Some(built.library()), None);
         if let Some(tool) = tool.first() {
             sandbox.admit_tool(tool.as_ref())?;
@@ -92,23 +95,34 @@ impl Runner {
         Ok(runner)
     }
 
-    /// Gives the arrays as the submission left them. After an error the runner is of no more use. The interpreter
+    /// Gives the arrays as the submission left them, or a program's output. After that or an error the runner is of no more use. The interpreter
     /// allows this many `instructions`.
     pub fn run(
         &mut self,
         trial: &Trial,
-        is_timed: bool,
+        mode: Mode,
         instructions: u64,
     ) -> Result<(Vec<Vec<u8>>, Clocks), Stop> {
-        let len = trial.expected.keys.len();
+        let len = trial.input.len();
         let copy_seconds = 10.0 + len as f64 * 1e-6;
         self.process.take_printed();
         self.report = Report::default();
+        let mut arrays = if trial.invocation.is_some() { Vec::new() } else { trial.given.clone() };
+        let load = Load {
+            part: trial.input.callee.part as u64,
+            variant: trial.input.callee.variant as u64,
+            len: len as u64,
+            mode: mode as u64,
+            instructions,
+            arrays: arrays.len() as u64,
+            is_on_host: trial.part.is_on_host.into(),
+        };
+        let sizes = Vec::from_iter(arrays.iter().map(Vec::len));
         self.send(
-            bytemuck::bytes_of::<Load>(&[len as u64, is_timed.into(), instructions]),
+            &[bytemuck::bytes_of(&load), bytemuck::cast_slice(&sizes)].concat(),
             copy_seconds,
         )?;
-        trial.arrays.iter().try_for_each(|array| self.send(array, copy_seconds))?;
+        arrays.iter().try_for_each(|array| self.send(array, copy_seconds))?;
         self.expect(Signal::Ready, copy_seconds)?;
 
         let start = Instant::now();
@@ -117,8 +131,19 @@ impl Runner {
         let clocks =
             Clocks { parent: start.elapsed().as_secs_f64(), child: nanoseconds as f64 / 1e9 };
 
+        if let Some(invocation) = &trial.invocation {
+            self.process.wait(EXIT_TIME)?;
+            self.look()?;
+            let name = &invocation.output.0;
+            let missing = |_| {
+                self.with_printed(Kind::KeysLost.because(format!("it wrote no file named {name}")))
+            };
+            return Ok((
+                vec![std::fs::read(self.home.path().join(name)).map_err(missing)?],
+                clocks,
+            ));
+        }
         self.expect(Signal::Ready, copy_seconds)?;
-        let mut arrays = trial.arrays.clone();
         arrays.iter_mut().try_for_each(|array| self.receive(array, Allowance::of(copy_seconds)))?;
         self.look()?;
         Ok((arrays, clocks))
@@ -153,7 +178,7 @@ impl Runner {
                     )));
                 }
                 Some(Signal::Alive) if is_emulated => continue,
-                Some(Signal::Report) if is_interpreted && frame[1] <= LONGEST_REPORT => {
+                Some(Signal::Report) if is_emulated && frame[1] <= LONGEST_REPORT => {
                     let mut json = vec![0; frame[1] as usize];
                     self.receive(&mut json, Allowance::of(seconds))?;
                     self.report = serde_json::from_slice(&json).unwrap_or_default();
@@ -178,10 +203,15 @@ impl Runner {
             gpusort_ptx::Stop::Endless(_) => Kind::TimedOut,
             gpusort_ptx::Stop::Fault(_) | gpusort_ptx::Stop::Refused(_) => Kind::Crashed,
         };
+        let line = if let gpusort_ptx::Stop::Fault(finding) = stop {
+            Some(finding.line.clone())
+        } else {
+            None
+        };
         let _ = self.process.wait(EXIT_TIME);
         self.look()
             .err()
-            .unwrap_or_else(|| self.with_printed(kind.because(stop.to_string())))
+            .unwrap_or_else(|| self.with_printed(Fault { line, ..kind.because(stop.to_string()) }))
             .into()
     }
 

@@ -3,12 +3,13 @@
 use crate::Assignment;
 use crate::assignment::Limits;
 use crate::build::Built;
+use crate::child::wire::Mode;
 use crate::control::Control;
 use crate::fault::Stop;
 use crate::input::Input;
-use crate::judge::Trial;
 use crate::runner::Runner;
 use crate::setup::Setup;
+use crate::trial::Trial;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -48,8 +49,17 @@ impl Sanitizer {
         built: &Built,
         assignment: &Assignment,
     ) -> Result<Vec<(String, String)>, Stop> {
-        let visible = assignment.tests.iter().filter(|test| !test.hidden);
-        let cases: Vec<_> = visible.filter_map(|test| test.cases(MOST_KEYS).pop()).collect();
+        let visible = assignment.all_tests().filter(|test| !test.hidden && built.has(test.part));
+        let cases = visible.filter_map(|test| test.cases(assignment, MOST_KEYS).pop());
+        let inputs = Vec::from_iter(cases.map(|case| Input::generate(assignment, case)));
+        // A program has a process for each run, so it gets only the last.
+        let first = inputs
+            .iter()
+            .rposition(|input| assignment.parts[input.callee.part].as_program().is_some());
+        let trials = Vec::from_iter(
+            inputs[first.unwrap_or(0)..].iter().map(|input| Trial::new(assignment, input)),
+        );
+        let Some(first) = trials.first() else { return Ok(Vec::new()) };
         let limits =
             Limits { run_seconds: SECONDS, small_run_seconds: SECONDS, ..assignment.limits };
         let mut reports = Vec::new();
@@ -60,12 +70,11 @@ impl Sanitizer {
                 ["--tool", tool, "--show-backtrace", "no", "--print-limit", "3", "--log-file"]
                     .map(OsString::from);
             let command = [&[self.0.clone().into()], &options[..], &[log.clone().into()]].concat();
-            let mut runner = Runner::start(setup, built, assignment.entry, limits, &command)?;
-            let mut trials = cases
-                .iter()
-                .map(|&case| Trial::new(assignment.entry, &Input::generate(assignment, case)));
+            let mut runner = Runner::start(setup, built, first, limits, &command)?;
             // What stops a run is in the log.
-            let _ = trials.try_for_each(|trial| runner.run(&trial, false, u64::MAX).map(drop));
+            let _ = trials
+                .iter()
+                .try_for_each(|trial| runner.run(trial, Mode::Plain, u64::MAX).map(drop));
             runner.finish(Duration::from_secs_f64(SECONDS));
             reports.extend(
                 findings(&String::from_utf8_lossy(&std::fs::read(log)?))

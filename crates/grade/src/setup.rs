@@ -37,6 +37,8 @@ pub struct Options {
     pub test: Option<String>,
     /// Runs these keys alone, which are separated by commas.
     pub keys: Option<String>,
+    /// Grades afresh even where the record has a grade that would stand.
+    pub regrade: bool,
 }
 
 /// What runs the kernels.

@@ -2,7 +2,7 @@
 
 use crate::Assignment;
 use crate::assignment::Speed;
-use crate::child::{Job, Work};
+use crate::child::{Job, Work, wire::Mode};
 use crate::clocks::undisturbed_time;
 use crate::examiner::Examiner;
 use crate::fault::Stop;
@@ -16,9 +16,13 @@ const REFERENCE_TIME: Duration = Duration::from_secs(600);
 /// Each run has keys that nobody has seen, and is checked.
 pub fn time_submission(examiner: &mut Examiner, speed: &Speed, lag: f64) -> Result<f64, Stop> {
     undisturbed_time(|| {
-        let case =
-            Case { len: speed.size.0[0], pattern: speed.distribution, seed: crate::fresh_seed() };
-        let clocks = examiner.attempt(&Input::generate(examiner.assignment, case), true);
+        let case = Case {
+            len: speed.size.0[0],
+            pattern: speed.distribution,
+            seed: crate::fresh_seed(),
+            ..Case::default()
+        };
+        let clocks = examiner.attempt(&Input::generate(examiner.assignment, case), Mode::Measured);
         clocks.map(|clocks| clocks.seconds(lag)).map_err(|miss| miss.stop)
     })
 }

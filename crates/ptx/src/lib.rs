@@ -23,7 +23,7 @@ mod waste;
 
 pub use counts::{KernelCounts, Tally};
 pub use finding::{Finding, Flaw};
-pub use machine::{Kernel, Launch, Limits, Machine, Settings, Visibility, progress};
+pub use machine::{Conduct, Kernel, Launch, Limits, Machine, Settings, Visibility, progress};
 pub use module::Module;
 pub use source::Line;
 pub use waste::{Cause, Waste};

@@ -3,7 +3,7 @@
 use crate::{Course, EXAMPLES, sorting_after, succeed};
 use std::io::Write;
 
-fn write_zip(course: &Course, name: &str, files: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn write_zip(course: &Course, name: &str, files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut writer = zip::ZipWriter::new(std::fs::File::create(course.path(name)).unwrap());
     for (name, bytes) in files {
         writer.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
@@ -81,6 +81,10 @@ fn a_moodle_export_fills_its_worksheet_and_names_stay_text() {
         sheet(["50", "\"37,5\""], "\"3 of 4, failed: keys lost or duplicated.\"")
     );
     assert_eq!(grades[&format!("'{formula}")]["id"], "21");
+    let mut returned =
+        zip::ZipArchive::new(std::fs::File::open(course.path("out/feedback.zip")).unwrap())
+            .unwrap();
+    assert!(returned.by_name("Locked_23_assignsubmission_file/feedback.html").is_ok());
 
     for page in
         ["class.html", &grades[markup]["feedback"]].map(|name| course.read(&format!("out/{name}")))
@@ -111,7 +115,7 @@ fn the_kit_grades_its_own_skeleton_and_runs_as_an_autograder() {
                 .any(|fault| grades["sort"]["reason"].starts_with(fault)),
             "{grades:?}"
         );
-        assert_eq!(grades["sort"]["max_score"], "65");
+        assert_eq!(grades["sort"]["max_score"], "70");
     }
     let handout =
         course.read("u32/handout/assignment.toml") + &course.read("u32/handout/README.md");

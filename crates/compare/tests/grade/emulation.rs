@@ -115,7 +115,7 @@ fn what_it_cannot_judge_needs_a_gpu_and_what_it_can_is_failed() {
         ("wrong-arguments", computing(idle, "k<<<1, 1>>>(sum, 1)", 0), "failed: did not compile"),
         ("undeclared", sorting_after("count = 1"), "failed: did not compile"),
         ("undefined", sorting_after("void helper(); helper()"), "failed: did not compile"),
-        ("empty", String::new(), "failed: did not compile"),
+        ("empty", String::new(), "failed: has no entry point"),
     ]);
 }
 

@@ -16,7 +16,7 @@ fn every_verdict_is_as_expected_and_feedback_names_the_pattern() {
     let course = Course::new();
     let mut grades = grade_example(&course, &["class", "--assignment", "assignment.toml"]);
     let presets = grade_example(&course, &["presets"]);
-    assert_eq!(grade_example(&course, &["presets"]), presets);
+    assert_eq!(grade_example(&course, &["presets", "--regrade"]), presets);
     grades.extend(presets);
 
     let expected: Vec<Row> = csv::Reader::from_path(format!("{EXAMPLES}/verdicts.csv"))
@@ -59,7 +59,7 @@ fn every_verdict_is_as_expected_and_feedback_names_the_pattern() {
 #[test]
 fn the_command_in_the_feedback_repeats_the_failure() {
     let course = Course::new();
-    let file = "-it's $(touch x).cu";
+    let file = "-it's \"$(touch x)\".cu";
     course.write(file, std::fs::read(format!("{EXAMPLES}/class/31-bits.cu")).unwrap());
     let feedback = succeed(course.compare("grade --out out --assignment quick.toml --").arg(file));
     let command = feedback.lines().find(|line| line.starts_with("    compare grade")).unwrap();

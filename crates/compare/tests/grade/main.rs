@@ -7,6 +7,8 @@ mod emulation;
 mod examples;
 mod interpreted;
 mod mishaps;
+mod shapes;
+mod term;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

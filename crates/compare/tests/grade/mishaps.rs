@@ -15,12 +15,9 @@ fn an_interrupted_run_resumes_for_unchanged_submissions() {
     let mut command = course.compare("grade class --assignment quick.toml --out out");
     let mut first_run = command.stderr(Stdio::null()).spawn().unwrap();
     let saved = || {
-        std::fs::read_dir(course.path("out/.unfinished-v1"))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(|file| file.path().extension().is_some())
-            .count()
+        let records = std::fs::read_dir(course.path("out/record")).into_iter().flatten().flatten();
+        let files = records.flat_map(|record| record.path().read_dir().unwrap().flatten());
+        files.filter(|file| file.path().extension().is_some()).count()
     };
     while saved() < 2 {
         assert!(first_run.try_wait().unwrap().is_none());
@@ -32,20 +29,12 @@ fn an_interrupted_run_resumes_for_unchanged_submissions() {
     course.write("class/b.cu", sorting_after("return"));
     course.write("class/slow.cu", sorting_after(""));
     let printed = succeed(command.stderr(Stdio::piped()));
-    assert_eq!(
-        Vec::from_iter(
-            printed
-                .lines()
-                .filter_map(|line| line.split_once(" keeps the grade"))
-                .map(|line| line.0)
-        ),
-        ["a"]
-    );
+    assert!(printed.contains("keep their grades: 1 of 3"), "{printed}");
     assert_eq!(
         Vec::from_iter(course.grades().values().map(|row| &*row["status"])),
         ["passed", "failed", "passed"]
     );
-    assert!(!succeed(&mut command).contains("keeps the grade"));
+    assert!(!succeed(command.arg("--regrade")).contains("keep their grades"));
 }
 
 #[test]

@@ -37,10 +37,16 @@ struct State {
 static STATE: Mutex<State> = Mutex::new(State { allocations: Vec::new() });
 static LAUNCHES: AtomicU64 = AtomicU64::new(0);
 static BLOCKS: AtomicU64 = AtomicU64::new(0);
+static THREADS: AtomicU64 = AtomicU64::new(0);
 
 /// The numbers of kernels launched and of blocks ended so far, which tell a slow program from a hung one.
 pub fn progress() -> (u64, u64) {
     (LAUNCHES.load(Relaxed), BLOCKS.load(Relaxed))
+}
+
+/// The numbers of kernels and of threads launched so far.
+pub fn launched() -> [u64; 2] {
+    [LAUNCHES.load(Relaxed), THREADS.load(Relaxed)]
 }
 
 fn give_up(reason: &str) -> ! {
@@ -121,6 +127,7 @@ unsafe extern "C" fn write(to: *mut u8, from: *const u8, fill: u8, bytes: usize)
 
 unsafe extern "C" fn launch(enter: Enter, call: *mut c_void, blocks: u32, threads: u32) {
     let dice = Dice::new(LAUNCHES.fetch_add(1, Relaxed));
+    THREADS.fetch_add(u64::from(blocks) * u64::from(threads), Relaxed);
     let launch = Launch {
         enter,
         static_shared: &mut [],

@@ -5,12 +5,12 @@ const FIRST_VERSION: &str = include_str!("../../tests/data/assignment-v1.toml");
 #[test]
 fn the_first_format_opens_whole_and_is_written_back_alike() {
     let assignment = Assignment::parse(FIRST_VERSION).unwrap();
-    assert_eq!(assignment.signature(), "void bitonic(float* data, int n)");
+    assert_eq!(assignment.parts[0].signature(), "void bitonic(float* data, int n)");
     assert_eq!(assignment.key_range.unwrap().map(Number::real), [-1000.0, 1000.5]);
     assert_eq!([100, 20_000].map(|len| assignment.limits.seconds_for(len)), [1.0, 2.5]);
     assert_eq!(assignment.tests[0].sizes.0, [64, 1024]);
     assert_eq!((assignment.tests[1].hidden, assignment.tests[1].seed), (true, 7));
-    assert_eq!([32, 64, 100, 128].map(|len| assignment.allows(len)), [false, true, false, true]);
+    assert_eq!([32, 64, 100, 128].map(|len| assignment.allows(0, len)), [false, true, false, true]);
     assert_eq!(Assignment::parse(&assignment.to_toml()).unwrap(), assignment);
 }
 
@@ -30,8 +30,9 @@ fn every_preset_is_valid_and_worth_100() {
 #[test]
 fn each_refusal_names_its_cause() {
     for (old, new, cause) in [
-        ("version = 1", "version = 2\nnovelty = 1", "format version 2"),
-        ("version = 1", "", "version = 1"),
+        ("version = 1", "version = 3\nnovelty = 1", "format version 3"),
+        ("version = 1", "", "version = 2"),
+        ("nans = false", "parallel = true", "needs `version = 2`"),
         ("\"f32\"", "\"f16\"", "u64-host"),
         ("\"f32\"", "\"u32\"", "two finite u32 keys"),
         ("\"bitonic\"\npow", "\"x(); y\"\npow", "not a C++ name"),
@@ -50,5 +51,90 @@ fn each_refusal_names_its_cause() {
     ] {
         let message = Assignment::parse(&FIRST_VERSION.replace(old, new)).unwrap_err();
         assert!(message.contains(cause), "{new}: {message}");
+    }
+}
+
+fn second(settings: &str) -> std::result::Result<Assignment, String> {
+    Assignment::parse(&format!("version = 2\n{settings}"))
+}
+
+#[test]
+fn arrays_are_told_apart_by_their_names_and_their_const() {
+    use Role::*;
+    for (parameters, roles) in [
+        ("float *values, int n", &[Keys][..]),
+        ("int[], size_t", &[Keys]),
+        ("const uint32_t * in, int n, uint32_t * out", &[Keys, Output]),
+        ("const int* a, int* b, int n", &[Keys, Output]),
+        ("int* d_out, int* d_in, int n", &[Output, Keys]),
+        ("int* unsorted, int* sorted, int n", &[Keys, Output]),
+        ("long long* __restrict__ keys, float* values, unsigned n", &[Keys, Values]),
+        ("int* data, int* temp, int n", &[Keys, Scratch]),
+        (
+            "unsigned int* const d_inputVals, unsigned int* const d_inputPos, unsigned int* const d_outputVals, unsigned int* const d_outputPos, const size_t n",
+            &[Keys, Values, Output, OutputValues],
+        ),
+        ("std::vector<std::uint16_t>& v", &[Keys]),
+    ] {
+        let assignment =
+            second(&format!("signature = 'void a::b::f({parameters});'\narrays = 'host'"))
+                .expect(parameters);
+        assert!(
+            assignment.parts[0].arrays.iter().map(|array| array.role).eq(roles.iter().copied()),
+            "{parameters}"
+        );
+        assert_eq!(Assignment::parse(&assignment.to_toml()).unwrap(), assignment);
+    }
+    let returned = second("signature = 'std::vector<int> f(const std::vector<int>& v)'").unwrap();
+    assert_eq!(returned.parts[0].arrays[1].role, Output);
+}
+
+#[test]
+fn arguments_are_tried_in_every_combination() {
+    let assignment = second("signature = 'void f(int* a, int n, int block, bool up, int pad = 0)'\narrays = 'host'\narguments = { block = [128, 512], up = [true, false] }\ndescending = { up = false }").unwrap();
+    let variants = &assignment.parts[0].variants;
+    assert!(variants.iter().map(|it| it.is_descending).eq([false, true, false, true]));
+    assert_eq!(variants[3].describe(), "block = 512, pad = 0, up = false");
+}
+
+#[test]
+fn a_refusal_has_its_line() {
+    let sort = |parameters: &str| format!("arrays = 'host'\nsignature = 'void f({parameters})'");
+    for (settings, message) in [
+        (sort("int* a, int* b, int n"), "line 3: it is not clear where"),
+        (sort("int* a, int n, int block"), "line 3: only one of n, block"),
+        (sort("thing* a, int n"), "line 3: the grader does not know the type thing"),
+        (sort("int** a, int n"), "line 3: the grader cannot pass"),
+        (sort("int* a"), "every test must have the same one size"),
+        (
+            sort("int* a, int n") + "\narguments = { size = 1 }",
+            "line 4: the signature has no parameter named size",
+        ),
+        (
+            sort("int* a, int n, int dir") + "\narguments = { dir = [0, 1] }",
+            "line 4: say which dir",
+        ),
+        (sort("int* a, int n") + "\nkey = 'f32'", "line 4: the signature has i32"),
+        (
+            sort("int* a, int n") + "\n[[test]]\nname = 'a'\nsizes = 3\nweight = -1",
+            "line 7: test \"a\" needs a weight",
+        ),
+        ("signature = 'void f(int* a, int n)'".into(), "line 2: say where its arrays are"),
+        ("signature = '__global__ void f(int* a, int n)'".into(), "write an adapter"),
+        ("entry = 'program'\ninput = 'text'".into(), "line 2: a program needs the type"),
+        (
+            "entry = 'program'\nkey = 'i32'\ninput = 'text'\ncommand = ['{size}']".into(),
+            "line 5: {size} is neither",
+        ),
+        ("entry = 'u32'\ninput = 'text'".into(), "line 3: input is for"),
+        (
+            "\n[[step]]\nname = 'a'\nweight = 1\ncheck = 'histogram'\n".to_owned()
+                + &sort("const int* a, int n, int* counts"),
+            "line 6: give the digit's width",
+        ),
+        ("name = 'Nothing'".into(), "it needs an `entry`"),
+    ] {
+        let refusal = second(&settings).unwrap_err();
+        assert!(refusal.contains(message), "{settings}: {refusal}");
     }
 }

@@ -50,7 +50,10 @@ fn fault(name: &str) -> Fault {
 }
 
 pub fn in_source(sources: &Sources, assignment: &Assignment) -> Result<(), Fault> {
-    let reached = reachable(&sources.outlines, assignment.function());
+    let reached = reachable(
+        &sources.outlines,
+        &Vec::from_iter(assignment.parts.iter().map(|part| part.function_name())),
+    );
     let is_used = |name: &&String| {
         let spelt: Vec<&str> = name.split("::").flat_map(|word| [":", ":", word]).skip(2).collect();
         // As a scope, a call, a template or the target of an alias, and not as a variable.
@@ -75,8 +78,9 @@ pub fn in_library(library: &[u8], sources: &Sources, assignment: &Assignment) ->
         return Err(fault(name).into());
     }
     // What is reached names neither library, so a function that does is the student's own test.
-    let in_a_test =
-        sources.defines("main") && DEVICE_LIBRARIES.iter().any(|name| sources.has(&[name, ":"]));
+    let in_a_test = sources.defines("main")
+        && assignment.parts[0].as_program().is_none()
+        && DEVICE_LIBRARIES.iter().any(|name| sources.has(&[name, ":"]));
     let is_cubs =
         |trace: &&'static str| Trace::Template(trace).is_in(&file) && !sources.defines(trace);
     if DEVICE_LIBRARIES.into_iter().all(is_banned)
@@ -109,8 +113,8 @@ fn surely_used(tokens: &[Token]) -> Vec<bool> {
     (0..tokens.len()).map(step).collect()
 }
 
-/// The tokens outside functions, and those of each function that is called from there or from `entry`.
-fn reachable<'a>(outlines: &[Outline<'a>], entry: &str) -> Vec<Token<'a>> {
+/// The tokens outside functions, and those of each function that is called from there or from `entries`.
+fn reachable<'a>(outlines: &[Outline<'a>], entries: &[&str]) -> Vec<Token<'a>> {
     let (mut reached, mut unreached) = (Vec::new(), Vec::new());
     for outline in outlines {
         let mut left: Vec<Option<Token>> = outline
@@ -131,8 +135,12 @@ fn reachable<'a>(outlines: &[Outline<'a>], entry: &str) -> Vec<Token<'a>> {
         let is_call = |row: &&[Token]| {
             ["(", "<"].contains(&row[2].text) && !["void", "bool", "int"].contains(&row[0].text)
         };
-        let called: HashSet<&str> =
-            reached.windows(3).filter(is_call).map(|row| row[1].text).chain([entry]).collect();
+        let called: HashSet<&str> = reached
+            .windows(3)
+            .filter(is_call)
+            .map(|row| row[1].text)
+            .chain(entries.iter().copied())
+            .collect();
         let before = reached.len();
         reached.extend(
             unreached.extract_if(.., |(name, _)| called.contains(name)).flat_map(|(_, body)| body),

@@ -15,6 +15,8 @@ use tempfile::TempDir;
 
 pub const LIBRARY: &str = "submission.so";
 const SHOWN_LINES: usize = 40;
+/// A compiler that is kept from running is given up after this many times its limit.
+const PATIENCE: f64 = 30.0;
 
 /// Device code may look at memory through any type, and its signed arithmetic wraps.
 const EMULATOR_OPTIONS: [&str; 9] = [
@@ -43,7 +45,7 @@ pub enum Target {
     Emulator,
 }
 
-/// Gives the folder that holds [`LIBRARY`]. What is not C++17 may be C++20.
+/// Gives the folder that holds [`LIBRARY`]. Unless the assignment names a standard, what is not C++20 may be C++17.
 pub fn compile(
     setup: &Setup,
     target: Target,
@@ -51,12 +53,14 @@ pub fn compile(
     sources: &Sources,
 ) -> Result<TempDir, Stop> {
     let attempt = |standard| compile_as(setup, target, standard, assignment, sources);
-    attempt("-std=c++17").or_else(|stop| match &stop {
+    attempt(assignment.standard.unwrap_or(20)).or_else(|stop| match &stop {
         // A fault has a detail only if the compiler was stopped.
-        Stop::Fault(fault) if fault.detail.is_empty() => attempt("-std=c++20").map_err(|second| {
-            let links = |stop: &Stop| stop.to_string().contains("undefined reference");
-            if links(&second) { second } else { stop.clone() }
-        }),
+        Stop::Fault(fault) if fault.detail.is_empty() && assignment.standard.is_none() => {
+            attempt(17).map_err(|second| {
+                let links = |stop: &Stop| stop.to_string().contains("undefined reference");
+                if links(&second) { second } else { stop.clone() }
+            })
+        }
         _ => Err(stop),
     })
 }
@@ -64,7 +68,7 @@ pub fn compile(
 fn compile_as(
     setup: &Setup,
     target: Target,
-    standard: &str,
+    standard: u32,
     assignment: &Assignment,
     sources: &Sources,
 ) -> Result<TempDir, Stop> {
@@ -80,7 +84,7 @@ fn compile_as(
     let sandbox =
         setup.sandbox(folder.path(), None, Some(u64::from(limits.memory_mib).max(2048) << 20));
     let job = Job {
-        work: Work::Compile(command(setup, target, standard, sources, units)?),
+        work: Work::Compile(command(setup, target, standard, &assignment.flags, sources, units)?),
         sandbox: Some(sandbox),
     };
     let (mut process, start) = (Process::start(job.command(folder.path(), &[])?)?, Instant::now());
@@ -88,8 +92,17 @@ fn compile_as(
         match process.wait(Process::TICK)? {
             Some(status) if status.success() => return Ok(folder),
             Some(_) => break String::new(),
+            // Only the time that it has had the CPU counts, since the machine may be busy.
             None if start.elapsed().as_secs_f64() > limits.compile_seconds => {
-                break format!("the compiler took more than {} s", limits.compile_seconds);
+                if process.cpu_seconds() > limits.compile_seconds {
+                    break format!("the compiler took more than {} s", limits.compile_seconds);
+                }
+                if start.elapsed().as_secs_f64() > PATIENCE * limits.compile_seconds {
+                    return Err(Stop::Machine(
+                        "the compiler got too little of the CPU to finish".into(),
+                    ));
+                }
+                process.wait(10 * Process::TICK)?;
             }
             None => match process.overstep(limits, None) {
                 Some(excess) => break excess.replacen("it", "the compiler", 1),
@@ -110,7 +123,11 @@ fn compile_as(
     });
     let printed = lines
         .take(SHOWN_LINES)
-        .map(|line| line.replace("./submission/", "").replace("submission/", ""))
+        .map(|line| {
+            line.replace("./submission/", "")
+                .replace("submission/", "")
+                .replace(&format!("{}the_", super::caller::PREFIX), "")
+        })
         .collect::<Vec<_>>()
         .join("\n");
     Err(Fault { printed, ..Kind::DidNotCompile.because(failure) }.into())
@@ -119,7 +136,8 @@ fn compile_as(
 fn command(
     setup: &Setup,
     target: Target,
-    standard: &str,
+    standard: u32,
+    flags: &[String],
     sources: &Sources,
     units: Vec<String>,
 ) -> Result<Vec<OsString>, Stop> {
@@ -134,10 +152,14 @@ fn command(
         }
     };
     options.retain(|option| !option.starts_with("-std="));
-    options.push(standard.into());
     if target == Target::Emulator {
-        options.push(SECTIONS.into());
+        // The emulator's own headers need C++17, and it takes only flags that any compiler has.
+        options.extend([format!("-std=c++{}", standard.max(17)), SECTIONS.into()]);
+        options.extend(
+            flags.iter().filter(|flag| flag.starts_with("-D") || flag.starts_with("-U")).cloned(),
+        );
     } else {
+        options.extend([format!("-std=c++{standard}")].into_iter().chain(flags.iter().cloned()));
         options.extend(
             ["-w", "--expt-relaxed-constexpr", "-lineinfo", "-Xcompiler", SECTIONS]
                 .map(String::from),

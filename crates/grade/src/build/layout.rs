@@ -3,8 +3,8 @@
 //! The student's files go in `submission/`, where their own includes find them first. Ours and the
 //! assignment's go in `include/`. The compiler is given only names of ours, since nvcc hands them to a shell.
 
-use super::sources::{Sources, file_name};
-use super::{emulate, emulator_limits};
+use super::sources::{Sources, file_name, is_compiled};
+use super::{caller::caller, emulate, emulator_limits};
 use crate::Assignment;
 use crate::class::is_cuda;
 use gpusort_foreign::source::includes;
@@ -29,8 +29,11 @@ pub fn lay_out(
         std::fs::write(path, text)
     };
     let adapted = |text: &str| if is_emulated { emulate::rewrite(text) } else { text.into() };
-    let texts =
-        sources.files.values().copied().chain(assignment.header_texts.values().map(|text| &**text));
+    let texts = sources
+        .files
+        .values()
+        .copied()
+        .chain(assignment.support.values().chain(&assignment.adapter_text).map(|text| &**text));
     let is_plain = |path: &&str| {
         path.len() < 100 && path.split('/').all(|part| !part.is_empty() && !part.starts_with('.'))
     };
@@ -48,7 +51,7 @@ pub fn lay_out(
     }
     for file in gpusort_kernels::FILES {
         match file.path.split_once('/') {
-            Some(("grade", name)) if name.ends_with(".h") => {
+            Some(("grade", name)) if name.ends_with(".h") || name.ends_with(".cpp") => {
                 write(&format!("include/{name}"), file.text)?
             }
             Some(("grade" | "emulator", _)) => write(&format!("include/{}", file.path), file.text)?,
@@ -71,26 +74,44 @@ pub fn lay_out(
                 write(&format!("include/{header}"), &format!("#include \"submission/{path}\"\n"));
         }
     }
-    for (name, text) in &assignment.header_texts {
+    for (name, text) in assignment.support.iter().filter(|(name, _)| !is_compiled(name)) {
         write(&format!("include/{name}"), &adapted(text))?;
     }
 
     // The standard library's templates would be exported, and so kept even if nothing reaches them.
-    write("exports.map", "{ global: gpusort_*; emulator_attach; local: *; };\n")?;
+    write(
+        "exports.map",
+        "{ global: gpusort_call_*; gpusort_allocate; gpusort_free; gpusort_copy; gpusort_clear; gpusort_wait; gpusort_last_error; emulator_attach; local: *; };\n",
+    )?;
 
     let unit = |(index, path): (usize, &&str)| {
-        let own = format!("#include \"submission/{path}\"\n");
-        let (extension, text) = match index {
-            0 => (
-                "cu",
-                format!(
-                    "#include \"grade/entry.cuh\"\n{own}{}",
-                    assignment.entry.caller(assignment.function())
-                ),
-            ),
-            _ if is_cuda(path) => ("cu", format!("#include <cuda_runtime.h>\n{own}")),
-            _ => ("cpp", own),
-        };
+        let parts = assignment.parts.iter().enumerate();
+        let parts = Vec::from_iter(
+            parts.filter(|(part, _)| sources.unit_of(assignment, *part) == Some(index)),
+        );
+        let is_cuda = index == 0 || is_cuda(path) || !parts.is_empty();
+        let mut text = String::new();
+        if is_cuda {
+            text += if index == 0 {
+                "#include \"grade/entry.cuh\"\n"
+            } else {
+                "#include \"grade/call.cuh\"\n"
+            };
+            text += "#include \"grade/legacy.cuh\"\n";
+            // The device then holds no array of the grader's, and each process is short.
+            if assignment.parts.iter().all(|part| part.is_on_host) {
+                text += "#define cudaDeviceReset cudaDeviceSynchronize\n";
+            }
+        }
+        if index > 0 {
+            text += &format!("#define main gpusort_unused_main_{index}\n");
+        }
+        text += &format!("#include \"submission/{path}\"\n");
+        if let Some(adapter) = assignment.adapter_text.as_ref().filter(|_| index == 0) {
+            text += &format!("#line 1 \"the assignment's adapter\"\n{}\n", adapted(adapter));
+        }
+        text.extend(parts.into_iter().map(|(index, part)| caller(part, index)));
+        let extension = if is_cuda { "cu" } else { "cpp" };
         let name = format!("{UNIT}{index}.{extension}");
         write(&name, &text).map(|()| name)
     };

@@ -1,20 +1,23 @@
 //! Building a submission into a shared library, for the GPU or the emulator.
 
 mod banned;
+mod caller;
 mod compile;
 mod emulate;
 mod emulator_limits;
+mod lacks;
 mod layout;
 mod sources;
 
 pub use emulator_limits::Doubts;
-pub use sources::{Sources, guess_entry};
+pub use sources::{Sources, guess_entry, is_compiled};
 
-use crate::fault::{Fault, Stop};
+use crate::fault::{Fault, Kind, Stop};
 use crate::setup::{Engine, Setup};
 use crate::{Assignment, Submission};
 use compile::Target;
 use gpusort_foreign::stand_in::ARCHITECTURE;
+use lacks::Lack;
 use std::path::PathBuf;
 use tempfile::TempDir;
 
@@ -22,35 +25,100 @@ use tempfile::TempDir;
 pub struct Built {
     folder: TempDir,
     pub doubts: Doubts,
+    /// For each part of the assignment, whether it can be called.
+    parts: Vec<bool>,
 }
 
 impl Built {
     pub fn library(&self) -> PathBuf {
         self.folder.path().join(compile::LIBRARY)
     }
+
+    pub fn has(&self, part: usize) -> bool {
+        self.parts[part]
+    }
 }
+
+/// The most times that it is compiled again without something that this machine lacks.
+const MOST_LACKS: usize = 4;
 
 pub fn build(
     setup: &Setup,
     assignment: &Assignment,
     submission: &Submission,
 ) -> Result<Built, Stop> {
+    let keeps_main = assignment.parts[0].as_program().is_some();
+    let (mut own, mut first_lack) = (submission.clone(), None);
+    for _ in 0..=MOST_LACKS {
+        let stop = match build_as_it_is(setup, assignment, &own) {
+            Ok(built) => return Ok(built),
+            Err(stop) => stop,
+        };
+        let Stop::Fault(Fault { kind: Kind::DidNotCompile, printed, .. }) = &stop else {
+            return Err(stop);
+        };
+        let Some(lack) = Lack::find(printed, &Sources::of(&own, assignment)?) else {
+            return Err(first_lack.map_or(stop, Stop::Unclear));
+        };
+        first_lack.get_or_insert(lack.to_string());
+        let avoided = lack.avoided(&own, keeps_main);
+        if std::mem::replace(&mut own, avoided) == own {
+            break;
+        }
+    }
+    Err(Stop::Unclear(first_lack.unwrap_or_default()))
+}
+
+fn build_as_it_is(
+    setup: &Setup,
+    assignment: &Assignment,
+    submission: &Submission,
+) -> Result<Built, Stop> {
     let sources = Sources::of(submission, assignment)?;
+    let parts = Vec::from_iter(
+        (0..assignment.parts.len()).map(|part| sources.unit_of(assignment, part).is_some()),
+    );
+    let unread = submission
+        .unread
+        .first()
+        .map(|unread| Stop::Unclear(format!("it does not compile without {unread}")));
+    let no_entry = || {
+        let wanted = match assignment.adapter {
+            Some(_) => "the functions that the assignment names".into(),
+            None => {
+                assignment.parts.iter().map(|part| part.signature()).collect::<Vec<_>>().join("; ")
+            }
+        };
+        Kind::NoEntry.because(format!("it must define {wanted}")).into()
+    };
+    if !sources.may_be_called {
+        return Err(unread.unwrap_or_else(no_entry));
+    }
     banned::in_source(&sources, assignment)?;
     let folder = compile_for_device(setup, assignment, &sources).map_err(|stop| {
-        match (stop, submission.unread.first()) {
-            (Stop::Fault(_), Some(unread)) => {
-                Stop::Unclear(format!("it does not compile without {unread}"))
+        let Stop::Fault(fault) = stop else { return stop };
+        let mut errors = fault.printed.lines().filter(|line| {
+            line.contains("error") && !line.contains("detected in") && !line.contains("collect2")
+        });
+        let is_in_call = fault.detail.is_empty() && errors.all(|line| line.contains(caller::PLACE));
+        match unread {
+            Some(unread) => unread,
+            None if is_in_call
+                && !assignment.parts.iter().any(|part| sources.defines(part.function_name())) =>
+            {
+                no_entry()
             }
-            (Stop::Fault(fault), None) if !sources.defines(assignment.function()) => {
-                Fault { detail: format!("it must define {}", assignment.signature()), ..fault }
+            None if is_in_call && fault.printed.contains(caller::PLACE) => {
+                let wanted =
+                    assignment.parts.iter().map(|part| part.signature()).collect::<Vec<_>>();
+                Fault { detail: format!("it must be callable as {}", wanted.join("; ")), ..fault }
                     .into()
             }
-            (stop, _) => stop,
+            None => fault.into(),
         }
     })?;
     let doubts = setup.engine.host_compiler().map(|_| Doubts::of(&sources)).unwrap_or_default();
-    let built = Built { folder, doubts };
+    let built = Built { folder, doubts, parts };
     banned::in_library(&std::fs::read(built.library())?, &sources, assignment)?;
     Ok(built)
 }

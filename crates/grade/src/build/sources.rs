@@ -16,57 +16,124 @@ pub fn guess_entry(submission: &Submission) -> Entry {
 }
 
 pub struct Sources<'a> {
-    /// Every file, apart from those that the assignment replaces.
+    /// The student's files that the assignment does not replace, and its support files that can be compiled.
     pub files: BTreeMap<&'a str, &'a str>,
     /// The `.cu` and `.cpp` files to compile, the entry point's first.
     pub compiled: Vec<&'a str>,
-    /// Of those, and of all that they include.
+    /// Of those, of all that they include, and of the adapter.
     pub outlines: Vec<Outline<'a>>,
+    adapter: Option<&'a str>,
+    /// Whether it has anything that the grader or the adapter would call.
+    pub may_be_called: bool,
 }
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+pub fn is_compiled(path: &str) -> bool {
+    is_cuda(path) || path.ends_with(".cpp")
+}
+
+/// The parts' functions, and whatever else the adapter may call.
+fn wanted(assignment: &Assignment) -> Vec<&str> {
+    let mut names = Vec::from_iter(assignment.parts.iter().map(|part| part.function_name()));
+    if let Some(adapter) = assignment.adapter_text.as_deref().map(Outline::new) {
+        let calls = adapter
+            .tokens
+            .windows(2)
+            .filter(|pair| pair[0].is_word() && ["(", "<"].contains(&pair[1].text));
+        names.extend(calls.map(|pair| pair[0].text));
+        names.retain(|name| adapter.function(name).is_none());
+    }
+    names
+}
+
 impl<'a> Sources<'a> {
-    pub fn of(submission: &'a Submission, assignment: &Assignment) -> Result<Self, Stop> {
-        let own = submission
-            .files
-            .iter()
-            .filter(|(path, _)| !assignment.header_texts.contains_key(file_name(path)));
-        let files: BTreeMap<&str, &str> = own.map(|(path, text)| (&**path, &**text)).collect();
+    pub fn of(submission: &'a Submission, assignment: &'a Assignment) -> Result<Self, Stop> {
+        let is_replaced = |path: &str| {
+            assignment.support.contains_key(file_name(path))
+                || assignment.adapter.as_deref() == Some(file_name(path))
+        };
+        let own = submission.files.iter().filter(|(path, _)| !is_replaced(path));
+        let supporting = assignment.support.iter().filter(|(name, _)| is_compiled(name));
+        let files: BTreeMap<&str, &str> =
+            own.chain(supporting).map(|(path, text)| (&**path, &**text)).collect();
+        let adapter = assignment.adapter_text.as_deref();
         let included: Vec<&str> =
             files.values().flat_map(|text| includes(text)).map(file_name).collect();
-        let mut roots: Vec<&str> = files.keys().copied().filter(|path| is_cuda(path)).collect();
+        let mut roots: Vec<&str> = files.keys().copied().filter(|path| is_compiled(path)).collect();
         if roots.len() > 1 {
             roots.retain(|path| !included.contains(&file_name(path)));
         }
-
-        let blank = Self { files, compiled: Vec::new(), outlines: Vec::new() };
-        let mut candidates: Vec<Self> = roots.iter().map(|root| blank.with(root)).collect();
-        if candidates.iter().any(|sources| sources.defines(assignment.function())) {
-            candidates.retain(|sources| sources.defines(assignment.function()));
-            if let [first, second, ..] = &candidates[..] {
-                let (first, second, function) =
-                    (first.compiled[0], second.compiled[0], assignment.function());
-                return Err(Stop::Unclear(format!(
-                    "both {first} and {second} define {function}; remove one"
-                )));
-            }
-        }
+        roots.sort_by_key(|path| !is_cuda(path));
+        let blank = Self {
+            files,
+            compiled: Vec::new(),
+            outlines: Vec::new(),
+            adapter: None,
+            may_be_called: false,
+        };
         let nothing = || {
             Stop::Unclear(
                 submission.unread.first().map_or("it has no .cu file".into(), Clone::clone),
             )
         };
-        let mut sources = candidates.into_iter().next().ok_or_else(nothing)?;
-        let is_host_code =
-            |path: &&str| path.ends_with(".cpp") && !included.contains(&file_name(path));
-        roots.extend(blank.files.keys().copied().filter(is_host_code));
-        while let Some(helper) = roots.iter().find(|root| sources.needs(&blank.with(root))) {
-            sources = sources.with(helper);
+        let first_own =
+            roots.iter().find(|path| is_cuda(path) && !is_replaced(path)).ok_or_else(nothing)?;
+
+        // Each function that is wanted brings in the one file that defines it.
+        let (wanted, alone) =
+            (wanted(assignment), Vec::from_iter(roots.iter().map(|root| blank.with(root))));
+        let mut sources = Self { adapter, ..blank };
+        for function in &wanted {
+            let mut definers = alone.iter().filter(|other| other.defines(function));
+            let is_known =
+                sources.compiled.iter().any(|root| sources.alone(root).defines(function));
+            match (definers.next(), definers.next()) {
+                (Some(only), None) if !is_known => sources = sources.with(only.compiled[0]),
+                (Some(first), Some(second)) if !is_known => {
+                    let (first, second) = (first.compiled[0], second.compiled[0]);
+                    return Err(Stop::Unclear(format!(
+                        "both {first} and {second} define {function}; remove one"
+                    )));
+                }
+                _ => {}
+            }
+        }
+        // A macro may make the definition, so a mention is enough to try.
+        let is_mentioned = adapter.is_none()
+            && wanted.iter().any(|name| alone.iter().any(|other| other.mentions(name)));
+        sources.may_be_called = !sources.compiled.is_empty()
+            || is_mentioned
+            || sources.alone(first_own).has(&["#", "#"]);
+        if sources.compiled.is_empty() {
+            sources = sources.with(first_own);
+        }
+        // A file with a `main` of its own is the last resort.
+        let helper = |sources: &Self| {
+            alone
+                .iter()
+                .filter(|other| sources.needs(other))
+                .min_by_key(|other| other.defines("main"))
+        };
+        while let Some(helper) = helper(&sources) {
+            sources = sources.with(helper.compiled[0]);
         }
         Ok(sources)
+    }
+
+    /// The place in `compiled` of the file in which a part is called. None if it is left out.
+    pub fn unit_of(&self, assignment: &Assignment, part: usize) -> Option<usize> {
+        let function = assignment.parts[part].function_name();
+        let own = self.compiled.iter().position(|root| self.alone(root).defines(function));
+        own.or((self.defines(function) || assignment.parts.len() == 1).then_some(0))
+    }
+
+    /// One of the files, and what it includes.
+    fn alone(&self, root: &'a str) -> Self {
+        let (compiled, outlines) = Default::default();
+        Self { files: self.files.clone(), compiled, outlines, adapter: None, ..*self }.with(root)
     }
 
     /// These sources with one more file to compile.
@@ -98,16 +165,26 @@ impl<'a> Sources<'a> {
         Self {
             files: self.files.clone(),
             compiled,
-            outlines: used.iter().map(|path| Outline::new(self.files[path])).collect(),
+            outlines: used
+                .iter()
+                .map(|path| self.files[path])
+                .chain(self.adapter)
+                .map(Outline::new)
+                .collect(),
+            ..*self
         }
     }
 
-    /// Whether `other` defines a function that these sources name and lack, and is no program of its own.
+    /// Whether `other` defines a function that these sources name and lack.
     fn needs(&self, other: &Self) -> bool {
-        let mut functions = other.outlines.iter().flat_map(|outline| &outline.functions);
-        !other.defines("main")
-            && functions
-                .any(|function| self.mentions(function.name) && !self.defines(function.name))
+        let functions = other.outlines.iter().flat_map(|outline| &outline.functions);
+        functions
+            .map(|function| function.name)
+            .any(|name| name != "main" && self.is_called(name) && !self.defines(name))
+    }
+
+    fn is_called(&self, function: &str) -> bool {
+        self.has(&[function, "("]) || self.has(&[function, "<"])
     }
 
     pub fn defines(&self, function: &str) -> bool {
@@ -148,7 +225,8 @@ mod tests {
 
     fn compiled(files: &[(&str, &str)]) -> Result<String, String> {
         let submission = Submission::of(files);
-        let sources = Sources::of(&submission, &Assignment::preset(Entry::U32));
+        let assignment = Assignment::preset(Entry::U32);
+        let sources = Sources::of(&submission, &assignment);
         sources.map(|sources| sources.compiled.join(" ")).map_err(|stop| stop.to_string())
     }
 
@@ -162,6 +240,7 @@ mod tests {
             ("unused.cu", "void other() {}"),
         ];
         assert_eq!(compiled(&files), Ok("sort.cu scan.cu".into()));
+        assert_eq!(compiled(&[files[0], files[1], files[3]]), Ok("sort.cu a_main.cu".into()));
     }
 
     #[test]

@@ -1,8 +1,8 @@
 //! The child's PTX machine: its limits for a run, and its report afterwards.
 
 use super::job::Outcome;
-use super::wire::{Report, Signal, send};
-use crate::judge::GUARD_BYTES;
+use super::wire::{Load, Mode, Report};
+use crate::trial::GUARD_BYTES;
 use gpusort_device::{Emulation, lock};
 use gpusort_foreign::stand_in;
 use gpusort_ptx::runtime::Host;
@@ -41,7 +41,7 @@ impl Interpreted {
         own.host
             .get_or_init(|| Host::new(Machine::new(settings), |stop| own.stopped(stop)))
             .make_current(true);
-        own.start_run(0, longest_block(0), &[], false);
+        own.start_run(Load { instructions: longest_block(0), ..Load::default() }, &[]);
         // SAFETY: the parent built it.
         unsafe { stand_in::load(&library.with_file_name(stand_in::FILE)) }?;
         Ok(own)
@@ -62,26 +62,31 @@ impl Interpreted {
     }
 
     /// `arrays` are the grader's, with their guards.
-    pub fn start_run(&self, len: u64, instructions: u64, arrays: &[*mut u8], counts: bool) {
+    pub fn start_run(&self, load: Load, arrays: &[*mut u8]) {
         let mut machine = self.host.wait().machine();
-        let (without_progress, launches) = (longest_block(len), most_launches(len));
-        machine.allow(Limits { instructions, without_progress, launches });
+        let (without_progress, launches) = (longest_block(load.len), most_launches(load.len));
+        machine.allow(Limits { instructions: load.instructions, without_progress, launches });
         arrays.iter().for_each(|&array| machine.set_margins(array as u64, GUARD_BYTES as u64));
-        if counts {
+        machine.skip_kernels(load.is(Mode::WithoutKernels));
+        if load.is(Mode::Measured) || load.is(Mode::Watched) {
             machine.start_counting();
+        }
+        if load.is(Mode::Watched) {
+            machine.start_watching();
         }
     }
 
     pub fn report(&self, stop: Option<Stop>) -> Outcome<()> {
         let mut machine = self.host.wait().machine();
         let (findings, counts) = (machine.take_findings(), machine.take_counts());
-        let json = serde_json::to_vec(&Report {
+        let report = Report {
             stop,
             findings,
             refusal: lock(&self.refusal).take(),
             counts,
+            conduct: machine.take_conduct(),
             instructions: machine.instructions(),
-        })?;
-        Ok(send(&self.line, Signal::Report, json.len() as u64, &[&json])?)
+        };
+        Ok(report.send(&self.line)?)
     }
 }

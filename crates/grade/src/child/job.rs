@@ -1,7 +1,7 @@
 //! What a child is asked to do, and the command that starts it.
 
+use super::Invocation;
 use crate::sandbox::Sandbox;
-use gpusort_foreign::Entry;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ pub enum Work {
     /// confine itself; this ends them, and their successors are confined.
     Afresh(Box<Work>),
     /// Runs a submission's library for the parent, which is at the other end of standard input.
-    Run { library: PathBuf, entry: Entry, runs_on: RunsOn },
+    Run { library: PathBuf, runs_on: RunsOn, invocation: Option<Invocation> },
     /// Prints the seconds that an assignment's reference sort takes.
     TimeReference { assignment: String },
 }

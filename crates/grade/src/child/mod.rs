@@ -3,10 +3,12 @@
 mod interpreted;
 mod job;
 mod library;
+mod program;
 mod reference;
 pub mod wire;
 
 pub use job::{Job, RunsOn, Work};
+pub use program::Invocation;
 
 use crate::sandbox::Sandbox;
 use gpusort_core::GpuSort;
@@ -43,8 +45,8 @@ fn work(sorts: &[Box<dyn GpuSort>]) -> Outcome<String> {
             let job = serde_json::to_string(&Job { work: *work, sandbox: None })?;
             Err(Command::new(std::env::current_exe()?).env(JOB_VARIABLE, job).exec().into())
         }
-        Work::Run { library, entry, runs_on } => {
-            library::serve(&library, entry, runs_on).map(|()| String::new())
+        Work::Run { library, runs_on, invocation } => {
+            library::serve(&library, runs_on, invocation).map(|()| String::new())
         }
         Work::TimeReference { assignment } => {
             Ok(reference::time(&crate::Assignment::parse(&assignment)?, sorts)?.to_string())

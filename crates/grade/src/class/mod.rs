@@ -6,29 +6,35 @@ mod names;
 mod unzip;
 
 pub(crate) use file::is_cuda;
-pub(crate) use names::Student;
+pub(crate) use names::{Student, System, tell_apart};
 
 use crate::{Error, Result};
 use file::{File, LARGEST_CLASS, LARGEST_STUDENT_ZIP, has_extension, read_wanted};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Component::Normal;
 use std::path::{Path, PathBuf};
 
 /// What one student handed in.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Submission {
     pub(crate) student: Student,
     /// Source files by path.
     pub(crate) files: BTreeMap<String, String>,
     /// The files that could not be read, and why.
     pub(crate) unread: Vec<String>,
+    /// Each file's name as the student knows it, and its path in the course system's export.
+    pub(crate) own_names: Vec<String>,
+    pub(crate) exported_names: Vec<String>,
+    /// 0 if it was in time. An export that says only "late" gives 1.
+    pub(crate) days_late: u32,
 }
 
 impl Submission {
     /// Nobody's, from paths and texts.
     pub(crate) fn of(files: &[(&str, &str)]) -> Self {
         let files = files.iter().map(|&(path, text)| (path.into(), text.into())).collect();
-        Self { student: Student::named(""), files, unread: Vec::new() }
+        Self { files, ..Self::default() }
     }
 
     /// A folder's files, or one `.cu` file with those beside it that it includes.
@@ -54,6 +60,18 @@ impl Submission {
     /// The text of the file that the compiler called `path`.
     pub(crate) fn source(&self, path: &str) -> Option<&str> {
         self.files.get(path.split_once("submission/")?.1).map(|text| &**text)
+    }
+
+    /// A line of its source and that line's neighbours, numbered. It is empty if the line is not the student's.
+    pub(crate) fn around(&self, line: &gpusort_ptx::Line) -> String {
+        const WIDEST: usize = 160;
+        let lines = self.source(&line.file).unwrap_or_default().lines().zip(1u32..);
+        let shown =
+            lines.filter(|(_, number)| number.abs_diff(line.number) <= 1).map(|(text, number)| {
+                let mark = if number == line.number { '>' } else { ' ' };
+                format!("{mark}{number:4} | {}", String::from_iter(text.chars().take(WIDEST)))
+            });
+        shown.collect::<Vec<_>>().join("\n")
     }
 
     fn add(&mut self, (path, bytes): File) {
@@ -122,9 +140,13 @@ impl Class {
                 left_out.extend((bytes != Ok(Vec::new())).then_some(path));
                 continue;
             };
-            let blank =
-                Submission { student: student.clone(), files: BTreeMap::new(), unread: Vec::new() };
-            by_student.entry(student).or_insert(blank).add((own_path, bytes));
+            let submission: &mut Submission = by_student.entry(student.clone()).or_default();
+            submission.days_late |=
+                u32::from(student.system == System::Canvas && names::is_late(&path));
+            submission.student = student;
+            submission.own_names.push(own_path.clone());
+            submission.exported_names.push(path);
+            submission.add((own_path, bytes));
         }
         if by_student.is_empty() {
             return Err(refuse("it holds no .cu file".into()));
@@ -134,5 +156,26 @@ impl Class {
             submissions.iter_mut().map(|submission| &mut submission.student).collect(),
         );
         Ok(Self { submissions, left_out, path: path.into() })
+    }
+
+    /// Keeps only the students with these names or ids.
+    pub fn select(&mut self, names: &[String]) -> Result<()> {
+        for name in names {
+            if !self.submissions.iter().any(|submission| submission.student.is_called(name)) {
+                return Err(Error::file(
+                    "grade",
+                    &self.path,
+                    format!("it has no student {name:?}"),
+                ));
+            }
+        }
+        self.submissions
+            .retain(|submission| names.iter().any(|name| submission.student.is_called(name)));
+        Ok(())
+    }
+
+    /// Takes every submission for one that was handed in so many days late.
+    pub fn set_days_late(&mut self, days: u32) {
+        self.submissions.iter_mut().for_each(|submission| submission.days_late = days);
     }
 }

@@ -3,17 +3,44 @@
 use super::file::{has_extension, is_cuda};
 use serde::{Deserialize, Serialize};
 
-/// Whose a submission is.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// Whose a submission is. In a group assignment, that is a group.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Student {
     pub name: String,
-    /// Canvas's user id, or Moodle's participant number; empty for neither.
+    /// Canvas's user id or anonymous id, or Moodle's number of a participant or of a group. It may be empty.
     pub id: String,
+    pub system: System,
+}
+
+/// Where a submission was downloaded from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum System {
+    #[default]
+    None,
+    Canvas,
+    Moodle,
 }
 
 impl Student {
     pub fn named(name: &str) -> Self {
-        Self { name: name.into(), id: String::new() }
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// Its name without the id that tells it from a namesake.
+    pub fn plain_name(&self) -> &str {
+        self.name.strip_suffix(&format!(" ({})", self.id)).unwrap_or(&self.name)
+    }
+
+    pub fn is_called(&self, name: &str) -> bool {
+        let name = name.trim().to_lowercase();
+        !name.is_empty()
+            && [&self.name, self.plain_name(), &self.id]
+                .iter()
+                .any(|own| own.to_lowercase() == name)
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.id == other.id && (!self.id.is_empty() || self.name == other.name)
     }
 }
 
@@ -64,22 +91,44 @@ pub fn owners(paths: &[&str], is_zip: bool) -> Vec<Owner> {
         .collect()
 }
 
-/// `Full Name_N_assignsubmission_file`, as a folder or in front of the file's own name.
+/// `Full Name_N_assignsubmission_file`, as a folder or in front of the file's own name. A group has its own name and
+/// number there, and the default group no number.
 fn moodle(path: &str) -> Owner {
     let (front, back) =
         path.split_once("_assignsubmission_").filter(|(front, _)| !front.contains('/'))?;
-    let (name, id) = front.rsplit_once('_').filter(|(_, id)| is_number(id))?;
+    let (name, id) = front.rsplit_once('_').filter(|(_, id)| is_number(id)).unwrap_or((front, ""));
     let own = back.split_once(['_', '/'])?.1.trim_start_matches('/');
-    Some((Student { name: name.into(), id: id.into() }, own.into()))
+    Some((Student { name: name.into(), id: id.into(), system: System::Moodle }, own.into()))
 }
 
-/// `name[_LATE]_userid_fileid_original`.
+/// Of a name in Canvas's export.
+pub fn is_late(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let mut front = name.split('_').take_while(|part| !is_number(part)).enumerate();
+    front.any(|(place, part)| part == "LATE" || (part == "late" && place > 0))
+}
+
+/// `name[_LATE]_userid_fileid_original`, or with anonymous grading `[LATE_]anon_id_fileid_original`.
 fn canvas(path: &str) -> Owner {
     let parts: Vec<&str> = path.split('_').filter(|_| !path.contains('/')).collect();
-    let at = (1..parts.len().saturating_sub(2))
-        .find(|&at| is_number(parts[at]) && is_number(parts[at + 1]))?;
-    let name = parts[..at].join("_");
-    let name = name.strip_suffix("_LATE").or(name.strip_suffix("_late")).unwrap_or(&name);
+    let (name, id, at) = match parts[..] {
+        ["anon", id, file, _, ..] if is_number(file) => {
+            (format!("anon_{id}"), format!("anon_{id}"), 1)
+        }
+        ["LATE", "anon", id, file, _, ..] if is_number(file) => {
+            (format!("anon_{id}"), format!("anon_{id}"), 2)
+        }
+        _ => {
+            let at = (1..parts.len().saturating_sub(2))
+                .find(|&at| is_number(parts[at]) && is_number(parts[at + 1]))?;
+            let name = parts[..at].join("_");
+            (
+                name.strip_suffix("_LATE").or(name.strip_suffix("_late")).unwrap_or(&name).into(),
+                parts[at].into(),
+                at,
+            )
+        }
+    };
     // Canvas numbers a file that is handed in again, but the #include that names it is unchanged.
     let original = parts[at + 2..].join("_");
     let again = stem(&original)
@@ -88,7 +137,7 @@ fn canvas(path: &str) -> Owner {
     let own = again.map_or(original.clone(), |(first, _)| {
         format!("{first}{}", &original[stem(&original).len()..])
     });
-    Some((Student { name: name.into(), id: parts[at].into() }, own))
+    Some((Student { name, id, system: System::Canvas }, own))
 }
 
 /// Adds their ids to the names of namesakes, who must be neighbours in `students`.
@@ -127,7 +176,30 @@ mod tests {
     }
 
     #[test]
+    fn anonymous_names_keep_a_students_files_together() {
+        let paths =
+            ["LATE_anon_x7Kq2_31_sort.cu", "LATE_anon_x7Kq2_32_1_2_a.h", "anon_90210_33_sort.cu"];
+        assert_eq!(
+            read(&paths, true),
+            [
+                "anon_x7Kq2|anon_x7Kq2|sort.cu",
+                "anon_x7Kq2|anon_x7Kq2|1_2_a.h",
+                "anon_90210|anon_90210|sort.cu"
+            ]
+        );
+        assert_eq!(paths.map(is_late), [true, true, false]);
+        assert_eq!(
+            ["wuli_LATE_1_2_a.cu", "wuli_1_2_LATE_a.cu", "late_1_2_a.cu"].map(is_late),
+            [true, false, false]
+        );
+    }
+
+    #[test]
     fn moodle_names() {
+        assert_eq!(
+            read(&["Default group_assignsubmission_file/a.cu"], true),
+            ["Default group||a.cu"]
+        );
         let paths = [
             "Zoë O_Hara_41_assignsubmission_file/a_b.cu",
             "Li_5_assignsubmission_file_/src/a.cu",

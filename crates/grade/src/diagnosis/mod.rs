@@ -7,7 +7,8 @@ mod shrink;
 use crate::examiner::{Examiner, Miss};
 use crate::fault::{Fault, Kind};
 use crate::input::{Case, Input};
-use crate::judge::first_difference;
+use crate::trial::first_difference;
+use gpusort_keys::KeyType;
 use probes::Probes;
 use serde::{Deserialize, Serialize};
 use shrink::SPELT_OUT;
@@ -22,6 +23,8 @@ const WINDOW: usize = 8;
 pub struct Diagnosis {
     pub fault: Fault,
     pub len: usize,
+    /// The values of the further arguments, in words.
+    pub arguments: String,
     /// Each has a label, and then a cell for each key that is shown.
     pub rows: Vec<Vec<String>>,
     /// The option that repeats it, and its value.
@@ -44,30 +47,45 @@ pub fn diagnose(
         (input, miss) = shrink::shrink(&mut Probes::new(examiner), kind, input, miss);
     }
 
-    let (key, len) = (examiner.assignment.entry.key(), input.keys.len());
-    let words = |column: &[u64]| column.iter().map(|&bits| key.display(bits)).collect::<Vec<_>>();
+    let (assignment, len) = (examiner.assignment, input.len());
+    let part = &assignment.parts[input.callee.part];
+    let words = |of: KeyType, column: &[u64]| {
+        column.iter().map(|&bits| of.display(bits)).collect::<Vec<_>>()
+    };
     let repeat = match origin {
-        Some((test, _)) if len > SPELT_OUT || kind == Kind::Varies => {
+        Some((test, _)) if len > SPELT_OUT || kind == Kind::Varies || input.callee.part > 0 => {
             ["--test".into(), test.into()]
         }
-        _ => ["--keys".into(), words(&input.keys).join(",")],
+        _ => ["--keys".into(), words(part.key, &input.columns.keys).join(",")],
     };
-    let expected = input.sorted(key);
+    let expected = input.answer(assignment);
     let wrong = miss.got.as_ref().and_then(|got| {
         first_difference(&got.keys, &expected.keys)
             .or(first_difference(&got.values, &expected.values))
     });
-    let first = wrong.unwrap_or(0).saturating_sub(WINDOW / 2).min(len.saturating_sub(WINDOW));
-    let shown = if len <= SHOWN_WHOLE { 0..len } else { first..first + WINDOW };
+    let longest = len.max(expected.keys.len());
+    let first = wrong.unwrap_or(0).saturating_sub(WINDOW / 2).min(longest.saturating_sub(WINDOW));
+    let shown = if longest <= SHOWN_WHOLE { 0..longest } else { first..first + WINDOW };
 
-    let row = |label: &str, cells: Vec<String>| [vec![label.into()], cells].concat();
-    let mut rows = vec![row("index", shown.clone().map(|index| index.to_string()).collect())];
-    for (label, side) in
-        [("input", Some(&input)), ("expected", Some(&expected)), ("got", miss.got.as_ref())]
-    {
+    let row = |label: &str, of: KeyType, column: &[u64]| {
+        let cells = shown
+            .clone()
+            .map(|index| column.get(index).map_or(String::new(), |&bits| of.display(bits)));
+        [label.into()].into_iter().chain(cells).collect()
+    };
+    let mut rows = vec![
+        ["index".into()].into_iter().chain(shown.clone().map(|index| index.to_string())).collect(),
+    ];
+    let sides = [
+        ("input", part.key, Some(&input.columns)),
+        ("expected", part.result(), Some(&expected)),
+        ("got", part.result(), miss.got.as_ref()),
+    ];
+    for (label, of, side) in sides {
         let Some(side) = side else { continue };
-        rows.push(row(label, words(&side.keys[shown.clone()])));
-        rows.extend(side.values.get(shown.clone()).map(|values| row("  values", words(values))));
+        rows.push(row(label, of, &side.keys));
+        rows.extend(part.value().map(|value| row("  values", value, &side.values)));
     }
-    Some(Diagnosis { fault: miss.fault()?.clone(), len, rows, repeat, patterns })
+    let arguments = part.variants[input.callee.variant].describe();
+    Some(Diagnosis { fault: miss.fault()?.clone(), len, arguments, rows, repeat, patterns })
 }

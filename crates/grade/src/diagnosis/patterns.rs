@@ -1,8 +1,11 @@
 //! What the failing inputs have in common.
 
 use super::probes::Probes;
+use crate::assignment::{Pattern, Task};
 use crate::examiner::Miss;
-use crate::input::{Case, Input, code, key_ends};
+use crate::input::{Case, Input};
+use crate::keys::{self, is_within};
+use gpusort_keys::{Distribution, Random};
 
 /// In an order that tells the most if time runs out.
 const SIZES: [usize; 20] = [
@@ -11,14 +14,16 @@ const SIZES: [usize; 20] = [
 
 pub fn find(probes: &mut Probes, case: Case, input: &Input, miss: &Miss) -> Vec<String> {
     let assignment = probes.examiner.assignment;
-    let mut found: Vec<String> = of_keys(probes, input).map(String::from).into_iter().collect();
+    let mut found: Vec<String> = of_keys(probes, case, input).into_iter().collect();
     if probes.run(input).and_then(Result::err).is_some_and(|again| again.got != miss.got) {
         found.push("gives another wrong answer when run again, so look for a race or for memory that is never set".into());
     }
     if found.is_empty() {
         let sizes = SIZES
             .into_iter()
-            .filter(|&len| assignment.allows(len) && len <= probes.examiner.most_keys())
+            .filter(|&len| {
+                assignment.allows(case.callee.part, len) && len <= probes.examiner.most_keys()
+            })
             .collect::<Vec<_>>();
         let tried = sizes.into_iter().map_while(|len| {
             Some((len, probes.run(&Input::generate(assignment, Case { len, ..case }))?.is_ok()))
@@ -28,46 +33,60 @@ pub fn find(probes: &mut Probes, case: Case, input: &Input, miss: &Miss) -> Vec<
     found
 }
 
-/// The kind of key without which the input is sorted right.
-fn of_keys(probes: &mut Probes, input: &Input) -> Option<&'static str> {
+/// The kind of key without which it sorts. A rule must hold for the failing input, and for fresh keys of every other
+/// kind, since a few keys may come into order by chance.
+fn of_keys(probes: &mut Probes, case: Case, input: &Input) -> Option<String> {
     let assignment = probes.examiner.assignment;
-    let (key, [low, high]) = (assignment.entry.key(), key_ends(assignment));
-    let changed = |change: &dyn Fn(u64) -> u64| {
-        input.keys.iter().map(|&bits| change(bits)).collect::<Vec<_>>()
+    let part = Some(&assignment.parts[case.callee.part]).filter(|part| part.task == Task::Sort)?;
+    let (key, ends @ [low, high]) = (part.key, assignment.key_ends(part));
+    let len = [256, case.len].into_iter().find(|&len| assignment.allows(case.callee.part, len))?;
+    let fresh = [Pattern::Drawn(Distribution::Bits), Pattern::Extremes].map(|pattern| {
+        Input::generate(
+            assignment,
+            Case { len, pattern, key_bits: None, is_distinct: false, ..case },
+        )
+    });
+    let mut passes_with = |change: &dyn Fn(&mut [u64])| {
+        [input, &fresh[0], &fresh[1]].into_iter().try_fold(true, |passed, original| {
+            let mut keys = original.columns.keys.clone();
+            change(&mut keys);
+            keys.iter().all(|&bits| is_within(key, bits, ends)).then_some(())?;
+            Some(passed && probes.run(&Input::new(assignment, case.callee, keys))?.is_ok())
+        })
     };
-    let mut seen = std::collections::HashSet::new();
-    let distinct = input
-        .keys
-        .iter()
-        .enumerate()
-        .map(|(index, &bits)| if seen.insert(bits) { bits } else { bits ^ (index as u64 + 1) });
-    let experiments = [
-        (
-            changed(&|bits| if bits == high { low } else { bits }),
-            "fails only when a key is the largest possible, which padding may be mistaken for",
-        ),
-        (distinct.collect(), "fails only when some keys are equal"),
-        (
-            changed(&|bits| bits & !key.top_bit()),
-            if key.is_float() {
-                "fails only when a key is negative"
-            } else {
-                "fails only when a key has its top bit set"
-            },
-        ),
-    ];
-    experiments.into_iter().find_map(|(keys, pattern)| {
-        let is_fair = keys != input.keys
-            && keys
-                .iter()
-                .all(|&bits| (code(key, low)..=code(key, high)).contains(&code(key, bits)));
-        let passes = |probes: &mut Probes, keys| {
-            probes.run(&Input::new(assignment.entry, keys)).is_some_and(|run| run.is_ok())
-        };
-        // A few keys may come into order by chance, so the same keys are tried backwards too.
-        let backwards = keys.iter().rev().copied().collect();
-        (is_fair && passes(probes, keys) && passes(probes, backwards)).then_some(pattern)
-    })
+
+    if passes_with(&|keys| {
+        keys.iter_mut().filter(|bits| **bits == high).for_each(|bits| *bits = low)
+    }) == Some(true)
+    {
+        return Some(
+            "fails only when a key is the largest possible, which padding may be mistaken for"
+                .into(),
+        );
+    }
+    if passes_with(&|keys| keys::spread(keys, key, ends, Random::new(0))) == Some(true)
+        && passes_with(&|keys| {
+            keys.iter_mut()
+                .for_each(|bits| *bits = keys::narrowed(key, ends, 8)[(*bits % 2) as usize])
+        }) == Some(false)
+    {
+        return Some("fails only when some keys are equal".into());
+    }
+    // The widest keys that it sorts. One bit more has been seen to fail.
+    let mut sorts_below =
+        |bits: u32| passes_with(&|keys| keys.iter_mut().for_each(|own| *own &= (1 << bits) - 1));
+    let top = key.bits() - 1;
+    if sorts_below(top)? {
+        let rule = if key.is_signed() { "a key is negative" } else { "a key has its top bit set" };
+        return Some(format!("fails only when {rule}"));
+    }
+    let (mut passing, mut failing) = (4, top);
+    (!key.is_float() && sorts_below(passing)?).then_some(())?;
+    while failing - passing > 1 {
+        let middle = (passing + failing) / 2;
+        *if sorts_below(middle)? { &mut passing } else { &mut failing } = middle;
+    }
+    Some(format!("sorts keys from 0 to below 2^{passing}, and fails once bit {passing} is used"))
 }
 
 /// The rule that divides the sizes that passed from those that failed, given at least two of each.

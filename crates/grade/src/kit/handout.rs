@@ -1,37 +1,47 @@
 //! The skeleton and the instructions that students get.
 
+use super::contract;
 use crate::Assignment;
-use gpusort_foreign::Entry;
+use crate::assignment::{Call, Part};
+use crate::build::is_compiled;
 
 /// The name of the assignment's file in a kit.
 pub const ASSIGNMENT: &str = "assignment.toml";
 
-fn contract(entry: Entry) -> &'static str {
-    match entry {
-        Entry::U32 => {
-            "Write the n keys of `in` to `out`, in ascending order. Both are in device memory. Leave `in` unchanged."
-        }
-        Entry::F32 => {
-            "Sort the n keys of `data` in place, in ascending order. It is in device memory."
-        }
-        Entry::Pairs => {
-            "Write the n keys to `outKeys` in ascending order, and each one's value to `outVals`. Equal keys keep their order. All four are in device memory. You may overwrite the input."
-        }
-        _ => "Sort the n keys of `data` in place, in ascending order. It is in host memory.",
-    }
-}
-
+/// The assignment's own, or else an empty function for each part.
 pub fn skeleton(assignment: &Assignment) -> String {
-    let includes: String =
-        assignment.header_texts.keys().map(|name| format!("#include \"{name}\"\n")).collect();
-    let comment: String = contract(assignment.entry)
-        .split_inclusive(". ")
-        .map(|sentence| format!("// {}\n", sentence.trim()))
-        .collect();
-    format!(
-        "#include <cuda_runtime.h>\n{includes}\n{comment}{} {{\n    // Launch your kernels here.\n}}\n",
-        assignment.signature()
-    )
+    let stub = |part: &Part| {
+        let comment = String::from_iter(
+            contract::sentences(part).iter().map(|sentence| format!("// {sentence}\n")),
+        );
+        let (qualified, returns) = match &part.call {
+            Call::Function(signature) => (
+                &*signature.name,
+                signature.returned.element != "void" || signature.text.starts_with("void*"),
+            ),
+            Call::Program(_) => ("main", false),
+        };
+        let head = part.signature().replacen(qualified, part.function_name(), 1);
+        let function = format!(
+            "{comment}{head} {{\n    // Launch your kernels here.\n{}}}\n",
+            if returns { "    return {};\n" } else { "" }
+        );
+        qualified.rsplit_once("::").map_or(format!("\n{function}"), |(space, _)| {
+            format!("\nnamespace {space} {{\n{function}}}\n")
+        })
+    };
+    assignment.skeleton_text.clone().unwrap_or_else(|| {
+        let headers = assignment
+            .support
+            .keys()
+            .filter(|name| !is_compiled(name))
+            .map(|name| format!("#include \"{name}\"\n"));
+        let stubs = assignment.parts.iter().filter(|_| assignment.adapter.is_none()).map(stub);
+        format!(
+            "#include <cstdint>\n#include <cuda_runtime.h>\n#include <vector>\n{}",
+            String::from_iter(headers.chain(stubs))
+        )
+    })
 }
 
 pub fn instructions(assignment: &Assignment) -> String {
@@ -49,16 +59,16 @@ pub fn instructions(assignment: &Assignment) -> String {
             })
             .collect::<String>()
     };
-    let (key, limits) = (assignment.entry.key(), &assignment.limits);
+    let (part, limits) = (&assignment.parts[0], &assignment.limits);
+    let key = part.key;
     let mut rules = vec![
         if assignment.powers_of_two { "n is a power of two." } else { "n is any number from 1; it need not be a power of two." }.to_owned(),
-        match assignment.key_range.map(|_| crate::input::key_ends(assignment).map(|bits| key.display(bits))) {
-            Some([low, high]) => format!("Keys are from {low} to {high}."),
+        match Some(assignment.key_ends(part)).filter(|&ends| !key.is_float() || ends != crate::keys::whole_range(key)) {
+            Some([low, high]) => format!("Keys are from {} to {}, both included.", key.display(low), key.display(high)),
             None if assignment.nans => "Keys are any floats. NaNs with the sign bit set go first, and the others last.".into(),
-            None if key.is_float() => "Keys are any floats but NaNs, so infinities too. -0.0 and 0.0 may come in either order.".into(),
-            None => format!("Keys are from 0 to {}, both included.", key.mask()),
+            None => "Keys are any floats but NaNs, so infinities too. -0.0 and 0.0 may come in either order.".into(),
         },
-        "Your function is called many times in one process, with other keys each time.".into(),
+        format!("It is compiled as C++{}.", assignment.standard.unwrap_or(20)),
         format!(
             "A call may take {} s ({} s on a small input), use {} MiB of host memory and print {} KiB.",
             limits.run_seconds,
@@ -67,13 +77,20 @@ pub fn instructions(assignment: &Assignment) -> String {
             limits.output_kib
         ),
     ];
+    rules.extend(part.as_program().is_none().then(|| {
+        "Your function is called many times in one process, with other keys each time.".into()
+    }));
+    rules.extend(assignment.parallel.then(|| "The work must be done on the GPU, in parallel. A sort on the CPU or on one thread gets no marks.".into()));
+    rules.extend(assignment.adapter.as_ref().map(|name| {
+        format!("The function above is in `{}`, which calls your code. Do not hand it in.", name)
+    }));
     rules.extend(
         (!assignment.banned.is_empty())
             .then(|| format!("You may not use `{}`.", assignment.banned.join("`, `"))),
     );
 
     let mut marks: Vec<String> = Vec::new();
-    for test in &assignment.tests {
+    for test in assignment.all_tests() {
         marks.push(match test.hidden {
             true => format!("{} for a hidden test.", test.weight),
             false => format!(
@@ -95,7 +112,7 @@ pub fn instructions(assignment: &Assignment) -> String {
         )
     }));
     // A sweep knows the entry points by their usual names.
-    let plotting = if assignment.function() == assignment.entry.function() {
+    let plotting = if assignment.plain_preset().is_some() {
         "\nWith a GPU, this plots your sort beside others:\n\n```sh\ncompare --submission sort.cu --algos radix,cub-radix\n```\n"
     } else {
         ""
@@ -103,12 +120,15 @@ pub fn instructions(assignment: &Assignment) -> String {
     let list =
         |items: Vec<String>| items.iter().map(|item| format!("- {item}\n")).collect::<String>();
     format!(
-        "# {}\n\nComplete `sort.cu`, and hand it in.\n\n```cpp\n{}\n```\n\n{}\n\n{}\n## Marks\n\nOne wrong run loses all of a test's marks.\n\n{}\n\
+        "# {}\n\nComplete `sort.cu`, and hand it in.\n\n{}{}\n## Marks\n\nOne wrong run loses all of a test's marks.\n\n{}\n\
          ## Checking your work\n\nWith gpusort's `compare`, this runs the tests that are not hidden. It needs no GPU, except to grade speed and large sizes.\n\n\
          ```sh\ncompare grade sort.cu --assignment {ASSIGNMENT}\n```\n{plotting}",
         plain(&assignment.name),
-        assignment.signature(),
-        contract(assignment.entry),
+        String::from_iter(assignment.parts.iter().map(|part| format!(
+            "```cpp\n{}\n```\n\n{}\n\n",
+            part.signature(),
+            contract::sentences(part).join(" ")
+        ))),
         list(rules),
         list(marks)
     )

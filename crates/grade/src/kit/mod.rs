@@ -1,51 +1,60 @@
 //! The starter kit: an assignment, what students are handed, and Gradescope's autograder.
 
+mod contract;
 mod handout;
+mod starters;
 
-use crate::assignment::PRESET_TESTS;
+use crate::output::zipped;
 use crate::{Assignment, Error, Result, write_file};
 use gpusort_core::Info;
 use handout::{ASSIGNMENT, instructions, skeleton};
-use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
-/// Writes the kit into `folder`, and gives the paths of its files. A preset becomes an assignment
-/// file to edit, which is never overwritten. All else is made from the assignment, so it is written
-/// anew each time. `sorts` are those that it may name as its reference.
-pub fn write_kit(assignment: &Assignment, folder: &Path, sorts: &[Info]) -> Result<Vec<PathBuf>> {
-    assignment.check_reference(sorts)?;
-    let (mut assignment, mut written) = (assignment.clone(), Vec::new());
+/// Writes a kit into `folder`, and gives the paths of its files. `source` is an assignment's file, or the name of a
+/// starter, whose files are the instructor's to edit and are never overwritten. All else is made from the
+/// assignment, so it is written anew each time. `sorts` are those that it may name as its reference.
+pub fn write_kit(source: &Path, folder: &Path, sorts: &[Info]) -> Result<Vec<PathBuf>> {
+    let mut written = Vec::new();
     let mut write = |name: &str, bytes: &[u8]| {
         written.push(folder.join(name));
         write_file(&folder.join(name), bytes)
     };
-    if assignment.path.is_none() {
-        let path = folder.join(ASSIGNMENT);
-        if path.exists() {
+    let assignment = match source.to_str().and_then(starters::files) {
+        None if !source.is_file() => {
             return Err(Error::file(
-                "write",
-                &path,
-                "it exists; give that file in place of the preset to renew the rest of the kit",
+                "start a kit from",
+                source,
+                "it is no file, nor one of radix, bitonic, odd-even, u32, f32, pairs and u64-host",
             ));
         }
-        let tests = PRESET_TESTS.replace(
-            "hidden = true\n",
-            &format!("hidden = true\nseed = {}\n", crate::fresh_seed() as u32),
-        );
-        let text =
-            include_str!("assignment.toml.in").replace("ENTRY", assignment.entry.name()) + &tests;
-        write(ASSIGNMENT, text.as_bytes())?;
-        assignment = Assignment::open(&path)?;
-    }
+        None => Assignment::open(source)?,
+        Some(files) => {
+            if let Some(path) =
+                files.iter().map(|file| folder.join(file.0)).find(|path| path.exists())
+            {
+                return Err(Error::file(
+                    "write",
+                    &path,
+                    "it exists; give the assignment's file in place of the name to renew the rest of the kit",
+                ));
+            }
+            files.iter().try_for_each(|(name, text)| write(name, text.as_bytes()))?;
+            Assignment::open(&folder.join(ASSIGNMENT))?
+        }
+    };
+    assignment.check_reference(sorts)?;
 
-    let mut public = assignment.clone();
+    let mut private = assignment.clone();
+    private.skeleton = None;
+    let mut public = private.clone();
     public.tests.retain(|test| !test.hidden);
     let handout = [
         (ASSIGNMENT.into(), public.to_toml()),
         ("README.md".into(), instructions(&assignment)),
         ("sort.cu".into(), skeleton(&assignment)),
     ];
-    let headers = || assignment.header_texts.clone();
+    let adapter = assignment.adapter.clone().zip(assignment.adapter_text.clone());
+    let headers = || assignment.support.clone().into_iter().chain(adapter.clone());
     let is_source = |name: &str| {
         assignment
             .path
@@ -71,7 +80,7 @@ pub fn write_kit(assignment: &Assignment, folder: &Path, sorts: &[Info]) -> Resu
     let texts = scripts
         .map(|(name, text)| (name.into(), text.into()))
         .into_iter()
-        .chain([(ASSIGNMENT.into(), assignment.to_toml())])
+        .chain([(ASSIGNMENT.into(), private.to_toml())])
         .chain(headers());
     let program = std::env::current_exe().and_then(std::fs::read).map_err(Error::machine)?;
     let files = texts
@@ -79,14 +88,4 @@ pub fn write_kit(assignment: &Assignment, folder: &Path, sorts: &[Info]) -> Resu
         .chain([("compare".into(), program)]);
     write("autograder.zip", &zipped(files).map_err(Error::machine)?)?;
     Ok(written)
-}
-
-fn zipped(files: impl Iterator<Item = (String, Vec<u8>)>) -> zip::result::ZipResult<Vec<u8>> {
-    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in files {
-        writer
-            .start_file(name, zip::write::SimpleFileOptions::default().unix_permissions(0o755))?;
-        writer.write_all(&bytes)?;
-    }
-    Ok(writer.finish()?.into_inner())
 }

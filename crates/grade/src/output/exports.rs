@@ -9,7 +9,7 @@ use serde_json::json;
 
 const TABLE_VERSION: &str = "1";
 
-pub fn table(grades: &[Grade], stems: &[String]) -> csv::Result<String> {
+pub fn table(grades: &[Grade], links: &[String]) -> csv::Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record([
         "student",
@@ -22,19 +22,32 @@ pub fn table(grades: &[Grade], stems: &[String]) -> csv::Result<String> {
         "id",
         "feedback",
         "format_version",
+        "provisional",
+        "adjustment",
+        "days_late",
     ])?;
-    for (grade, stem) in grades.iter().zip(stems) {
+    for (grade, link) in grades.iter().zip(links) {
+        let imported = grade.imported.clone().map(|it| (it.speed_score, it.time_ms));
+        let (speed_score, time_ms) = imported.unwrap_or_else(|| {
+            (
+                number(grade.score().and(grade.speed.as_ref()).and_then(|mark| mark.score)),
+                grade.times.map_or(String::new(), |[own, _]| format!("{:.4}", own * 1e3)),
+            )
+        });
         writer.write_record([
             spreadsheet_text(grade.student()),
             grade.status().to_string(),
             number(grade.score()),
             number(Some(grade.max_score())),
-            number(grade.score().and(grade.speed.as_ref()).and_then(|mark| mark.score)),
-            grade.times.map_or(String::new(), |[own, _]| format!("{:.4}", own * 1e3)),
+            speed_score,
+            time_ms,
             spreadsheet_text(&printable_lines(&grade.summary())),
             grade.student.id.clone(),
-            format!("feedback/{stem}.html"),
+            link.clone(),
             TABLE_VERSION.into(),
+            number(Some(grade.provisional())),
+            number(grade.score().map(|score| score - grade.earned().unwrap_or(0.0))),
+            grade.review.days_late.to_string(),
         ])?;
     }
     writer.flush()?;
@@ -71,6 +84,9 @@ pub fn junit(grades: &[Grade]) -> Result<String, quick_junit::SerializeError> {
                     .unwrap_or_else(|| mark.result()),
             ));
             let mut case = TestCase::new(printable_lines(&mark.name), status);
+            if mark.is_provisional {
+                case.set_system_out(printable_lines(&mark.result()));
+            }
             case.set_classname(printable_lines(grade.student()));
             case
         };

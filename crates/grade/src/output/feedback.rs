@@ -1,49 +1,53 @@
 //! What a student reads.
 
-use super::score::number;
 use crate::Grade;
 use crate::diagnosis::Diagnosis;
-use crate::grade::Mark;
+use crate::grade::{Mark, Remark};
 use gpusort_page::{Block, Page, Table};
 
 /// The verdict in one sentence.
 pub fn verdict(grade: &Grade) -> String {
-    match (&grade.ungraded, grade.summary()) {
-        (Some(reason), _) => format!("Not graded, which is not a zero: {reason}."),
-        (None, faults) => {
-            let (score, most, status) = (number(grade.score()), grade.max_score(), grade.status());
-            format!(
-                "{score} of {most}, {status}{}{faults}.",
-                if faults.is_empty() { "" } else { ": " }
-            )
-        }
+    match (grade.score_in_words(), grade.summary()) {
+        (None, reason) => format!("Not graded, which is not a zero: {reason}."),
+        (Some(score), faults) => format!(
+            "{score}, {}{}{faults}.",
+            grade.status(),
+            if faults.is_empty() { "" } else { ": " }
+        ),
     }
 }
 
 pub fn page(grade: &Grade) -> Page<'static> {
     let mut page = Page::new(format!("{}: {}", grade.assignment, grade.student()));
     page.paragraph(verdict(grade));
+    if !grade.review.sentences.is_empty() {
+        page.heading("From your instructor");
+        page.blocks.push(Block::List(grade.review.sentences.clone()));
+    }
     if let Some(fault) = &grade.refusal {
         page.heading(sentence(fault));
         page.code(&fault.printed);
     } else if grade.tests.iter().any(|mark| mark.score.is_some()) {
         page.heading(format!("Tests, on {}", grade.device));
         let row = |mark: &Mark| {
-            let marks = mark
-                .score
-                .map_or("-".into(), |score| format!("{} of {}", number(Some(score)), mark.weight));
+            let marks =
+                mark.score.map_or("-".into(), |_| format!("{} of {}", mark.shown(), mark.weight));
             vec![mark.name.clone(), marks, mark.result()]
         };
         page.table(Table::new(&["test", "marks", "result"], 3, grade.marks().map(row)));
     }
     if let Some(diagnosis) = &grade.diagnosis {
-        add_diagnosis(&mut page, diagnosis, &grade.command);
+        add_diagnosis(&mut page, diagnosis, &grade.faulty_source, &grade.command);
     }
     if !grade.remarks.is_empty() {
         page.heading("What the emulator noticed");
         page.paragraph("These cost no marks in themselves, but each can give a wrong result on some GPU, on some day.");
-        page.blocks
-            .push(Block::List(grade.remarks.iter().map(|remark| sentence(remark) + ".").collect()));
+        add_remarks(&mut page, &grade.remarks);
+    }
+    if !grade.wastes.is_empty() {
+        page.heading("Where it could be faster");
+        page.paragraph("These cost no marks. `compare inspect --submission FILE` counts more.");
+        add_remarks(&mut page, &grade.wastes);
     }
     for (tool, report) in &grade.reports {
         page.heading(format!("From {tool}, which costs no marks"));
@@ -52,14 +56,25 @@ pub fn page(grade: &Grade) -> Page<'static> {
     page
 }
 
+fn add_remarks(page: &mut Page, remarks: &[Remark]) {
+    for remark in remarks {
+        page.paragraph(sentence(&remark.text.trim_end_matches('.')) + ".");
+        page.code(&remark.source);
+    }
+}
+
 fn sentence(clause: &impl ToString) -> String {
     let text = clause.to_string();
     text[..1].to_uppercase() + &text[1..]
 }
 
-fn add_diagnosis(page: &mut Page, diagnosis: &Diagnosis, command: &[String]) {
-    page.heading(format!("A failing input, with n = {}", diagnosis.len));
+fn add_diagnosis(page: &mut Page, diagnosis: &Diagnosis, source: &str, command: &[String]) {
+    page.heading(
+        format!("A failing input, with n = {}, {}", diagnosis.len, diagnosis.arguments)
+            .trim_end_matches([',', ' ']),
+    );
     page.paragraph(sentence(&diagnosis.fault) + ".");
+    page.code(source);
     if let [indices, rows @ ..] = &diagnosis.rows[..] {
         page.code(&Table { header: indices.clone(), ..Table::new(&[], 1, rows.to_vec()) }.text());
     }

@@ -4,76 +4,157 @@ mod class_page;
 mod exports;
 mod feedback;
 mod gradebook;
+mod returns;
 mod score;
+mod similarity;
 
 pub use gradebook::Gradebook;
 
-use crate::journal::Journal;
-use crate::{Error, Grade, Result, write_file};
+use crate::class::Student;
+use crate::term::{Adjustments, Record};
+use crate::{Assignment, Class, Error, Grade, Result, write_file};
 use std::collections::HashSet;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
-const TABLE: &str = "grades.csv";
+pub(crate) const TABLE: &str = "grades.csv";
 
-/// The folder that grades go in.
+/// The folder that a class's record and grades are in.
 pub struct Reports {
     folder: PathBuf,
+    pub(crate) record: Record,
+    adjustments: Adjustments,
+    assignment: Option<Assignment>,
+}
+
+/// What [`Reports::write`] found.
+#[non_exhaustive]
+pub struct Written {
+    /// Of the whole class, as adjusted.
+    pub grades: Vec<Grade>,
+    /// Of earlier grades, and of the students that the gradebook has no place for.
+    pub warnings: Vec<String>,
 }
 
 impl Reports {
-    /// Makes the folder if need be, and proves that it can be written in.
-    pub fn open(folder: &Path) -> Result<Self> {
+    /// Makes the folder if need be, proves that it can be written in, and reads what it holds. Students of `class`
+    /// whom the record knows get their ids.
+    pub fn open(folder: &Path, assignment: Option<&Assignment>, class: &mut Class) -> Result<Self> {
         let tried = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
         tried.map_err(|error| Error::file("write in", folder, error.kind()))?;
-        Ok(Self { folder: folder.into() })
+        let record = Record::open(folder, assignment)?;
+        record.recognise(class)?;
+        let known = record.entries.iter().map(|entry| &entry.grade.student);
+        let students: Vec<&Student> =
+            known.chain(class.submissions.iter().map(|it| &it.student)).collect();
+        let adjustments = Adjustments::open(folder, &students)?;
+        Ok(Self { folder: folder.into(), record, adjustments, assignment: assignment.cloned() })
     }
 
-    /// Writes every file, and gives warnings: of earlier grades, and of the students that `gradebook` has no place for.
-    /// `warnings` are the grader's, for the class page.
-    pub fn write(
-        &self,
-        grades: &[Grade],
-        warnings: &[String],
-        gradebook: Option<&Gradebook>,
-    ) -> Result<Vec<String>> {
-        let write = |name: &str, text: String| write_file(&self.folder.join(name), text);
-        let stems = file_stems(grades);
-        for (grade, stem) in grades.iter().zip(&stems) {
-            write(&format!("feedback/{stem}.html"), feedback::page(grade).html())?;
-            write(&format!("gradescope/{stem}/results.json"), exports::gradescope(grade))?;
+    /// Writes every file, for all the students in the record. `warnings` are the grader's, for the class page.
+    pub fn write(&mut self, warnings: &[String], gradebook: Option<&Gradebook>) -> Result<Written> {
+        self.record.reload()?;
+        for index in 0..self.record.entries.len() {
+            let entry = &mut self.record.entries[index];
+            let late = gradebook.and_then(|book| book.days_late(&entry.grade.student));
+            if let Some(days) = late.filter(|&days| days != entry.submission.days_late) {
+                entry.submission.days_late = days;
+                self.record.save(&self.record.entries[index])?;
+            }
         }
-        write("class.html", class_page::page(grades, &stems, warnings).html())?;
-        write("junit.xml", exports::junit(grades).map_err(Error::machine)?)?;
-        let table = exports::table(grades, &stems).map_err(Error::machine)?;
-        let set_aside = self.set_aside_earlier(&table)?;
-        write(TABLE, table)?;
+        self.record
+            .entries
+            .iter_mut()
+            .for_each(|entry| entry.grade.review = self.adjustments.review(entry));
+        let entries = &self.record.entries;
+        let grades = Vec::from_iter(entries.iter().map(|entry| entry.grade.clone()));
+
+        let digest = self.assignment.as_ref().map_or(0, Assignment::digest);
+        let outdated = Vec::from_iter(
+            entries
+                .iter()
+                .filter(|it| it.basis.assignment != digest || it.grade.imported.is_some())
+                .map(|it| it.grade.student()),
+        );
+        let outdated = (!outdated.is_empty()).then(|| {
+            format!(
+                "these grades are from an earlier form of the assignment or of the grader: {}",
+                outdated.join(", ")
+            )
+        });
+
+        let write = |name: &str, bytes: &[u8]| write_file(&self.folder.join(name), bytes);
+        let stems = file_stems(&grades);
+        for (grade, stem) in grades.iter().zip(&stems).filter(|(grade, _)| grade.imported.is_none())
+        {
+            write(&format!("feedback/{stem}.html"), feedback::page(grade).html().as_bytes())?;
+            write(
+                &format!("gradescope/{stem}/results.json"),
+                exports::gradescope(grade).as_bytes(),
+            )?;
+        }
+        let links = Vec::from_iter(grades.iter().zip(&stems).map(|(grade, stem)| {
+            grade
+                .imported
+                .as_ref()
+                .map_or_else(|| format!("feedback/{stem}.html"), |it| it.feedback.clone())
+        }));
+        let all_warnings = [warnings, outdated.as_slice()].concat();
+        write("class.html", class_page::page(entries, &links, &all_warnings).html().as_bytes())?;
+        write("junit.xml", exports::junit(&grades).map_err(Error::machine)?.as_bytes())?;
+        let table = exports::table(&grades, &links).map_err(Error::machine)?;
+        let set_aside = set_aside_earlier(&self.folder, &table)?;
+        write(TABLE, table.as_bytes())?;
+        let returned = returns::files(entries).map_err(Error::machine)?;
+        if !returned.is_empty() {
+            write("feedback.zip", &zipped(returned).map_err(Error::machine)?)?;
+        }
+        let skeleton = self.assignment.as_ref().and_then(|it| it.skeleton_text.as_deref());
+        for (name, text) in similarity::files(entries, &stems, skeleton) {
+            write(&format!("similarity/{name}"), text.as_bytes())?;
+        }
         let (filled, missed) =
-            gradebook.map(|gradebook| gradebook.fill(grades)).transpose()?.unzip();
-        filled.map(|text| write("gradebook-filled.csv", text)).transpose()?;
-        Journal::new(&self.folder).discard();
-        Ok(set_aside.into_iter().chain(missed.unwrap_or_default()).collect())
+            gradebook.map(|gradebook| gradebook.fill(&grades)).transpose()?.unzip();
+        filled.map(|text| write("gradebook-filled.csv", text.as_bytes())).transpose()?;
+        Ok(Written {
+            grades,
+            warnings: outdated
+                .into_iter()
+                .chain(set_aside)
+                .chain(missed.unwrap_or_default())
+                .collect(),
+        })
     }
+}
 
-    /// Keeps a class's table under another name if the `new` one lacks some of its students, and says so.
-    fn set_aside_earlier(&self, new: &str) -> Result<Option<String>> {
-        let students = |table: &[u8]| -> HashSet<Vec<u8>> {
-            let rows = csv::Reader::from_reader(table).into_byte_records().flatten();
-            rows.filter_map(|row| row.get(0).map(Into::into)).collect()
-        };
-        let old = std::fs::read(self.folder.join(TABLE)).unwrap_or_default();
-        let earlier = students(&old);
-        if earlier.len() < 2 || earlier.is_subset(&students(new.as_bytes())) {
-            return Ok(None);
-        }
-        let mut names =
-            (1..).map(|number| self.folder.join(format!("grades-earlier-{number}.csv")));
-        let path = names.find(|path| !path.exists()).unwrap_or_default();
-        write_file(&path, old)?;
-        Ok(Some(format!(
-            "the earlier {TABLE} had other students, and is kept as {}",
-            path.display()
-        )))
+/// A zip of these names and contents. Each file may be run.
+pub(crate) fn zipped(
+    files: impl IntoIterator<Item = (String, Vec<u8>)>,
+) -> zip::result::ZipResult<Vec<u8>> {
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        writer
+            .start_file(name, zip::write::SimpleFileOptions::default().unix_permissions(0o755))?;
+        writer.write_all(&bytes)?;
     }
+    Ok(writer.finish()?.into_inner())
+}
+
+/// Keeps another assignment's table under a new name if the `new` one lacks some of its students, and says so.
+fn set_aside_earlier(folder: &Path, new: &str) -> Result<Option<String>> {
+    let students = |table: &[u8]| -> HashSet<Vec<u8>> {
+        let rows = csv::Reader::from_reader(table).into_byte_records().flatten();
+        rows.filter_map(|row| row.get(0).map(Into::into)).collect()
+    };
+    let old = std::fs::read(folder.join(TABLE)).unwrap_or_default();
+    let earlier = students(&old);
+    if earlier.len() < 2 || earlier.is_subset(&students(new.as_bytes())) {
+        return Ok(None);
+    }
+    let mut names = (1..).map(|number| folder.join(format!("grades-earlier-{number}.csv")));
+    let path = names.find(|path| !path.exists()).unwrap_or_default();
+    write_file(&path, old)?;
+    Ok(Some(format!("the earlier {TABLE} had other students, and is kept as {}", path.display())))
 }
 
 impl Grade {
@@ -106,10 +187,9 @@ mod tests {
     #[test]
     fn a_table_that_would_lose_students_is_kept() {
         let folder = tempfile::tempdir().unwrap();
-        let reports = Reports::open(folder.path()).unwrap();
         let is_kept = |old: &str, new: &str| {
             std::fs::write(folder.path().join(TABLE), old).unwrap();
-            reports.set_aside_earlier(new).unwrap().is_some()
+            set_aside_earlier(folder.path(), new).unwrap().is_some()
         };
         let class = "student,score\nann,1\nbo,2\n";
         assert!(!is_kept(class, "student,score\nbo,3\ncy,1\nann,4\n"));

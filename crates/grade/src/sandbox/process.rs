@@ -91,6 +91,21 @@ impl Process {
         Some(format!("it {verb} more than {limit} {unit}"))
     }
 
+    /// The CPU time of its whole group, and of their children that have ended.
+    pub fn cpu_seconds(&self) -> f64 {
+        // After its name, a process's line has its group in the third place and its four times from the twelfth.
+        let ticks = |entry: std::fs::DirEntry| {
+            let line = std::fs::read_to_string(entry.path().join("stat")).ok()?;
+            let fields = Vec::from_iter(line.rsplit_once(')')?.1.split_whitespace());
+            let times = fields.get(11..15).filter(|_| fields[2].parse() == Ok(self.child.id()))?;
+            times.iter().map(|time| time.parse::<f64>().ok()).sum::<Option<f64>>()
+        };
+        let all: f64 =
+            std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(ticks).sum();
+        // SAFETY: it takes no pointer.
+        all / unsafe { libc::sysconf(libc::_SC_CLK_TCK) } as f64
+    }
+
     /// Its exit status, if it ends within `patience`. What it printed is then complete.
     pub fn wait(&mut self, patience: Duration) -> io::Result<Option<ExitStatus>> {
         let start = Instant::now();

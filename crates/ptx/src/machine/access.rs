@@ -277,6 +277,9 @@ impl Turn<'_, '_> {
                     continue;
                 };
                 lanes &= !(1 << lane);
+                if let Some(watch) = machine.watch.as_mut().filter(|_| reads) {
+                    watch.reads.insert((warp.first_thread + lane as u32, offset as u32));
+                }
                 let is_changed = exchange(bytes, |old| update(lane, old));
                 self.grid.changes += u64::from(is_changed);
                 let used_bytes = if BYTES >= 4 { 0xF } else { ((1 << BYTES) - 1) << (offset % 4) };

@@ -5,6 +5,7 @@ mod barrier;
 mod block;
 mod calls;
 mod collective;
+mod conduct;
 mod grid;
 mod loaded;
 mod memory;
@@ -14,6 +15,7 @@ mod schedule;
 mod turn;
 mod warp;
 
+pub use conduct::Conduct;
 pub use memory::Visibility;
 pub use schedule::progress;
 
@@ -94,6 +96,8 @@ pub struct Machine {
     instructions: u64,
     launches: u64,
     is_counting: bool,
+    watch: Option<conduct::Watch>,
+    skips_kernels: bool,
     findings: Vec<Finding>,
     printed: Vec<u8>,
 }
@@ -113,6 +117,8 @@ impl Machine {
             instructions: 0,
             launches: 0,
             is_counting: false,
+            watch: None,
+            skips_kernels: false,
             findings: Vec::new(),
             printed: Vec::new(),
         }
@@ -214,6 +220,7 @@ impl Machine {
     pub fn launch(&mut self, kernel: Kernel, launch: Launch) -> Result<()> {
         self.check(kernel, &launch)?;
         let (module, mut waiting) = (self.kernels[kernel.0].module, vec![(kernel, launch)]);
+        let first = self.launches + 1;
         while let Some((kernel, launch)) = waiting.pop() {
             self.launches += 1;
             if self.launches > self.limits.launches {
@@ -222,7 +229,14 @@ impl Machine {
                     self.limits.launches
                 )));
             }
-            for child in Grid::new(self, kernel, &launch).run()?.into_iter().rev() {
+            if self.skips_kernels {
+                break;
+            }
+            let children = Grid::new(self, kernel, &launch).run()?;
+            if let Some(watch) = &mut self.watch {
+                watch.end_launch(self.launches == first);
+            }
+            for child in children.into_iter().rev() {
                 let kernel = self.decoded(module, child.function)?;
                 // A launch that is refused does nothing, on the device as on the host.
                 if self.check(kernel, &child.launch).is_ok() {

@@ -70,6 +70,10 @@ impl Turn<'_, '_> {
             Turn { grid, code: &code, block, warp, path, end, changes, pause: Pause::Blocked };
         turn.run()?;
         let pause = turn.pause;
+        warp.instructions += grid.machine.instructions - (end - SHARE);
+        if let Some(watch) = &mut grid.machine.watch {
+            watch.busiest_warp = watch.busiest_warp.max(warp.instructions);
+        }
         if warp.live == 0 {
             grid.machine.spares.storage.push(std::mem::take(&mut warp.storage));
         }

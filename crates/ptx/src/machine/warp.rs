@@ -59,6 +59,8 @@ pub struct Warp {
     pub storage: Storage,
     /// The turns that it sits out, so that a race can bite.
     pub nap: u64,
+    /// Those that it has run since it started.
+    pub instructions: u64,
     /// The times of its last barrier, and of each lane's last collective.
     pub barrier: Time,
     pub collectives: [Time; LANES],
@@ -69,6 +71,7 @@ pub const STACK_SLACK: usize = 256;
 
 impl Warp {
     pub fn restart(&mut self, first_thread: u32, lanes: Lanes, kernel: &Routine) {
+        self.instructions = 0;
         let frame = Frame {
             first_row: 0,
             rows: kernel.registers,

@@ -1,6 +1,8 @@
 //! Filling in the instructor's own Canvas gradebook or Moodle grading worksheet. Every other cell
 //! stays as it was.
 
+mod rows;
+
 use super::feedback;
 use super::score::number;
 use crate::{Error, Grade, Result};
@@ -17,6 +19,8 @@ pub struct Gradebook {
     system: System,
     /// The column of the grades.
     column: usize,
+    /// Whether a mark that is there already may be replaced.
+    pub replaces_marks: bool,
 }
 
 enum System {
@@ -27,6 +31,13 @@ enum System {
 
 fn read_number(cell: &str) -> Option<f64> {
     cell.trim().replace(',', ".").parse().ok().filter(|points: &f64| points.is_finite())
+}
+
+/// Whether a comment starts as those that we write do, so that it must follow the mark.
+fn is_verdict(comment: &str) -> bool {
+    let words = Vec::from_iter(comment.split([' ', ',']).take(3));
+    matches!(words[..], [score, "of", most] if read_number(score).and(read_number(most)).is_some())
+        && [", passed", ", failed", ", marked"].iter().any(|status| comment.contains(status))
 }
 
 impl Gradebook {
@@ -54,8 +65,14 @@ impl Gradebook {
             .into_deserialize()
             .collect::<csv::Result<_>>()
             .map_err(|error| error.to_string())?;
-        let mut book =
-            Self { rows, delimiter, has_byte_order_mark: false, system: System::Moodle, column: 0 };
+        let mut book = Self {
+            rows,
+            delimiter,
+            has_byte_order_mark: false,
+            system: System::Moodle,
+            column: 0,
+            replaces_marks: false,
+        };
         if let (Some(_), Some(grade)) = (book.find("Identifier"), book.find("Grade")) {
             book.column = grade;
             let most = |row: &Vec<String>| book.cell(row, "Maximum Grade").and_then(read_number);
@@ -101,7 +118,8 @@ impl Gradebook {
                 if headings.is_empty() { "it has none".into() } else { headings.join(", ") }
             ));
         };
-        let row = book.rows.iter().find(|row| book.cell(row, "Student") == Some("Points Possible"));
+        let row =
+            book.rows.iter().find(|row| row.iter().any(|cell| cell.trim() == "Points Possible"));
         let points =
             row.and_then(|row| read_number(row.get(chosen)?)).filter(|&points| points > 0.0);
         let points = points
@@ -118,47 +136,47 @@ impl Gradebook {
         Some(row.get(self.find(heading)?)?.trim())
     }
 
-    /// By id if the submission has one. If not, by a name or a login.
-    fn is_row_of(&self, row: &[String], grade: &Grade) -> bool {
-        let (id, names): (_, &[&str]) = match self.system {
-            System::Canvas(_) => {
-                (self.cell(row, "ID"), &["Student", "SIS Login ID", "SIS User ID", "ID"])
-            }
-            System::Moodle => (
-                self.cell(row, "Identifier").and_then(|cell| cell.rsplit(' ').next()),
-                &["Full name", "Email address", "Username", "ID number"],
-            ),
-        };
-        let cells = names.iter().filter_map(|heading| self.cell(row, heading));
-        match &*grade.student.id {
-            "" => cells
-                .flat_map(|cell| [cell, cell.split('@').next().unwrap_or(cell)])
-                .any(|name| name.to_lowercase() == grade.student().to_lowercase()),
-            own => id == Some(own),
-        }
-    }
-
     /// The filled file, and warnings. Scores are scaled to the assignment's points.
     pub(super) fn fill(&self, grades: &[Grade]) -> Result<(String, Vec<String>)> {
-        let (mut rows, mut warnings) = (self.rows.clone(), Vec::new());
+        let (mut rows, mut warnings, mut provisional) = (self.rows.clone(), Vec::new(), Vec::new());
         for grade in grades {
-            let found: Vec<usize> =
-                (1..rows.len()).filter(|&index| self.is_row_of(&self.rows[index], grade)).collect();
-            let is_shared = |index: usize| {
-                grades.iter().filter(|other| self.is_row_of(&self.rows[index], other)).count() > 1
+            let (found, name) = (self.rows_of(&grade.student), grade.student());
+            let is_shared = |index: &usize| {
+                grades.iter().filter(|other| self.rows_of(&other.student).contains(index)).count()
+                    > 1
             };
             let filled = match (grade.score(), &found[..]) {
-                (None, _) => Err("is ungraded"),
-                (_, []) => Err("is not in it"),
-                (Some(score), &[index]) if !is_shared(index) => {
-                    self.fill_row(&mut rows[index], grade, score)
+                (None, _) => Err("is ungraded".into()),
+                (_, []) if grade.student.id.starts_with("anon_") => {
+                    Err("is anonymous, and so cannot be found in it".into())
                 }
-                _ => Err("cannot be told from another student"),
+                (_, []) => Err("is not in it".into()),
+                _ if found.iter().any(is_shared)
+                    || (found.len() > 1 && !self.is_group(&grade.student)) =>
+                {
+                    Err("cannot be told from another student".into())
+                }
+                (Some(score), _) => {
+                    let each = Vec::from_iter(
+                        found.iter().map(|&index| self.fill_row(&mut rows[index], grade, score)),
+                    );
+                    each.into_iter().collect::<std::result::Result<(), String>>()
+                }
             };
-            warnings.extend(filled.err().map(|cause| {
-                format!("the gradebook is unchanged for {}, who {cause}", grade.student())
-            }));
+            match filled {
+                Err(cause) => {
+                    warnings.push(format!("the gradebook is unchanged for {name}, who {cause}"))
+                }
+                Ok(()) if grade.provisional() > 0.0 => provisional.push(name),
+                Ok(()) => {}
+            }
         }
+        warnings.extend((!provisional.is_empty()).then(|| {
+            format!(
+                "these marks in the gradebook are provisional until a run on a GPU: {}",
+                provisional.join(", ")
+            )
+        }));
         let start = if self.has_byte_order_mark { BYTE_ORDER_MARK } else { "" };
         let mut writer = csv::WriterBuilder::new()
             .flexible(true)
@@ -176,9 +194,9 @@ impl Gradebook {
         row: &mut Vec<String>,
         grade: &Grade,
         score: f64,
-    ) -> std::result::Result<(), &'static str> {
+    ) -> std::result::Result<(), String> {
         if self.cell(row, "Grade can be changed") == Some("No") {
-            return Err("has a locked grade");
+            return Err("has a locked grade".into());
         }
         let points = match self.system {
             System::Canvas(points) => points,
@@ -195,14 +213,25 @@ impl Gradebook {
         };
         let scaled = number(Some(score / grade.max_score() * points));
         row.resize(row.len().max(self.rows[0].len()), String::new());
+        let earlier = row[self.column].trim();
+        if !self.replaces_marks
+            && !["", "-"].contains(&earlier)
+            && read_number(earlier) != read_number(&scaled)
+        {
+            return Err(format!(
+                "has {earlier} there, and would get {scaled}; --replace-marks replaces it"
+            ));
+        }
         row[self.column] = if has_decimal_comma { scaled.replace('.', ",") } else { scaled };
         // Moodle shows this cell as HTML. The instructor's own comment is kept.
         if let Some(comment) = self
             .find("Feedback comments")
             .map(|column| &mut row[column])
-            .filter(|comment| comment.is_empty())
+            .filter(|comment| comment.is_empty() || is_verdict(comment))
         {
-            *comment = html_text(&feedback::verdict(grade));
+            *comment = html_text(
+                &[&[feedback::verdict(grade)], &grade.review.sentences[..]].concat().join(" "),
+            );
         }
         Ok(())
     }

@@ -1,0 +1,193 @@
+//! One thing that an assignment asks for, the sort or a step: what it must do, and how it is called.
+
+use super::arrays::{self, Array, Role};
+use super::program::Program;
+use super::refusal::{Checked, refusal, require};
+use super::signature::{Form, Signature};
+use super::variant::{self, Variant};
+use gpusort_keys::KeyType;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use toml::{Table, Value};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Task {
+    #[default]
+    Sort,
+    Histogram,
+    Scan,
+    InclusiveScan,
+    Split,
+    Scatter,
+    Merge,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Memory {
+    Host,
+    Device,
+}
+
+/// What the file says of a part.
+#[derive(Default)]
+pub struct Declaration {
+    pub task: Task,
+    pub memory: Option<Memory>,
+    pub key: Option<KeyType>,
+    pub value: Option<KeyType>,
+    pub roles: BTreeMap<String, Role>,
+    pub arguments: Table,
+    pub descending: Option<Value>,
+    pub is_stable: bool,
+    /// `shift`, `bits`, `tile` and `run`: each a number, or the name of an argument.
+    pub settings: [Option<Value>; 4],
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Call {
+    Function(Signature),
+    Program(Program),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Part {
+    pub task: Task,
+    pub call: Call,
+    pub key: KeyType,
+    pub is_on_host: bool,
+    pub is_stable: bool,
+    /// None for a program.
+    pub arrays: Vec<Array>,
+    /// Every combination of the arguments' values. There is at least one.
+    pub variants: Vec<Variant>,
+}
+
+impl Part {
+    pub fn function(text: &str, mut declared: Declaration) -> Checked<Self> {
+        let signature = Signature::parse(text).map_err(|cause| refusal("signature", cause))?;
+        for name in declared.arguments.keys() {
+            let is_known = signature.parameters.iter().any(|it| it.name == *name);
+            require(is_known, "arguments", format!("the signature has no parameter named {name}"))?;
+        }
+        for parameter in &signature.parameters {
+            if let Some(default) = &parameter.default {
+                let value = default.parse().unwrap_or_else(|_| Value::from(&**default));
+                declared.arguments.entry(&parameter.name).or_insert(value);
+            }
+        }
+        let arrays = arrays::of(&signature, &declared)?;
+        let key = arrays
+            .iter()
+            .find(|array| array.role == Role::Keys)
+            .map_or(KeyType::U32, |keys| keys.of);
+
+        let scalars = signature.parameters.iter().filter(|it| it.of.form == Form::Scalar);
+        let lengths: Vec<&str> = scalars
+            .map(|it| &*it.name)
+            .filter(|name| !declared.arguments.contains_key(*name))
+            .collect();
+        let has_two_runs = arrays.iter().any(|array| array.role == Role::MoreKeys);
+        require(
+            lengths.len() <= 1 + usize::from(has_two_runs),
+            "signature",
+            format!(
+                "only one of {} can be the number of keys; give the others' values, as in `arguments = {{ {} = [128, 512] }}`",
+                lengths.join(", "),
+                lengths.last().unwrap_or(&"")
+            ),
+        )?;
+        let has_vector = signature.parameters.iter().any(|it| it.of.form == Form::Vector)
+            || signature.returned.form == Form::Vector;
+        require(
+            !has_vector || declared.memory != Some(Memory::Device),
+            "arrays",
+            "a std::vector is on the host",
+        )?;
+        let unsaid = || {
+            refusal(
+                "signature",
+                "say where its arrays are, with `arrays = \"host\"` or `arrays = \"device\"`",
+            )
+        };
+        let memory = declared.memory.or(has_vector.then_some(Memory::Host)).ok_or_else(unsaid)?;
+
+        let has_digit = matches!(declared.task, Task::Histogram | Task::Split | Task::Scatter);
+        require(!has_digit || !key.is_float(), "signature", "digits are taken from whole numbers")?;
+        let variants = variant::all(&declared, key)?;
+        let has_runs = declared.task != Task::Merge || has_two_runs || variants[0].run.is_some();
+        require(
+            has_runs,
+            "signature",
+            "a merge takes two arrays, or one array of runs whose length is given by `run`",
+        )?;
+        Ok(Self {
+            task: declared.task,
+            call: Call::Function(signature),
+            key,
+            is_on_host: memory == Memory::Host,
+            is_stable: declared.is_stable || declared.task != Task::Sort,
+            arrays,
+            variants,
+        })
+    }
+
+    pub fn program(program: Program, declared: &Declaration) -> Checked<Self> {
+        let key = declared.key.ok_or_else(|| {
+            refusal("entry", "a program needs the type of its keys, as in `key = \"i32\"`")
+        })?;
+        Ok(Self {
+            task: Task::Sort,
+            call: Call::Program(program),
+            key,
+            is_on_host: true,
+            is_stable: false,
+            arrays: Vec::new(),
+            variants: variant::all(declared, key)?,
+        })
+    }
+
+    /// The name of the function that a submission must define, without its namespace.
+    pub fn function_name(&self) -> &str {
+        match &self.call {
+            Call::Function(signature) => signature.function(),
+            Call::Program(_) => "main",
+        }
+    }
+
+    pub fn signature(&self) -> &str {
+        match &self.call {
+            Call::Function(signature) => &signature.text,
+            Call::Program(_) => "int main(int argc, char** argv)",
+        }
+    }
+
+    pub fn as_program(&self) -> Option<&Program> {
+        if let Call::Program(program) = &self.call { Some(program) } else { None }
+    }
+
+    pub fn array(&self, role: Role) -> Option<&Array> {
+        self.arrays.iter().find(|array| array.role == role)
+    }
+
+    pub fn value(&self) -> Option<KeyType> {
+        self.array(Role::Values).map(|values| values.of)
+    }
+
+    /// The type of the result, which differs from the keys' for a histogram.
+    pub fn result(&self) -> KeyType {
+        self.array(Role::Output).map_or(self.key, |output| output.of)
+    }
+
+    /// Whether it learns the number of keys. If not, that is fixed in its source.
+    pub fn is_told_length(&self) -> bool {
+        let Call::Function(signature) = &self.call else { return true };
+        signature.parameters.iter().any(|it| match self.variants[0].arguments.get(&it.name) {
+            Some(value) => {
+                gpusort_foreign::source::tokens(value).iter().any(|token| token.text == "n")
+            }
+            None => it.of.form != Form::Pointer,
+        })
+    }
+}

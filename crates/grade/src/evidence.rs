@@ -1,0 +1,170 @@
+//! What ran: an emulator's record of a submission's kernels, and what follows from it.
+
+use crate::assignment::{Pattern, Task};
+use crate::child::wire::Mode;
+use crate::examiner::Examiner;
+use crate::fault::{Fault, Kind};
+use crate::input::{Callee, Case, Input};
+use crate::keys::code;
+use gpusort_keys::Distribution;
+use gpusort_ptx::{KernelCounts, Tally, Waste};
+use serde::{Deserialize, Serialize};
+
+/// It is watched on the longest of its tests' inputs up to this, which is several blocks and still quick.
+const MOST_KEYS: usize = 2500;
+/// On fewer keys than this, a parallel sort may well use one thread or the CPU.
+const FEWEST_KEYS: usize = 200;
+/// Below this many threads at work on average, it is serial. A merge sort with one thread for each merge has about 5.
+const LEAST_PARALLELISM: f64 = 2.0;
+/// A kernel that copies takes about 17 instructions a key, and no sort of wide keys takes under twice that.
+const LEAST_WORK: f64 = 35.0;
+const WIDE_KEYS: u64 = 1 << 16;
+
+/// Of one part of a submission, on one input.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub len: usize,
+    /// The C++ emulator knows no names.
+    pub kernels: Vec<String>,
+    pub launches: u64,
+    pub threads: u64,
+    /// The rest is known only on the PTX interpreter. This is the instructions of all threads, for each key.
+    pub work: Option<f64>,
+    /// The threads that are at work on average, if the GPU had room for all.
+    pub parallelism: Option<f64>,
+    /// The exponent with which the work grew, from a shorter input.
+    pub growth: Option<f64>,
+    /// Whether other keys made its threads read other places.
+    pub reads_depend_on_keys: Option<bool>,
+    /// Why it does not count as parallel work on the GPU, if so.
+    pub objection: Option<Fault>,
+}
+
+/// One run's kernels, and their conduct. None unless its output is right.
+fn watch(
+    examiner: &mut Examiner,
+    case: Case,
+) -> Option<(Vec<KernelCounts>, Option<gpusort_ptx::Conduct>)> {
+    examiner.attempt(&Input::generate(examiner.assignment, case), Mode::Watched).ok()?;
+    Some((std::mem::take(&mut examiner.counts), examiner.conduct))
+}
+
+fn work(kernels: &[KernelCounts]) -> f64 {
+    kernels.iter().map(KernelCounts::total).sum::<Tally>().active_lanes as f64
+}
+
+/// Also gives the lines that waste most. `passed` are the last cases of the part's visible tests that it passed, so
+/// their keys are of a kind that it can sort.
+pub fn gather(
+    examiner: &mut Examiner,
+    passed: &[(Case, &[usize])],
+) -> Option<(Evidence, Vec<Waste>)> {
+    let cases =
+        passed.iter().flat_map(|(case, sizes)| sizes.iter().map(|&len| Case { len, ..*case }));
+    // The best is the longest short one, or else the shortest.
+    let case = cases
+        .min_by_key(|case| if case.len <= MOST_KEYS { MOST_KEYS - case.len } else { case.len })?;
+    let callee = Callee { variant: 0, ..case.callee };
+    let case = Case { callee, pattern: Pattern::Drawn(Distribution::Uniform), seed: 1, ..case };
+    let (assignment, len) = (examiner.assignment, case.len);
+    let (kernels, conduct) = watch(examiner, case)?;
+
+    let mut evidence = Evidence {
+        len,
+        kernels: kernels
+            .iter()
+            .map(|kernel| kernel.name.clone())
+            .filter(|name| !name.is_empty())
+            .collect(),
+        launches: kernels.iter().map(|kernel| kernel.launches).sum(),
+        threads: kernels.iter().map(|kernel| kernel.threads).sum(),
+        work: None,
+        parallelism: None,
+        growth: None,
+        reads_depend_on_keys: None,
+        objection: None,
+    };
+    let mut needs_kernels = true;
+    if let Some(conduct) = conduct.filter(|conduct| conduct.span > 0) {
+        let total = work(&kernels);
+        (evidence.work, evidence.parallelism) =
+            (Some(total / len as f64), Some(total / conduct.span as f64));
+        let other = watch(examiner, Case { seed: 2, ..case }).and_then(|run| run.1);
+        evidence.reads_depend_on_keys = other.map(|other| other.reads != conduct.reads);
+        let shorter = Some(len / 4).filter(|&len| len >= 16 && assignment.allows(callee.part, len));
+        let less =
+            shorter.and_then(|len| watch(examiner, Case { len, ..case })).map(|run| work(&run.0));
+        evidence.growth = less.filter(|&less| less > 0.0).map(|less| (total / less).log(4.0));
+        // In a new process, which has no earlier answer lying about.
+        examiner.rest();
+        needs_kernels = examiner
+            .attempt(&Input::generate(assignment, Case { seed: 3, ..case }), Mode::WithoutKernels)
+            .is_err();
+    }
+    examiner.rest();
+
+    let part = &assignment.parts[callee.part];
+    let [low, high] = assignment.key_ends(part).map(|bits| code(part.key, bits));
+    let sorts_wide_keys = part.task == Task::Sort
+        && high - low >= WIDE_KEYS
+        && case.key_bits.is_none_or(|bits| bits >= 16);
+    let objection = match (evidence.work, evidence.parallelism) {
+        _ if evidence.launches == 0 => Some((Kind::OnTheCpu, "it launches no kernel".into())),
+        _ if !needs_kernels => {
+            Some((Kind::OnTheCpu, "its result is right even when its kernels are not run".into()))
+        }
+        (Some(work), _) if sorts_wide_keys && work < LEAST_WORK => Some((
+            Kind::OnTheCpu,
+            format!("its kernels run {work:.0} instructions a key, which is too few to sort"),
+        )),
+        (_, Some(threads)) if threads < LEAST_PARALLELISM => {
+            Some((Kind::Serial, "one thread does nearly all the work".into()))
+        }
+        (None, _) if evidence.threads == evidence.launches => {
+            Some((Kind::Serial, "each of its launches has one thread".into()))
+        }
+        _ => None,
+    };
+    evidence.objection = objection
+        .filter(|_| len >= FEWEST_KEYS)
+        .map(|(kind, why): (_, String)| kind.because(format!("on {len} keys {why}")));
+    Some((evidence, Waste::worst(&kernels)))
+}
+
+impl std::fmt::Display for Evidence {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { len, launches, threads, .. } = self;
+        let of = if self.kernels.is_empty() {
+            String::new()
+        } else {
+            format!(" of {}", self.kernels.join(", "))
+        };
+        match launches {
+            0 => write!(f, "On {len} keys it launches no kernel."),
+            1 => write!(f, "On {len} keys it makes one launch{of}, with {threads} threads."),
+            _ => write!(
+                f,
+                "On {len} keys it makes {launches} launches{of}, with {threads} threads in all."
+            ),
+        }?;
+        if let Some((work, parallelism)) = self.work.zip(self.parallelism) {
+            write!(
+                f,
+                " They run {work:.0} instructions a key, and {parallelism:.0} could be at work at once."
+            )?;
+        }
+        if let Some(growth) = self.growth {
+            write!(f, " From a quarter as many keys, that work grew as n^{growth:.2}.")?;
+        }
+        match self.reads_depend_on_keys {
+            Some(true) => write!(
+                f,
+                " The addresses that it reads depend on the keys, so it is no sorting network."
+            ),
+            Some(false) => {
+                write!(f, " It reads the same addresses whatever the keys, as a network does.")
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Writing a program's input, and finding the keys in its output.
+
+use super::{packed, unpacked};
+use crate::assignment::{Encoding, Part, Program};
+use crate::child::Invocation;
+use crate::fault::{Fault, Kind};
+use crate::input::Input;
+use crate::keys;
+use gpusort_keys::KeyType;
+
+/// The files that stand for standard input and output.
+const STREAMS: [&str; 2] = [".standard-input", ".standard-output"];
+const COUNT_BYTES: usize = 4;
+
+pub fn invocation(program: &Program, part: &Part, input: &Input) -> Invocation {
+    let (arguments, len) =
+        (&part.variants[input.callee.variant].arguments, input.len().to_string());
+    let filled = |word: &String| {
+        let blanks = arguments.iter().map(|(name, value)| (&**name, value)).chain([("n", &len)]);
+        blanks.fold(word.clone(), |word, (name, value)| word.replace(&format!("{{{name}}}"), value))
+    };
+    let file = |named: &Option<String>, stream: &str| {
+        (named.as_deref().unwrap_or(stream).into(), named.is_none())
+    };
+    Invocation {
+        arguments: program.command.iter().map(filled).collect(),
+        input: file(&program.input_file, STREAMS[0]),
+        output: file(&program.output_file, STREAMS[1]),
+    }
+}
+
+pub fn input(program: &Program, key: KeyType, keys: &[u64]) -> Vec<u8> {
+    let text = || keys.iter().map(|&bits| key.display(bits) + "\n").collect::<String>();
+    let binary = || packed(key, keys.iter().copied());
+    match program.input {
+        Encoding::Text => text().into(),
+        Encoding::CountFirst => format!("{}\n{}", keys.len(), text()).into(),
+        Encoding::Binary => binary(),
+        Encoding::CountFirstBinary => [(keys.len() as u32).to_le_bytes().into(), binary()].concat(),
+    }
+}
+
+/// As many keys as are `expected`.
+pub fn output(
+    program: &Program,
+    key: KeyType,
+    bytes: &[u8],
+    expected: &[u64],
+) -> Result<Vec<u64>, Fault> {
+    let len = expected.len();
+    if !program.output.is_text() {
+        let skipped = if program.output == Encoding::CountFirstBinary { COUNT_BYTES } else { 0 };
+        let wanted = skipped + len * key.bytes();
+        let wrong_size = || {
+            Kind::KeysLost
+                .because(format!("its output has {} bytes, and should have {wanted}", bytes.len()))
+        };
+        return bytes
+            .get(skipped..)
+            .filter(|_| bytes.len() == wanted)
+            .map(|keys| unpacked(key, keys))
+            .ok_or_else(wrong_size);
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let mut lists = lists(key, &text);
+    // A list may start with its length.
+    let count = keys::parse(key, &len.to_string());
+    lists
+        .iter_mut()
+        .filter(|list| list.len() == len + 1 && Some(list[0]) == count)
+        .for_each(|list| _ = list.remove(0));
+    let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
+    lists.retain(|list| list.len() == len);
+    let right = lists.iter().find(|list| *list == expected).cloned();
+    right.or(lists.pop()).ok_or_else(|| {
+        let start: String =
+            text.lines().take(5).flat_map(|line| line.chars().take(200).chain(['\n'])).collect();
+        Kind::KeysLost
+            .because(format!("it should write {len} keys, and its longest list has {longest}"))
+            .with_printed(&start)
+    })
+}
+
+/// Each run of numbers with no word in it, and each line's own, since a program may print its input or its time too.
+fn lists(key: KeyType, text: &str) -> Vec<Vec<u64>> {
+    let runs = |text: &str| {
+        let words = text
+            .split(|c: char| c.is_whitespace() || ",;:[]{}".contains(c))
+            .filter(|word| !word.is_empty());
+        let numbers = Vec::from_iter(words.map(|word| keys::parse(key, word)));
+        Vec::from_iter(
+            numbers.split(Option::is_none).map(|run| Vec::from_iter(run.iter().flatten().copied())),
+        )
+    };
+    let without_words = text
+        .lines()
+        .filter(|line| !line.contains(char::is_alphabetic))
+        .flat_map(|line| runs(line).concat());
+    let mut lists = Vec::from_iter(text.lines().flat_map(runs).filter(|list| list.len() > 1));
+    lists.push(without_words.collect());
+    lists.extend(runs(text));
+    lists
+}
