@@ -4,7 +4,7 @@ use crate::output::{Outcome, print};
 use anyhow::{Result, ensure};
 use gpusort_core::{Options, Sort};
 use gpusort_device::Device;
-use gpusort_device::toolchain::{Compiler, Nvrtc, cache_folder, driver_version};
+use gpusort_device::toolchain::{Compiler, Nvrtc, Target, cache_folder, driver_version};
 use gpusort_files::escape::printable;
 use gpusort_foreign::Nvcc;
 use gpusort_measure::Gpu;
@@ -25,6 +25,14 @@ pub fn run(nvcc: &Nvcc) -> Result<Outcome> {
         "GPU sorts, and with no GPU for counts and races",
         nvrtc.as_ref().map(|nvrtc| dotted(nvrtc.version())),
     )?;
+    for (nvrtc, gpu) in nvrtc.iter().zip(gpus.iter().flatten()) {
+        if let Target::Ptx(older) = nvrtc.target(gpu.properties().architecture) {
+            let text = format!(
+                "NVRTC is older than this GPU, so the driver finishes PTX for compute_{older}; a newer one may be faster"
+            );
+            print(&format!("{:<23}{text}\n", "note"))?;
+        }
+    }
     say("nvcc", "CUB's and Thrust's rows, and grading as a GPU would", nvcc.describe())?;
     say("NCCL", "sharding over several processes", gpusort_sharded::nccl_version())?;
     let first_line = |text: &str| text.lines().next().unwrap_or_default().to_owned();

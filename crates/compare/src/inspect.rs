@@ -173,6 +173,7 @@ pub fn run(arguments: &InspectArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcom
     }
     let out = &arguments.out;
     gpusort_measure::prepare_folder(out)?;
+    let _claim = gpusort_files::Claim::take(out)?;
     gpusort_report::own_file(&out.join(TABLE), Inspection::FIRST_COLUMNS)?;
     gpusort_report::own_file(&out.join(COUNTS_PAGE), gpusort_page::MARK)?;
     let subjects = subjects(arguments, sorts)?;
@@ -203,7 +204,7 @@ pub fn run(arguments: &InspectArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcom
     print(&counts.text())?;
     ensure!(runs.iter().any(|run| run.status != Status::Skipped), "nothing could be counted");
     write_file(&out.join(TABLE), Inspection::table(&runs)?.as_bytes())?;
-    counts.files().iter().try_for_each(|it| write_file(&out.join(&it.name), it.text.as_bytes()))?;
+    counts.files().iter().try_for_each(|file| file.save(out))?;
     note(&format!("The table and the figures are in {}; open {COUNTS_PAGE} there", out.display()));
     Ok(if runs.iter().any(|run| run.status.is_fault()) { Outcome::Faulty } else { Outcome::Right })
 }

@@ -7,6 +7,7 @@ mod devices;
 mod diff;
 mod doctor;
 mod drawing;
+mod ending;
 mod explain;
 #[cfg(target_os = "linux")]
 mod grade;
@@ -24,6 +25,8 @@ mod sweep;
 
 #[doc(hidden)]
 pub use algorithms::{DEFAULT, NOT_IN_ALL, algorithms};
+#[doc(hidden)]
+pub use ending::Allocator;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
@@ -90,6 +93,8 @@ fn run(cli: Cli, own: Vec<Box<dyn GpuSort>>) -> Result<Outcome> {
         worker::serve(&sorts);
         return Ok(Outcome::Right);
     }
+    #[cfg(unix)]
+    ending::watch_for_signals();
     let known: Vec<_> = sorts.iter().map(|sort| sort.info()).collect();
     match cli.command {
         None => sweep::run(&cli.sweep, &known, &usual, &entries, rank),

@@ -33,9 +33,8 @@ pub fn print_with(write: impl FnOnce(&mut StdoutLock) -> std::io::Result<()>) ->
 /// Writes a figure into `folder`, and says so.
 pub fn save_figure(folder: &Path, figure: Option<File>) -> Result<()> {
     let figure = figure.context("there is nothing to draw")?;
-    let path = folder.join(figure.name);
-    gpusort_measure::write_file(&path, figure.text.as_bytes())?;
-    note(&format!("The figure is {}", path.display()));
+    figure.save(folder)?;
+    note(&format!("The figure is {}", folder.join(figure.name).display()));
     Ok(())
 }
 

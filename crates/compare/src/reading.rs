@@ -1,9 +1,11 @@
 //! The arguments that describe a file of keys.
 
-use anyhow::{Result, ensure};
+use crate::output::note;
+use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use gpusort_files::{Decimal, Format, ReadOptions};
+use gpusort_files::{Decimal, Format, KeyFile, Missing, ReadOptions};
 use gpusort_keys::KeyType;
+use std::path::Path;
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Reading a file")]
@@ -11,20 +13,28 @@ pub struct ReadArgs {
     /// The type of its keys; a .bin file needs it, and for text it is otherwise inferred
     #[arg(long = "type", value_name = "T")]
     key: Option<KeyType>,
-    /// The column of a CSV or TSV: its name in any letter case, or its number from 1
-    #[arg(long, value_name = "NAME")]
-    column: Option<String>,
-    /// A table's decimal mark, where its numbers leave doubt
+    /// Columns of a CSV or TSV, or an array of an .npz: names in any letter case, or numbers from 1. One that ends
+    /// in :asc or :desc has that direction
+    #[arg(long, value_name = "NAME,NAME")]
+    column: Vec<String>,
+    /// The line of a table's header, or 0 if it has none [default: it is looked for]
+    #[arg(long, value_name = "LINE")]
+    header: Option<usize>,
+    /// Where rows go whose cell is empty, or says NA or null [default: error]
+    #[arg(long, value_enum)]
+    missing: Option<MissingName>,
+    /// The decimal mark, where the numbers leave doubt
     #[arg(long, value_enum)]
     decimal: Option<DecimalName>,
     /// The first number of the text is the count of the keys after it
-    #[arg(long, conflicts_with_all = ["column", "decimal"])]
+    #[arg(long, conflicts_with_all = ["column", "decimal", "header"])]
     count_first: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum FormatName {
     Npy,
+    Npz,
     Bin,
     Sosd,
     Text,
@@ -38,6 +48,13 @@ enum DecimalName {
     Comma,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum MissingName {
+    Error,
+    First,
+    Last,
+}
+
 impl ReadArgs {
     pub fn any_given(&self) -> bool {
         *self != Self::default()
@@ -49,20 +66,48 @@ impl ReadArgs {
             !(self.count_first && format.is_some()),
             "--count-first cannot be used with a file's --format"
         );
-        let mut options = ReadOptions::default();
-        (options.key, options.column) = (self.key, self.column.clone());
-        options.format = format.map(|name| match name {
+        let format = format.map(|name| match name {
             FormatName::Npy => Format::Npy,
+            FormatName::Npz => Format::Npz,
             FormatName::Bin => Format::Binary,
             FormatName::Sosd => Format::Sosd,
             FormatName::Text => Format::Text,
             FormatName::Csv => Format::Table,
         });
-        options.format = self.count_first.then_some(Format::CountedText).or(options.format);
-        options.decimal = self.decimal.map(|name| match name {
-            DecimalName::Point => Decimal::Point,
-            DecimalName::Comma => Decimal::Comma,
-        });
-        Ok(options)
+        Ok(ReadOptions {
+            format: self.count_first.then_some(Format::CountedText).or(format),
+            key: self.key,
+            column: (!self.column.is_empty()).then(|| self.column.join(",")),
+            header: self.header,
+            decimal: self.decimal.map(|name| match name {
+                DecimalName::Point => Decimal::Point,
+                DecimalName::Comma => Decimal::Comma,
+            }),
+            missing: match self.missing {
+                None | Some(MissingName::Error) => Missing::Error,
+                Some(MissingName::First) => Missing::First,
+                Some(MissingName::Last) => Missing::Last,
+            },
+            ..ReadOptions::default()
+        })
     }
+}
+
+/// Reads a file, and shows what the reader took for granted.
+pub fn read(path: &Path, options: &ReadOptions) -> Result<KeyFile> {
+    // Reading is the first to use threads, and rayon would panic if it could not start them.
+    let started = rayon::ThreadPoolBuilder::new().build_global();
+    if let Some(cause) = started.as_ref().err().and_then(std::error::Error::source) {
+        bail!("cannot start threads, perhaps for lack of memory: {cause}");
+    }
+    let file = gpusort_files::read(path, options)?;
+    file.notes.iter().for_each(|text| note(&format!("warning: {text}")));
+    Ok(file)
+}
+
+/// Standard input may be redirected from the very file.
+pub fn is_same_file(output: &Path, input: &Path) -> bool {
+    let input = if input == "-" { "/dev/stdin".as_ref() } else { input };
+    output.is_file()
+        && output.canonicalize().is_ok_and(|a| input.canonicalize().is_ok_and(|b| a == b))
 }

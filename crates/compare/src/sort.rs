@@ -3,21 +3,23 @@
 use crate::devices;
 use crate::names::choose_algorithm;
 use crate::output::{Outcome, note, print_with};
-use crate::reading::{FormatName, ReadArgs};
+use crate::reading::{FormatName, ReadArgs, is_same_file, read};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use gpusort::{Sorter, UntypedOrder};
-use gpusort_core::{Family, GpuSort, Options, Place, SortOrder};
+use gpusort_core::{Family, GpuSort, Options, Place, SortOrder, Task};
 use gpusort_device::Device;
-use gpusort_files::{Format, KeyFile, Keys};
-use std::path::{Path, PathBuf};
+use gpusort_files::{Format, Keys, Purpose};
+use gpusort_keys::ValueType;
+use rayon::prelude::*;
+use std::path::PathBuf;
 
 const GPU_SORT: &str = "radix";
 const CPU_SORT: &str = "cpu-radix";
 
 #[derive(Args)]
 pub struct SortArgs {
-    /// A .npy, .bin, SOSD, text, .csv or .tsv file; `-` is standard input
+    /// A .npy, .npz, .bin, SOSD, text, .csv or .tsv file, which may be gzipped; `-` is standard input
     #[arg(value_name = "IN", default_value = "-")]
     input: PathBuf,
     /// Write here, in the format that the name implies, and not to standard output
@@ -35,6 +37,12 @@ pub struct SortArgs {
     /// Write each sorted key's position in the input, from 0; equal keys keep their order
     #[arg(long)]
     argsort: bool,
+    /// Write a table's whole rows in sorted order, each just as it was
+    #[arg(long, conflicts_with = "argsort")]
+    rows: bool,
+    /// Which floats are equal
+    #[arg(long, value_enum, default_value = "bits")]
+    ties: Ties,
     /// Where to sort
     #[arg(long, value_enum, default_value = "auto")]
     device: SortOn,
@@ -43,6 +51,14 @@ pub struct SortArgs {
     format: Option<FormatName>,
     #[command(flatten)]
     reading: ReadArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Ties {
+    /// Those with the same bits, so -0.0 goes before 0.0
+    Bits,
+    /// The two zeros too, and all NaNs, which go last. --argsort then gives NumPy's stable argsort
+    Numpy,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -91,55 +107,94 @@ fn choose<'s>(
 
 pub fn run(arguments: &SortArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcome> {
     let (sort, device) = choose(arguments, sorts)?;
-    let KeyFile { mut keys, column, has_other_data, format, .. } =
-        gpusort_files::read(&arguments.input, &arguments.reading.options(arguments.format)?)?;
     let output = arguments.output.as_deref().filter(|&path| path != "-");
     let in_place = output.is_some_and(|path| is_same_file(path, &arguments.input));
-    if in_place && (has_other_data || arguments.argsort) {
-        let lost =
-            if arguments.argsort { "the keys" } else { "its other columns, title or comments" };
-        bail!("writing over the input would lose {lost}; give -o another file");
-    }
-
-    let options =
-        Options::default().with_descending(arguments.descending).with_nan_last(arguments.nan_last);
-    let order = SortOrder::BuiltIn(keys.key_type(), options);
-    let order = UntypedOrder { algorithm: Some(sort), ..UntypedOrder::new(order) };
-    let mut sorter = Sorter::from(device.stream()?);
-    if arguments.argsort {
-        let mut positions = sorter.argsort_bytes(keys.bytes(), order)?;
-        if !sort.info().stable {
-            put_ties_in_input_order(&keys, &mut positions);
+    let mut reading = arguments.reading.options(arguments.format)?;
+    reading.purpose = match (arguments.rows, arguments.argsort, in_place) {
+        (_, true, true) => {
+            bail!("writing over the input would lose the keys; give -o another file")
         }
-        keys = Keys::from(&positions.into_iter().map(|index| index as i64).collect::<Vec<_>>()[..]);
-    } else {
-        sorter.sort(keys.bytes_mut(), order)?;
+        (true, ..) => Purpose::Rows,
+        (_, true, _) => Purpose::Positions,
+        (.., true) => Purpose::Rewriting,
+        _ => Purpose::Keys,
+    };
+    let mut file = read(&arguments.input, &reading)?;
+    let cure = if file.format == Format::Table { "; --rows keeps the whole table" } else { "" };
+    match (file.other_data, reading.purpose) {
+        (Some(lost), Purpose::Rewriting) => {
+            bail!("writing over the input would lose {lost}{cure}. Give -o another file")
+        }
+        (Some(lost), Purpose::Keys) if output.is_some() && !cure.is_empty() => {
+            note(&format!("warning: the output lacks {lost}{cure}"))
+        }
+        _ => {}
     }
+    // A file that is sorted in place keeps its format, whatever its name.
+    let target =
+        output.map(|path| (path, if in_place { file.format } else { Format::of_name(path) }));
 
-    let header = if arguments.argsort { Some("position") } else { column.as_deref() };
-    match output {
-        // A file that is sorted in place keeps its format, whatever its name.
-        Some(path) => gpusort_files::write(
-            path,
-            if in_place { format } else { Format::of_name(path) },
-            &keys,
-            header,
-        )?,
-        None => print_with(|out| gpusort_files::write_text(out, &keys))?,
+    let has_ties = arguments.ties == Ties::Numpy;
+    let options = Options::default()
+        .with_descending(arguments.descending)
+        .with_nan_last(arguments.nan_last || has_ties)
+        .with_numpy_ties(has_ties);
+    let mut sorter = Sorter::from(device.stream()?);
+    if file.is_plain()
+        && !arguments.argsort
+        && !options.has_numpy_ties(file.columns[0].keys.key_type())
+    {
+        let keys = &mut file.columns[0].keys;
+        let order = order(sort, keys, options);
+        sorter.sort(keys.bytes_mut(), order)?;
+    } else {
+        let positions =
+            file.order(options, reading.missing, |keys| stable_argsort(&mut sorter, sort, keys))?;
+        sorter.release();
+        if let Some(rows) = &file.rows {
+            match target {
+                Some((path, format)) => gpusort_files::write_rows(path, format, rows, &positions)?,
+                None => print_with(|out| rows.write(out, &positions))?,
+            }
+            return Ok(Outcome::Right);
+        }
+        if arguments.argsort { file.number(&positions) } else { file.reorder(&positions) }
+    }
+    match target {
+        Some((path, format)) => gpusort_files::write(path, format, &file)?,
+        None => print_with(|out| gpusort_files::write_text(out, &file))?,
     }
     Ok(Outcome::Right)
 }
 
-/// Makes the result of an unstable sort that of a stable one.
-fn put_ties_in_input_order(keys: &Keys, positions: &mut [usize]) {
-    let size = keys.key_type().bytes();
-    let key = |position: usize| &keys.bytes()[position * size..][..size];
-    positions.chunk_by_mut(|&a, &b| key(a) == key(b)).for_each(<[_]>::sort_unstable);
+fn order<'a>(sort: &'a dyn GpuSort, keys: &Keys, options: Options) -> UntypedOrder<'a> {
+    let order = UntypedOrder::new(SortOrder::BuiltIn(keys.key_type(), options));
+    UntypedOrder { algorithm: Some(sort), ..order }
 }
 
-/// Standard input may be redirected from the very file.
-fn is_same_file(output: &Path, input: &Path) -> bool {
-    let input = if input == "-" { "/dev/stdin".as_ref() } else { input };
-    output.is_file()
-        && output.canonicalize().is_ok_and(|a| input.canonicalize().is_ok_and(|b| a == b))
+/// Of unsigned keys, by any algorithm.
+fn stable_argsort(sorter: &mut Sorter, sort: &dyn GpuSort, keys: &Keys) -> Result<Vec<usize>> {
+    let order = order(sort, keys, Options::ASCENDING);
+    let pairs = Task::new(keys.len(), keys.key_type(), ValueType::U32, Options::ASCENDING);
+    if sort.supports(&pairs).is_ok() {
+        let mut positions = sorter.argsort_bytes(keys.bytes(), order)?;
+        if !sort.info().stable {
+            positions
+                .chunk_by_mut(|&a, &b| keys.bits(a) == keys.bits(b))
+                .for_each(<[_]>::sort_unstable);
+        }
+        return Ok(positions);
+    }
+    // It moves nothing beside its keys. Each key then takes the first free place among its equals in the result.
+    let mut sorted = keys.clone();
+    sorter.sort(sorted.bytes_mut(), order)?;
+    let mut positions = Vec::from_iter(0..keys.len());
+    let first_equal = |index| positions.partition_point(|&at| sorted.bits(at) < keys.bits(index));
+    let starts = Vec::from_par_iter((0..keys.len()).into_par_iter().map(first_equal));
+    let mut taken = vec![0; keys.len()];
+    for (index, start) in starts.into_iter().enumerate() {
+        positions[start + taken[start]] = index;
+        taken[start] += 1;
+    }
+    Ok(positions)
 }

@@ -4,12 +4,13 @@ use crate::algorithms::{DEFAULT, DEFAULT_FOR_SEGMENTS};
 use crate::drawing::{DrawingArgs, FigureFormat, pictures};
 use crate::names::{List, choose_algorithms, list};
 use crate::output::{DEFAULT_OUT, Outcome, note, print, progress_bar};
-use crate::reading::{FormatName, ReadArgs};
+use crate::reading::{FormatName, ReadArgs, is_same_file, read};
 use crate::sharding::ShardingArgs;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use gpusort_core::{Info, Place};
 use gpusort_files::escape::printable;
+use gpusort_files::{Keys, ReadOptions};
 use gpusort_foreign::{Entry, Submission};
 use gpusort_keys::{Distribution, KeyType, ValueType};
 use gpusort_measure::{
@@ -18,7 +19,7 @@ use gpusort_measure::{
 use gpusort_report::{Folder, INSTALL_HINT, Report, stored_counts};
 use gpusort_sharded::ShardedSort;
 use indicatif::ProgressBar;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const DEFAULT_SIZES: &str = "2^16..2^24";
 
@@ -60,7 +61,7 @@ pub struct SweepArgs {
     /// The folder for results and plots
     #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
-    /// The figures' formats (svg, png, pdf), or that of --input (npy, bin, sosd, text, csv), or both [default: svg]
+    /// The figures' formats (svg, png, pdf), or that of --input (npy, npz, bin, sosd, text, csv), or both [default: svg]
     #[arg(long, value_name = "F,G", value_delimiter = ',', value_parser = format)]
     format: Vec<Format>,
     /// Check and count each GPU sort on the emulator, on inputs that take up to this many instructions; 0 for none
@@ -84,7 +85,7 @@ fn format(text: &str) -> Result<Format, &'static str> {
     let figures = FigureFormat::from_str(text.trim(), true).map(Format::Figures);
     figures
         .or_else(|_| FormatName::from_str(text.trim(), true).map(Format::Input))
-        .or(Err("figures can be svg, png or pdf, and an input npy, bin, sosd, text or csv"))
+        .or(Err("figures can be svg, png or pdf, and an input npy, npz, bin, sosd, text or csv"))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -132,6 +133,30 @@ impl SweepArgs {
     }
 }
 
+/// The keys of `--input`, without any that are missing.
+fn own_keys(arguments: &SweepArgs, path: &Path, reading: &ReadOptions) -> Result<Keys> {
+    ensure!(
+        !Results::FILES.iter().any(|name| is_same_file(&arguments.out.join(name), path)),
+        "the sweep's results would replace its input, {}; choose another folder with --out",
+        path.display()
+    );
+    let mut file = read(path, reading)?;
+    ensure!(file.columns.len() == 1, "a sweep takes one --column");
+    if let Some(len) = file.row_len().filter(|_| arguments.segment_length.is_empty()) {
+        bail!(
+            "the array has rows of {len} keys; give --segment-length {len} to sort each, or save it with one dimension"
+        );
+    }
+    let column = file.columns.remove(0);
+    if !(0..column.keys.len()).any(|index| column.lacks(index)) {
+        return Ok(column.keys);
+    }
+    let present = Vec::from_iter((0..column.keys.len()).filter(|&index| !column.lacks(index)));
+    Ok(Keys::from_fn(column.keys.key_type(), present.len(), |index| {
+        column.keys.bits(present[index])
+    }))
+}
+
 /// The last of `known` are the submissions, which have these `entries`.
 fn sweep(
     arguments: &SweepArgs,
@@ -151,7 +176,7 @@ fn sweep(
     match (&arguments.input, &arguments.types) {
         (None, _) if arguments.reading.any_given() || format.is_some() => {
             bail!(
-                "--type, --format, --column, --decimal and --count-first describe an --input file; for drawn keys use --types"
+                "--type, --column and the other flags for reading describe an --input file; for drawn keys use --types"
             )
         }
         (None, types) => sweep.keys = types.clone().map_or(sweep.keys, |types| types.0),
@@ -161,7 +186,7 @@ fn sweep(
                 Some(&[only]) if reading.key.is_none() => reading.key = Some(only),
                 Some(_) => bail!("the keys of --input have one type; give it once, with --type"),
             }
-            let keys = gpusort_files::read(path, &reading)?.keys;
+            let keys = own_keys(arguments, path, &reading)?;
             let name = path
                 .file_name()
                 .filter(|_| path != "-")
@@ -235,6 +260,7 @@ pub fn run(
         return follow(&sweep, rank);
     }
     let mut folder = Folder::open(&arguments.out)?;
+    Results::check_replaceable(&arguments.out)?;
     let holds_times = Results::load(&arguments.out).is_ok_and(|earlier| has_times(&earlier));
     let keeps_earlier = |results: &Results| {
         holds_times && results.cells.iter().all(|cell| cell.status == Status::Skipped)

@@ -6,7 +6,7 @@ use gpusort_measure::{Results, Status};
 use gpusort_mock_driver::Mock;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 use tempfile::TempDir;
 
 const SORT: &str = "sort keys.txt --device gpu --algo odd-even-naive";
@@ -143,6 +143,105 @@ fn a_sweep_that_runs_nothing_keeps_earlier_times() {
     assert!(earlier == saved().collect());
     assert_says(&sweep("radix,cpu-heap"), 0, &[]);
     assert_eq!(Results::load(&machine.path("out")).unwrap().cells.len(), 4);
+}
+
+#[test]
+fn the_newest_nvrtc_is_chosen_wherever_it_is() {
+    let machine = Machine::new();
+    std::fs::create_dir_all(machine.path("cuda/lib64")).unwrap();
+    let name = "libnvrtc.so.13";
+    std::fs::copy(machine.mock.folder().join(name), machine.path("cuda/lib64").join(name)).unwrap();
+    assert_says(&machine.run("export CUDA_HOME=$PWD/cuda", "doctor"), 0, &["ok NVRTC 13.1000"]);
+    let newer_gpu = "export MOCK_ARCHITECTURE=120 MOCK_NVRTC_ARCHITECTURE=90";
+    assert_says(&machine.run(newer_gpu, "doctor"), 0, &["PTX for compute_90", "ok trial"]);
+}
+
+#[test]
+fn short_host_memory_is_an_error() {
+    let machine = Machine::new();
+    std::fs::File::create(machine.path("zeros.bin")).unwrap().set_len(400 << 20).unwrap();
+    for (limit, flags) in [(400_000, ""), (700_000, ""), (700_000, "--argsort")] {
+        let run = machine.run(
+            &format!("ulimit -v {limit}; export RAYON_NUM_THREADS=2"),
+            &format!("sort zeros.bin --type u32 --device cpu -o zeros.npy {flags}"),
+        );
+        assert_says(&run, 2, &["out of host memory"]);
+    }
+}
+
+#[test]
+fn a_folder_has_one_run_at_a_time_and_keeps_files_that_are_not_ours() {
+    let machine = Machine::new();
+    let sweep = "--algos cpu-std --sizes 8,9 --out";
+    std::fs::write(machine.path("sort.cu"), "").unwrap();
+    let cases = [
+        (sweep, "results.csv"),
+        (sweep, "results.json"),
+        (sweep, "time-u32-uniform.svg"),
+        ("explain cpu-bubble --out", "explain-cpu-bubble.svg"),
+        ("grade sort.cu --out", "class.html"),
+        ("grade sort.cu --out", "feedback.zip"),
+        ("kit u32 --out", "autograder.zip"),
+    ];
+    for (index, (command, name)) in cases.into_iter().enumerate() {
+        let run = machine.run(
+            &format!("mkdir {index}; echo mine >{index}/{name}"),
+            &format!("{command} {index}"),
+        );
+        assert_says(&run, 2, &[name, "would be lost"]);
+        assert_eq!(std::fs::read(machine.path(&format!("{index}/{name}"))).unwrap(), b"mine\n");
+    }
+
+    assert_says(&machine.run("", &format!("{sweep} out")), 0, &[]);
+    let own_input = machine.run("", "--algos cpu-std --input out/results.csv --column n --out out");
+    assert_says(&own_input, 2, &["would replace its input"]);
+    let _claim = gpusort_files::Claim::take(&machine.path("out")).unwrap();
+    for command in [sweep, "report out --out", "grade sort.cu --out"] {
+        assert_says(
+            &machine.run("", &format!("{command} out")),
+            2,
+            &["another run is writing there"],
+        );
+    }
+}
+
+#[test]
+fn an_interrupt_leaves_nothing_behind() {
+    use std::os::unix::process::ExitStatusExt;
+    let machine = Machine::new();
+    std::fs::File::create(machine.path("zeros.bin")).unwrap().set_len(40 << 20).unwrap();
+    std::fs::write(
+        machine.path("sort.cu"),
+        "void solve(float*, int) { for (volatile int i = 0;; i = 1); }",
+    )
+    .unwrap();
+    for (folder, arguments) in [
+        ("out", "sort zeros.bin --type u32 --device cpu -o out/zeros.txt.gz"),
+        ("tmp", "grade sort.cu --device emulator"),
+    ] {
+        let folder = machine.path(folder);
+        std::fs::create_dir(&folder).unwrap();
+        let mut command = Command::new(cargo_bin!("compare"));
+        command
+            .args(arguments.split(' '))
+            .current_dir(&machine.folder)
+            .env("TMPDIR", &folder)
+            .stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
+        let is_listed = |file: &PathBuf| {
+            [".partial-", "gpusort-grade-"].iter().any(|it| file.to_string_lossy().contains(it))
+        };
+        let is_in_use = |file: &PathBuf| {
+            file.is_file() || file.read_dir().is_ok_and(|mut it| it.next().is_some())
+        };
+        while !files(&folder).iter().any(|file| is_listed(file) && is_in_use(file)) {
+            assert!(child.try_wait().unwrap().is_none(), "{arguments}");
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(2));
+        assert_eq!(files(&folder), [] as [PathBuf; 0]);
+    }
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn stored_times_explain_and_are_never_taken_for_this_machines() {
     let page = read(&out, "report.md");
     assert!(
         page.contains("2 of 10 cells, measured")
-            && page.contains("Its limit at 2^16 keys: launches"),
+            && page.contains("Its limit at 2^18 keys: launches"),
         "{page}"
     );
     for sentence in

@@ -40,9 +40,9 @@ pub use event::Event;
 pub use interpreter::Interpreter;
 pub use kernel::{Kernel, Module};
 pub use launch::Argument;
-#[doc(hidden)]
-pub use memory::zeroed_vec;
 pub use memory::{Buffer, Slice, SliceMut};
+#[doc(hidden)]
+pub use memory::{Refusable, zeroed_vec};
 pub use program::Program;
 pub use properties::{DeviceKind, Properties};
 pub use recorder::{Clock, Span};

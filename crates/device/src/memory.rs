@@ -20,8 +20,33 @@ enum Allocation {
     Host(Vec<HostChunk>),
 }
 
+thread_local!(static REFUSABLE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+
+/// While it lives, this thread copes with being refused memory. A program's allocator may end the program otherwise.
+pub struct Refusable(());
+
+impl Refusable {
+    /// It must not be active already.
+    pub fn begin() -> Self {
+        REFUSABLE.set(true);
+        Self(())
+    }
+
+    /// Whether this thread has one.
+    pub fn is_active() -> bool {
+        REFUSABLE.get()
+    }
+}
+
+impl Drop for Refusable {
+    fn drop(&mut self) {
+        REFUSABLE.set(false);
+    }
+}
+
 /// A vector of `len` zeros, or an error where `vec!` would abort.
 pub fn zeroed_vec<T: Pod>(len: usize) -> Result<Vec<T>> {
+    let _refusable = Refusable::begin();
     bytemuck::try_zeroed_vec(len)
         .map_err(|()| Error::out_of_memory("host", len.saturating_mul(size_of::<T>())))
 }
@@ -69,6 +94,7 @@ impl<T: Pod> Buffer<T> {
             }
             Backend::Host => {
                 let (mut chunks, count) = (Vec::new(), bytes.div_ceil(ALIGNMENT));
+                let _refusable = Refusable::begin();
                 chunks.try_reserve_exact(count).map_err(|_| Error::out_of_memory("host", bytes))?;
                 chunks.resize(count, HostChunk([0; ALIGNMENT]));
                 (chunks.as_mut_ptr() as u64, Allocation::Host(chunks))

@@ -1,14 +1,15 @@
 //! The formats, and which of them a file's name implies.
 
 use gpusort_keys::KeyType;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A way of storing keys.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format {
     /// NumPy's `.npy`.
     Npy,
+    /// NumPy's `.npz`: a zip of such arrays.
+    Npz,
     /// Little-endian keys with no header: `.bin`.
     Binary,
     /// The SOSD benchmark's: a `u64` count, then the keys, with `uint32` or `uint64` in the name.
@@ -17,15 +18,20 @@ pub enum Format {
     Text,
     /// The same, with the count of the keys first.
     CountedText,
-    /// One column of a `.csv` or `.tsv`.
+    /// Columns of a `.csv` or `.tsv`.
     Table,
 }
 
 impl Format {
+    /// Whether a file's name ends in `.gz`.
+    pub(crate) fn is_gzipped(path: &Path) -> bool {
+        extension(path).as_deref() == Some("gz")
+    }
+
     /// The format that a file's name implies; text unless it says otherwise.
     pub fn of_name(path: &Path) -> Self {
-        let extension = path.extension().map(|text| text.to_string_lossy().to_lowercase());
-        match extension.as_deref() {
+        match extension(&without_gz(path)).as_deref() {
+            Some("npz") => Self::Npz,
             Some("npy") => Self::Npy,
             Some("bin") => Self::Binary,
             Some("csv" | "tsv") => Self::Table,
@@ -35,6 +41,15 @@ impl Format {
             _ => Self::Text,
         }
     }
+}
+
+/// In lower case.
+pub(crate) fn extension(path: &Path) -> Option<String> {
+    path.extension().map(|text| text.to_string_lossy().to_lowercase())
+}
+
+pub(crate) fn without_gz(path: &Path) -> PathBuf {
+    if Format::is_gzipped(path) { path.with_extension("") } else { path.into() }
 }
 
 /// The type in a name such as `books_200M_uint32`.

@@ -1,6 +1,7 @@
 //! An array of keys whose type is known only at run time.
 
-use gpusort_keys::{Key, KeyType};
+use gpusort_keys::{Bits, Key, KeyType, with_bits};
+use rayon::prelude::*;
 
 /// Keys of any one type, in host memory.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -15,6 +16,28 @@ impl Keys {
     /// `len` zeros.
     pub fn zeroed(key: KeyType, len: usize) -> Self {
         Self { key, len, words: vec![0; (len * key.bytes()).div_ceil(size_of::<u64>())] }
+    }
+
+    /// The keys whose bits `of_index` gives, made on every core.
+    pub fn from_fn(key: KeyType, len: usize, of_index: impl Fn(usize) -> u64 + Sync) -> Self {
+        let mut keys = Self::zeroed(key, len);
+        with_bits!(key, B => {
+            let slots = bytemuck::cast_slice_mut::<_, B>(keys.bytes_mut()).par_iter_mut();
+            slots.enumerate().for_each(|(index, slot)| *slot = B::from_low_bits(of_index(index)));
+        });
+        keys
+    }
+
+    /// The first `len` keys of `words`.
+    pub(crate) fn from_words(key: KeyType, len: usize, mut words: Vec<u64>) -> Self {
+        words.truncate((len * key.bytes()).div_ceil(size_of::<u64>()));
+        Self { key, len, words }
+    }
+
+    /// The bits of one.
+    #[inline]
+    pub fn bits(&self, index: usize) -> u64 {
+        with_bits!(self.key, B => bytemuck::cast_slice::<_, B>(&self.words)[index].to_word())
     }
 
     /// Their type.

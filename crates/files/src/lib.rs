@@ -1,10 +1,10 @@
-//! Reading and writing keys: NumPy's `.npy`, headerless binary, SOSD, text, and one column of a CSV.
+//! Reading and writing keys: NumPy's `.npy` and `.npz`, headerless binary, SOSD, text, and the columns of a CSV.
 //!
 //! ```
 //! use gpusort_files::{ReadOptions, parse};
 //!
-//! let keys = parse(b"3, -1\n2".to_vec(), "keys.txt".as_ref(), &ReadOptions::default())?.keys;
-//! assert_eq!(keys.as_slice::<i32>(), Some(&[3, -1, 2][..]));
+//! let file = parse(b"3, -1\n2", "keys.txt".as_ref(), &ReadOptions::default())?;
+//! assert_eq!(file.columns[0].keys.as_slice::<i32>(), Some(&[3, -1, 2][..]));
 //! # Ok::<(), gpusort_files::Error>(())
 //! ```
 //!
@@ -12,24 +12,40 @@
 #![doc(hidden)]
 
 mod binary;
+mod claim;
+mod contents;
+mod dates;
+mod digits;
 mod encoding;
 pub mod escape;
 mod format;
 mod keys;
+pub mod leftovers;
 mod npy;
+mod npz;
 mod numbers;
+mod options;
+mod order;
+mod print;
 mod read;
+mod rows;
+mod source;
 mod table;
 mod text;
 mod whole;
 mod write;
 
+pub use claim::Claim;
+pub use contents::{Column, KeyFile};
 pub use encoding::decode;
 pub use format::Format;
 pub use keys::Keys;
-pub use read::{Decimal, KeyFile, ReadOptions, parse, read};
+pub use options::{Decimal, Missing, Purpose, ReadOptions};
+pub use print::write_text;
+pub use read::{parse, read};
+pub use rows::Rows;
 pub use whole::write_whole;
-pub use write::{write, write_text};
+pub use write::{write, write_rows};
 
 use std::path::{Path, PathBuf};
 
@@ -58,6 +74,11 @@ impl Error {
 
 /// What a reader makes of some bytes, or why it cannot.
 type Parsed<T> = std::result::Result<T, String>;
+
+/// For `map_err`.
+fn cause(error: impl ToString) -> String {
+    error.to_string()
+}
 
 /// A piece of a file, fit for a message: quoted, escaped and short.
 fn quoted(text: impl AsRef<[u8]>) -> String {

@@ -1,6 +1,7 @@
 //! NumPy's `.npy`: a magic string, a version, a Python dictionary as text, and the array's bytes.
 
-use crate::{Keys, Parsed, binary, quoted};
+use crate::source::Source;
+use crate::{Column, Format, KeyFile, Keys, Parsed, binary, dates, quoted};
 use gpusort_keys::KeyType;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
@@ -8,22 +9,53 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// The data starts at a multiple of this.
 const ALIGNMENT: usize = 64;
 
-pub fn parse(bytes: &[u8]) -> Parsed<Keys> {
-    const TRUNCATED: &str = "it is truncated within its header";
-    let rest = bytes.strip_prefix(MAGIC).ok_or("it does not start as a .npy file does")?;
-    let (&[major, _], rest) = rest.split_first_chunk().ok_or(TRUNCATED)?;
-    let length_bytes = match major {
+/// NumPy itself loads no header of over 10,000 bytes.
+const LONGEST_HEADER: u64 = 1 << 20;
+/// This is NumPy's limit too.
+const MOST_DIMENSIONS: usize = 64;
+
+fn read_header(source: &mut Source) -> Parsed<String> {
+    if source.next_bytes(MAGIC.len() as u64)? != MAGIC {
+        return Err("it does not start as a .npy file does".into());
+    }
+    let mut next = |count: u64| match source.next_bytes(count.min(LONGEST_HEADER))? {
+        bytes if bytes.len() as u64 == count => Ok(bytes),
+        _ => Parsed::Err("it is truncated within its header, or the header is too long".into()),
+    };
+    let length_bytes = match next(2)?[0] {
         1 => 2,
         2 | 3 => 4,
-        _ => return Err(format!("it has .npy version {major}; versions 1 to 3 are known")),
+        major => return Err(format!("it has .npy version {major}; versions 1 to 3 are known")),
     };
-    let (length, rest) = rest.split_at_checked(length_bytes).ok_or(TRUNCATED)?;
-    let length = length.iter().rev().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
-    let (header, data) = rest.split_at_checked(length).ok_or(TRUNCATED)?;
+    let length = next(length_bytes)?.iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
+    Ok(String::from_utf8_lossy(&next(length)?).into())
+}
 
-    let header = String::from_utf8_lossy(header);
-    let (key, big_endian) = element(field(&header, "descr")?)?;
-    binary::counted(data, key, count(field(&header, "shape")?)?, big_endian)
+pub fn parse(mut source: Source) -> Parsed<KeyFile> {
+    let header = read_header(&mut source)?;
+    let (key, big_endian, time_type) = element(field(&header, "descr")?)?;
+    let lengths = lengths(field(&header, "shape")?)?;
+    if lengths.len() > MOST_DIMENSIONS {
+        return Err(format!("its array has over {MOST_DIMENSIONS} dimensions"));
+    }
+    let count = lengths.iter().fold(1, |count: u128, &length| count.saturating_mul(length));
+    let mut keys = binary::counted(source, key, count, big_endian)?;
+    let shape = Vec::from_iter(lengths.iter().filter(|_| lengths.len() > 1).map(|&it| it as usize));
+    if !shape.is_empty() && field(&header, "fortran_order")?.starts_with("True") {
+        keys = row_major(&keys, &shape);
+    }
+    let no_times = (0..keys.len()).filter(|_| time_type.is_some());
+    let is_missing = no_times.map(|index| keys.bits(index) == dates::NOT_A_TIME).collect();
+    let column = Column { time_type, is_missing, ..keys.into() };
+    Ok(KeyFile { shape, ..KeyFile::new(column, Format::Npy) })
+}
+
+/// The same array, which is given with its first index changing fastest.
+fn row_major(keys: &Keys, shape: &[usize]) -> Keys {
+    Keys::from_fn(keys.key_type(), keys.len(), |index| {
+        let step = |(rest, place), &length: &usize| (rest / length, place * length + rest % length);
+        keys.bits(shape.iter().rev().fold((index, 0), step).1)
+    })
 }
 
 /// The header's text from the value of `name` on.
@@ -35,7 +67,8 @@ fn field<'a>(header: &'a str, name: &str) -> Parsed<&'a str> {
     value.map(str::trim_start).ok_or_else(|| format!("its header has no `{name}`"))
 }
 
-fn element(descr: &str) -> Parsed<(KeyType, bool)> {
+/// The keys' type, whether they are big-endian, and the code of a type of dates or durations.
+fn element(descr: &str) -> Parsed<(KeyType, bool, Option<String>)> {
     if descr.starts_with(['[', '{']) {
         return Err(
             "it holds a structured array; save one field, as np.save(path, array['name'])".into()
@@ -51,46 +84,49 @@ fn element(descr: &str) -> Parsed<(KeyType, bool)> {
                 .into(),
         );
     }
+    let is_unit = |unit: &str| {
+        unit.len() < 16 && unit.chars().all(|c| c.is_ascii_alphanumeric() || "[]".contains(c))
+    };
+    if code.strip_prefix("M8").or(code.strip_prefix("m8")).is_some_and(is_unit) {
+        return Ok((KeyType::I64, big_endian, Some(code.into())));
+    }
     let key = KeyType::ALL.iter().find(|&&key| key != KeyType::Bf16 && code_of(key) == code).ok_or_else(|| {
         format!(
             "its elements have the type {}; convert them with astype to an integer or a float of up to 64 bits",
             quoted(descr)
         )
     })?;
-    Ok((*key, big_endian))
+    Ok((*key, big_endian, None))
 }
 
 fn code_of(key: KeyType) -> String {
     format!("{}{}", &key.name()[..1], key.bytes())
 }
 
-/// Dimensions of 1 are ignored, so a row or a column is an array of keys too.
-fn count(shape: &str) -> Parsed<u128> {
+fn lengths(shape: &str) -> Parsed<Vec<u128>> {
     const MALFORMED: &str = "its header's `shape` is not a tuple of lengths";
     let (shape, _) =
         shape.strip_prefix('(').and_then(|rest| rest.split_once(')')).ok_or(MALFORMED)?;
     let lengths = shape.split(',').map(str::trim).filter(|length| !length.is_empty());
     // Python 2 wrote an L after a long integer.
-    let lengths = lengths.map(|length| length.trim_end_matches('L').parse().map_err(|_| MALFORMED));
-    let mut lengths: Vec<u128> = lengths.collect::<Result<_, _>>()?;
-    lengths.retain(|&length| length != 1);
-    match lengths[..] {
-        [] => Ok(1),
-        [length] => Ok(length),
-        _ => Err(format!(
-            "its array has the shape {}, and keys have one dimension; save array.ravel()",
-            quoted(format!("({shape})"))
-        )),
-    }
+    lengths
+        .map(|length| length.trim_end_matches('L').parse().map_err(|_| MALFORMED.into()))
+        .collect()
 }
 
-/// What goes before the little-endian bytes of `keys`.
-pub fn header(keys: &Keys) -> Vec<u8> {
+/// What goes before the little-endian bytes of the keys.
+pub fn header(file: &KeyFile) -> Vec<u8> {
+    let Column { keys, time_type, .. } = &file.columns[0];
     let order = if keys.key_type().bytes() == 1 { '|' } else { '<' };
-    let (code, len) = (code_of(keys.key_type()), keys.len());
-    let text = format!("{{'descr': '{order}{code}', 'fortran_order': False, 'shape': ({len},), }}");
+    let code = time_type.clone().unwrap_or(code_of(keys.key_type()));
+    let shape = match &file.shape[..] {
+        [] => format!("{},", keys.len()),
+        lengths => Vec::from_iter(lengths.iter().map(usize::to_string)).join(", "),
+    };
+    let text =
+        format!("{{'descr': '{order}{code}', 'fortran_order': False, 'shape': ({shape}), }}");
     let before = MAGIC.len() + 4;
     let length = (before + text.len() + 1).next_multiple_of(ALIGNMENT) - before;
-    let padded = format!("{text:0$}\n", length - 1);
+    let padded = format!("{text}{}\n", " ".repeat(length - 1 - text.len()));
     [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), padded.as_bytes()].concat()
 }

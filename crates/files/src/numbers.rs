@@ -1,8 +1,9 @@
 //! From numbers in text to keys, on every core, in the narrowest usual type that loses nothing.
 
-use crate::{Keys, quoted};
+use crate::{Column, Keys, digits, quoted};
 use gpusort_keys::{Bits, KeyType, with_bits};
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The bytes of text that one task takes.
 const CHUNK: usize = 1 << 18;
@@ -136,12 +137,20 @@ fn float_bits(token: &str, key: KeyType) -> Result<u64, String> {
 }
 
 /// Reads every token of `text` as `key`, or as the type that they need.
-pub fn parse(text: &str, key: Option<KeyType>) -> Result<Keys, Refusal> {
+pub fn parse(text: &str, key: Option<KeyType>, keeps_spellings: bool) -> Result<Column, Refusal> {
     let chunks = chunks(text);
     let surveys: Vec<Survey> =
         chunks.par_iter().map(|chunk| Survey::of(chunk, key.is_none())).collect();
     let (given, key) = (key.is_some(), key.unwrap_or_else(|| infer(&surveys)));
-    let bits_of = if key.is_float() { float_bits } else { integer_bits };
+    let is_rounded = AtomicBool::new(false);
+    let bits_of = |token: &str| match key.is_float() {
+        false => integer_bits(token, key),
+        true => float_bits(token, key).inspect(|&bits| {
+            if !is_rounded.load(Relaxed) && digits::may_be_rounded(token, key, bits) {
+                is_rounded.store(true, Relaxed);
+            }
+        }),
+    };
     let mut keys = Keys::zeroed(key, surveys.iter().map(|survey| survey.count).sum());
 
     let refused = with_bits!(key, B => {
@@ -149,10 +158,18 @@ pub fn parse(text: &str, key: Option<KeyType>) -> Result<Keys, Refusal> {
         let parts: Vec<_> = surveys.iter().filter_map(|survey| rest.split_off_mut(..survey.count)).collect();
         chunks.par_iter().zip(parts).find_map_first(|(chunk, part)| {
             let mut slots = tokens(chunk).zip(part);
-            slots.find_map(|(token, slot)| bits_of(token, key).map(|bits| *slot = B::from_low_bits(bits)).err().map(|cause| (token, cause)))
+            slots.find_map(|(token, slot)| bits_of(token).map(|bits| *slot = B::from_low_bits(bits)).err().map(|cause| (token, cause)))
         })
     });
-    let Some((token, cause)) = refused else { return Ok(keys) };
+    let Some((token, cause)) = refused else {
+        let is_rounded = is_rounded.into_inner();
+        let spellings = (keeps_spellings || is_rounded).then(|| {
+            let mut lines = String::with_capacity(text.len() + 1);
+            lines.extend(tokens(text).flat_map(|token| [token, "\n"]));
+            lines
+        });
+        return Ok(Column { is_rounded, spellings, ..keys.into() });
+    };
     // A word makes the type f64, which may then refuse an integer before it. The word is to blame.
     let word = tokens(text).find(|token| !given && token.parse::<f64>().is_err());
     let (token, cause) = word.map_or((token, cause), |word| (word, "is not a number".into()));

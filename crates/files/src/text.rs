@@ -1,14 +1,22 @@
 //! Numbers between white space or commas.
 
 use crate::numbers::{self, Refusal, offset_of, tokens};
-use crate::{Format, KeyFile, Parsed, quoted};
-use gpusort_keys::KeyType;
+use crate::table::notation::plain;
+use crate::{Decimal, Format, KeyFile, Parsed, Purpose, ReadOptions, quoted};
 
-pub fn parse(text: &str, key: Option<KeyType>, format: Format) -> Parsed<KeyFile> {
-    let line_of =
-        |part: &str, offset| 1 + text[..offset_of(part, text) + offset].matches('\n').count();
+/// Whether no line has several keys.
+pub fn is_column(text: &str) -> bool {
+    !text.lines().any(|line| !line.starts_with('#') && has_several(line))
+}
+
+fn has_several(line: &str) -> bool {
+    tokens(line).nth(1).is_some()
+}
+
+pub fn parse(text: &str, options: &ReadOptions, format: Format) -> Parsed<KeyFile> {
+    let line_of = |part: &str| 1 + text[..offset_of(part, text)].matches('\n').count();
     // np.savetxt writes its header as comments.
-    let mut body = text.trim_start();
+    let mut body = text.trim();
     while body.starts_with('#') {
         body = body[body.find('\n').unwrap_or(body.len())..].trim_start();
     }
@@ -16,48 +24,94 @@ pub fn parse(text: &str, key: Option<KeyType>, format: Format) -> Parsed<KeyFile
     let mut count = None;
     if format == Format::CountedText {
         let token = tokens(body).next().ok_or("it is empty, and should start with a count")?;
-        let not_a_count =
-            |_| format!("line {}: {} is not a count", line_of(token, 0), quoted(token));
+        let not_a_count = |_| format!("line {}: {} is not a count", line_of(token), quoted(token));
         count = Some(token.parse::<usize>().map_err(not_a_count)?);
-        body = &body[offset_of(token, body) + token.len()..];
+        body = body[offset_of(token, body) + token.len()..].trim_start();
     }
 
-    if let Some(line) = grouped_number(body) {
+    let has_commas = body.contains(',');
+    let rewritten = options.decimal.filter(|_| has_commas).and_then(|mark| rewritten(body, mark));
+    // A count shows how the commas are meant, and so does asking for this format.
+    let is_unsaid = has_commas && rewritten.is_none() && options.format.is_none();
+    if let Some(word) = is_unsaid.then(|| doubtful_word(body, options.decimal)).flatten() {
         return Err(format!(
-            "line {}: {} looks like one number, and commas part keys; give --format csv --decimal point",
-            line_of(line, 0),
-            quoted(line)
+            "line {}: the comma in {} is ambiguous; give --decimal point if it groups digits, --decimal comma if it starts a fraction, or --format text if it parts keys",
+            line_of(word),
+            quoted(word)
         ));
     }
-    let keys = numbers::parse(body, key).map_err(|Refusal { offset, message }| {
+    let numbers = rewritten.as_deref().unwrap_or(body);
+    let line_in_body =
+        |part: &str| line_of(body) + numbers[..offset_of(part, numbers)].matches('\n').count();
+    let parsed = numbers::parse(numbers, options.key, options.purpose == Purpose::Rewriting);
+    let column = parsed.map_err(|Refusal { offset, message }| {
+        let rest = &numbers[offset..];
         let looks_like_a_table =
-            offset == 0 || tokens(&body[offset..]).next().is_some_and(|token| token.contains(';'));
+            offset == 0 || tokens(rest).next().is_some_and(|token| token.contains(';'));
         let hint = looks_like_a_table && message.ends_with("not a number");
         let hint = if hint { "; if this is a table, give --column or --format csv" } else { "" };
-        format!("line {}: {message}{hint}", line_of(body, offset))
+        format!("line {}: {message}{hint}", line_in_body(rest))
     })?;
-    match count {
-        Some(count) if count != keys.len() => {
-            Err(format!("it starts with the count {count}, and {} keys follow", keys.len()))
-        }
-        _ => Ok(KeyFile {
-            has_other_data: text.trim_start().starts_with('#'),
-            ..KeyFile::plain(keys, format)
-        }),
+    if let Some(count) = count.filter(|&count| count != column.keys.len()) {
+        return Err(format!(
+            "it starts with the count {count}, and {} keys follow",
+            column.keys.len()
+        ));
     }
+
+    let mut file = KeyFile::new(column, format);
+    let has_rows = numbers.contains([',', ' ', '\t'])
+        && numbers.lines().filter(|line| has_several(line)).nth(1).is_some();
+    if has_rows {
+        file.other_data = Some("its columns");
+        file.notes
+            .push("its lines have several numbers, and all of them are taken for keys".into());
+    }
+    file.other_data =
+        file.other_data.or(text.trim_start().starts_with('#').then_some("its comments"));
+    let is_counted = options.purpose == Purpose::Positions;
+    if let Some(cell) = has_commas.then(|| empty_cell(numbers)).flatten() {
+        let found = format!("line {} has an empty cell", line_in_body(cell));
+        if is_counted {
+            return Err(format!(
+                "{found}, so it is not clear what a position counts; delete it, or write nan"
+            ));
+        }
+        file.notes.push(format!("{found}, which is left out"));
+    }
+    if let Some(line) =
+        is_counted.then(|| numbers.lines().find(|line| line.trim().is_empty())).flatten()
+    {
+        let line = line_in_body(line);
+        file.notes.push(format!("line {line} is empty, and positions do not count it; with --missing first or last they do"));
+    }
+    Ok(file)
 }
 
-/// A line such as `2,050,000`, if the text starts with nothing but lines that could be such numbers.
-fn grouped_number(text: &str) -> Option<&str> {
-    let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty()).take(100);
-    let is_grouped = |line: &str| {
-        let mut groups = line.trim_start_matches('-').split(',');
-        let leads = groups
-            .next()
-            .is_some_and(|first| first.len() <= 3 && !first.starts_with('0') || line == "0");
-        leads
-            && groups
-                .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()))
-    };
-    lines().all(is_grouped).then(|| lines().find(|line| line.contains(",0")))?
+/// The text with its words as Rust reads numbers, if each is one with this decimal mark.
+fn rewritten(text: &str, decimal: Decimal) -> Option<String> {
+    let mut all = String::with_capacity(text.len());
+    for line in text.lines() {
+        for word in line.split_ascii_whitespace() {
+            all.extend([&*plain(word, decimal)?, " "]);
+        }
+        all.push('\n');
+    }
+    Some(all)
+}
+
+/// A word such as `1,234` or `1,5`, if every word could be one number. A lone `3,1` or `100,200` is a list, though.
+fn doubtful_word(text: &str, given: Option<Decimal>) -> Option<&str> {
+    let words = || text.split_ascii_whitespace();
+    let word = words().find(|word| word.contains(','))?;
+    let is_list = words().nth(1).is_none()
+        && !word.split(',').skip(1).any(|group| group.len() > 1 && group.starts_with('0'));
+    let fits = |mark| words().all(|word| plain(word, mark).is_some());
+    (given.is_none() && !is_list && (fits(Decimal::Point) || fits(Decimal::Comma))).then_some(word)
+}
+
+/// Nothing between two commas, or before a line's first.
+fn empty_cell(text: &str) -> Option<&str> {
+    let cells = text.lines().flat_map(|line| line.trim_end_matches([',', ' ']).rsplit(',').skip(1));
+    cells.into_iter().find(|cell| cell.trim().is_empty())
 }

@@ -1,5 +1,6 @@
 //! Writing a file whole or not at all.
 
+use crate::leftovers::{Leftover, listed};
 use crate::{Error, Result};
 use std::fs::File;
 use std::io::{self, ErrorKind};
@@ -30,8 +31,10 @@ fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::R
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file =
-        builder.prefix(".partial-").tempfile_in(path.parent().unwrap_or(".".as_ref()))?;
+    let (mut file, _listed) = listed(
+        || builder.prefix(".partial-").tempfile_in(path.parent().unwrap_or(".".as_ref())),
+        |file| Leftover::Path(file.path().into()),
+    )?;
     if let Some(earlier) = earlier {
         file.as_file().set_permissions(earlier.permissions())?;
     }

@@ -1,6 +1,8 @@
 //! Whatever is written reads back, and no damage to it makes a reader panic or invent keys.
 
-use gpusort_files::{Format, Keys, ReadOptions, parse, read, write, write_whole};
+use gpusort_files::{
+    Column, Format, KeyFile, Keys, Missing, Purpose, ReadOptions, parse, read, write, write_whole,
+};
 use gpusort_keys::{Distribution, KeyType, with_bits};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -8,7 +10,8 @@ use proptest::test_runner::RngSeed;
 use std::io::Write;
 use std::path::Path;
 
-const NAMES: [&str; 5] = ["k.npy", "k.bin", "k.sosd", "k.txt", "k.csv"];
+const NAMES: [&str; 8] =
+    ["k.npz", "k.npy.gz", "k.csv.gz", "k.npy", "k.bin", "k.sosd", "k.txt", "k.csv"];
 
 const STARTS: &[&[u8]] = &[
     b"",
@@ -37,6 +40,8 @@ const PIECES: &[&str] = &[
     "-",
     "e",
     "nan",
+    "2026-01-02",
+    ":",
     "key",
     "#",
     "(",
@@ -61,7 +66,9 @@ fn written(path: &Path, key: KeyType, len: usize, seed: u64) -> Keys {
     // Text keeps no NaN's payload, and these have none.
     let distribution = if key.is_float() { Distribution::Lognormal } else { Distribution::Bits };
     with_bits!(key, B => distribution.fill::<B>(key, seed, bytemuck::cast_slice_mut(keys.bytes_mut())));
-    write(path, Format::of_name(path), &keys, Some("a \"key\", quoted")).unwrap();
+    let mut column = Column::from(keys.clone());
+    column.name = Some("a \"key\", quoted".into());
+    write(path, Format::of_name(path), &KeyFile::new(column, Format::Npy)).unwrap();
     keys
 }
 
@@ -71,12 +78,11 @@ proptest! {
     #[test]
     fn what_is_written_reads_back(name in select(&NAMES[..]), key in select(KeyType::ALL), len in 0..50usize, seed: u64) {
         // NumPy has no such type.
-        prop_assume!(key != KeyType::Bf16 || !name.ends_with(".npy"));
+        prop_assume!(key != KeyType::Bf16 || !name.contains(".np"));
         let folder = tempfile::tempdir().unwrap();
-        let (path, mut options) = (folder.path().join(name), ReadOptions::default());
-        options.key = Some(key);
+        let (path, options) = (folder.path().join(name), ReadOptions { key: Some(key), ..Default::default() });
         let keys = written(&path, key, len, seed);
-        prop_assert_eq!(read(&path, &options).unwrap().keys, keys);
+        prop_assert_eq!(&read(&path, &options).unwrap().columns[0].keys, &keys);
     }
 
     #[test]
@@ -85,19 +91,50 @@ proptest! {
         for keys in [Keys::from(&[single, 1.234_567_8 * scale as f32][..]), Keys::from(&[double, scale / 3.0][..])] {
             let (mut text, mut options) = (Vec::new(), ReadOptions::default());
             options.key = Some(keys.key_type());
-            gpusort_files::write_text(&mut text, &keys).unwrap();
-            prop_assert_eq!(parse(text, "k".as_ref(), &options).unwrap().keys, keys);
+            gpusort_files::write_text(&mut text, &KeyFile::new(keys.clone(), Format::Text)).unwrap();
+            prop_assert_eq!(&parse(&text, "k".as_ref(), &options).unwrap().columns[0].keys, &keys);
         }
     }
 
     #[test]
-    fn a_cut_file_with_a_header_is_refused(name in select(&["k.npy", "k_uint64"][..]), cut: Index) {
+    fn whole_rows_come_out_as_a_permutation_in_order(
+        rows in prop::collection::vec((0..4u8, prop::option::of(-3..3i8), select(&["x", "", "\"a,\"\"b\"", "\"c\nd\"", "\u{10a}\u{d0a}"][..])), 1..30),
+        end in select(&["\n", "\r\n", "\r"][..]),
+        is_utf16: bool,
+        is_ended: bool,
+    ) {
+        let encoded = |text: String| match is_utf16 {
+            true => format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            false => text.into_bytes(),
+        };
+        let table = |rows: &[(u8, Option<i8>, &str)]| {
+            let lines = rows.iter().map(|(a, b, note)| format!("{a},{},{note}{end}", b.map_or(String::new(), |b| b.to_string())));
+            format!("A title{end}a,b,note{end}{}", String::from_iter(lines))
+        };
+        let given = table(&rows);
+        let given = encoded(if is_ended { given } else { given.trim_end().into() });
+        let options = ReadOptions { column: Some("a:desc,b".into()), purpose: Purpose::Rows, missing: Missing::First, ..Default::default() };
+        let file = parse(&given, "k.csv".as_ref(), &options).unwrap();
+        let argsort = |keys: &Keys| {
+            let mut positions = Vec::from_iter(0..keys.len());
+            positions.sort_by_key(|&at| keys.bits(at));
+            Ok::<_, ()>(positions)
+        };
+        let (positions, mut written) = (file.order(Default::default(), options.missing, argsort).unwrap(), Vec::new());
+        file.rows.unwrap().write(&mut written, &positions).unwrap();
+        let mut sorted = rows;
+        sorted.sort_by_key(|&(a, b, _)| (std::cmp::Reverse(a), b));
+        prop_assert_eq!(written, encoded(table(&sorted)));
+    }
+
+    #[test]
+    fn a_cut_file_with_a_header_is_refused(name in select(&["k.npy", "k_uint64", "k.npz", "k.npy.gz"][..]), cut: Index) {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(name);
         written(&path, KeyType::U64, 20, 1);
         let mut bytes = std::fs::read(&path).unwrap();
         bytes.truncate(cut.index(bytes.len()));
-        prop_assert!(parse(bytes, &path, &ReadOptions::default()).is_err());
+        prop_assert!(parse(&bytes, &path, &ReadOptions::default()).is_err());
     }
 }
 
@@ -111,19 +148,21 @@ proptest! {
         flips in prop::collection::vec((any::<Index>(), any::<u8>()), 0..3),
         name in select(&NAMES[..]),
         key in prop::option::of(select(KeyType::ALL)),
-        column in prop::option::weighted(0.2, select(&["KEY", "2", ""][..])),
+        column in prop::option::weighted(0.2, select(&["KEY", "2", "", "1:desc,key"][..])),
         count_first in prop::bool::weighted(0.1),
+        purpose in select(&[Purpose::Keys, Purpose::Positions, Purpose::Rows][..]),
+        missing in select(&[Missing::Error, Missing::Last][..]),
+        header in prop::option::weighted(0.1, 0..4usize),
     ) {
         let mut bytes = [start, pieces.concat().as_bytes(), b" "].concat();
         for (place, byte) in flips {
             *place.get_mut(&mut bytes) = byte;
         }
-        let mut options = ReadOptions::default();
-        (options.key, options.column) = (key, column.map(Into::into));
-        options.format = count_first.then_some(Format::CountedText);
+        let (column, format) = (column.map(Into::into), count_first.then_some(Format::CountedText));
+        let options = ReadOptions { key, column, format, purpose, missing, header, decimal: None };
         let len = bytes.len();
-        match parse(bytes, name.as_ref(), &options) {
-            Ok(file) => prop_assert!(file.keys.len() <= len),
+        match parse(&bytes, name.as_ref(), &options) {
+            Ok(file) => prop_assert!(file.columns[0].keys.len() <= len),
             Err(error) => prop_assert!(!error.to_string().contains(char::is_control), "{}", error),
         }
     }

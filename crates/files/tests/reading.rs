@@ -10,8 +10,8 @@ fn options(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
 }
 
 fn read(name: &str, bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Keys, String> {
-    let read = parse(bytes.as_ref().to_vec(), name.as_ref(), options);
-    read.map(|file| file.keys).map_err(|error| error.to_string())
+    let read = parse(bytes.as_ref(), name.as_ref(), options);
+    read.map(|mut file| file.columns.remove(0).keys).map_err(|error| error.to_string())
 }
 
 fn text(contents: &str) -> Result<Keys, String> {
@@ -68,8 +68,9 @@ fn a_bad_token_is_named_with_its_line_even_far_down() {
     assert_eq!(text(&long).map(|keys| keys.len()), Ok(100_000));
     assert_refused(text(&format!("{long}1 2x\n3y")), "line 100001: \"2x\" is not a number");
     assert_refused(text("1\r2\r\u{1b}[31m"), "line 3: \"\\u{1b}[31m\"");
-    assert_refused(text("999\n2,050,000"), "line 2: \"2,050,000\" looks like one number");
-    assert_eq!(text("007,010\n100,200"), keys([7u32, 10, 100, 200]));
+    assert_refused(text("999\n2,050,000"), "line 2: the comma in \"2,050,000\" is ambiguous");
+    assert_eq!(text("007,010,5\n100,200,6"), keys([7u32, 10, 5, 100, 200, 6]));
+    assert_eq!(text("100,200"), keys([100u32, 200]));
     assert_refused(text("id\n1"), "give --column");
 }
 
@@ -174,14 +175,13 @@ fn a_column_needs_no_name_if_there_is_no_doubt() {
 }
 
 #[test]
-fn npy_has_either_byte_order_and_one_dimension() {
+fn npy_has_either_byte_order() {
     assert_eq!(npy("'>i2'", "(2,)", &[0xFF, 0xFE, 0, 1]), keys([-2i16, 1]));
     assert_eq!(npy("'<i2'", "(1, 2L)", &[0xFE, 0xFF, 1, 0]), keys([-2i16, 1]));
     assert_eq!(npy("'|u1'", "()", &[7]), keys([7u8]));
     assert_refused(npy("'<u4'", "(2,)", &[0; 7]), "truncated");
     assert_refused(npy("'<u4'", "(2,)", &[0; 9]), "it has more than those");
     assert_refused(npy("'<f8'", "(99999999999999999999999,)", &[]), "claims");
-    assert_refused(npy("'|u1'", "(2, 2)", &[0; 4]), "ravel");
     assert_refused(npy("[('shape', '<u4')]", "(1,)", &[0; 4]), "structured");
     assert_refused(npy("'|O'", "(1,)", &[0x80]), "pickled");
     assert_refused(npy("'<c8'", "(1,)", &[0; 8]), "\"<c8\"");
@@ -201,9 +201,17 @@ fn binary_files_need_a_type_and_the_right_length() {
     assert_refused(read("fb_uint32.bin", &sosd, &as_u32), "--format sosd or --format bin");
     assert_refused(read("keys.dat", &sosd, &plain), "--format bin");
     assert_refused(read("keys.npz", b"PK\x03\x04", &plain), "zip archive");
+    assert_refused(read("keys.parquet", b"PAR1", &plain), "Python");
+    assert_refused(read("keys.txt.gz", b"\x1f\x8b\x08\0\0", &plain), "cannot read");
 
     let typed =
         |key| options(|options| (options.key, options.format) = (Some(key), Some(Format::Binary)));
     assert_eq!(read("keys.dat", &sosd, &typed(KeyType::U32)), keys([1u32, 0, 257]));
     assert_refused(read("keys.bin", &sosd, &typed(KeyType::U64)), "no whole number of u64");
+}
+
+#[test]
+fn a_row_that_never_ends_is_refused_at_the_limit() {
+    let endless = [&b"id,price\n1,2\n2,3\n\""[..], &b"123456789012345\n".repeat(65 << 16)].concat();
+    assert_refused(prices(endless), "line 4: a row is longer than 64 MiB");
 }

@@ -1,7 +1,7 @@
 //! Finding nvcc and the CUB headers that it will use.
 
 use gpusort_core::{Error, Result};
-use gpusort_device::toolchain::{Compiler, Fingerprint, toolkit_roots};
+use gpusort_device::toolchain::{Compiler, Fingerprint, Target, toolkit_roots};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -57,11 +57,21 @@ impl Nvcc {
         Ok(format!("{version} with CUB {cub_version}, at {command}"))
     }
 
-    /// The options that make a shared library for compute capability `architecture / 10`.
-    pub fn library_options(architecture: u32) -> Vec<String> {
+    /// The options with which `nvcc` makes a shared library for compute capability `architecture / 10`.
+    pub fn library_options(nvcc: &Compiler, architecture: u32) -> Vec<String> {
+        let listed = std::process::Command::new(nvcc.command()).arg("--list-gpu-arch").output();
+        let listed =
+            listed.map(|it| String::from_utf8_lossy(&it.stdout).into_owned()).unwrap_or_default();
+        let known =
+            listed.lines().filter_map(|line| line.trim().strip_prefix("compute_")?.parse().ok());
+        Self::options_for(Target::choose(architecture, known))
+    }
+
+    pub(crate) fn options_for(target: Target) -> Vec<String> {
         // Several builds share one process, and must not share their static variables.
         let fixed = ["-std=c++17", "-O3", "-shared", "-Xcompiler=-fPIC,-fvisibility=hidden"];
-        let target = format!("-gencode=arch=compute_{architecture},code=sm_{architecture}");
+        let (Target::Machine(architecture) | Target::Ptx(architecture)) = target;
+        let target = format!("-gencode=arch=compute_{architecture},code={target}");
         fixed.map(String::from).into_iter().chain([target]).collect()
     }
 

@@ -136,7 +136,7 @@ impl Peer {
             Kind::Thrust => "peers/thrust.cu",
         };
         let mut options = match variant.architecture {
-            Some(architecture) => Nvcc::library_options(architecture),
+            Some(architecture) => Nvcc::library_options(self.nvcc.compiler()?, architecture),
             None => stand_in::attach(&self.nvcc).map(|()| stand_in::library_options(false))?,
         };
         options.extend([

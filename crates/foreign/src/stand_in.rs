@@ -20,7 +20,7 @@ pub const LINKED_AS: &str = "libcudart.so";
 /// The options that make a shared library for it, with PTX that can be read. If `is_checked`, ptxas refuses what would
 /// not fit a GPU, and the linker looks for [`LINKED_AS`] in the working folder.
 pub fn library_options(is_checked: bool) -> Vec<String> {
-    let mut options = Nvcc::library_options(ARCHITECTURE);
+    let mut options = Nvcc::options_for(gpusort_device::toolchain::Target::Machine(ARCHITECTURE));
     options.retain(|option| is_checked || !option.starts_with("-gencode"));
     options.push(format!("-gencode=arch=compute_{ARCHITECTURE},code=compute_{ARCHITECTURE}"));
     let runtime = if is_checked { &["-cudart=shared", "-L."][..] } else { &["-cudart=none"] };

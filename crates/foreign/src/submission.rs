@@ -78,7 +78,11 @@ impl Submission {
         // SAFETY: the user asked for this code to run, and the caller and `entry.cuh` give the symbols
         // these types. It is never unloaded, since the CUDA runtime in it does not expect that.
         unsafe {
-            let library = compiler.load(&self.name, &text, &Nvcc::library_options(architecture))?;
+            let library = compiler.load(
+                &self.name,
+                &text,
+                &Nvcc::library_options(&compiler, architecture),
+            )?;
             let library = Box::leak(Box::new(library));
             let symbols = || {
                 let checks =

@@ -77,6 +77,11 @@ impl Error {
     fn machine(cause: impl Display) -> Self {
         Self::Machine(cause.to_string())
     }
+
+    fn would_be_lost(path: &Path) -> Self {
+        let cause = "it is not as the grader wrote it, and would be lost; move it, or choose another folder with --out";
+        Self::file("replace", path, cause)
+    }
 }
 
 /// Writes a file whole or not at all, and makes its folder if need be.

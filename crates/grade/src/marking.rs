@@ -232,6 +232,14 @@ impl<'a> Marking<'a> {
                 }
             }
             let Some(&largest) = run.last() else {
+                // One that hangs on fewer keys would hardly do better here.
+                let mut faults = self.grade.tests.iter().filter_map(|mark| mark.fault.as_ref());
+                if faults.any(|fault| fault.kind == Kind::TimedOut) {
+                    let mark = &mut self.grade.tests[index];
+                    (mark.score, mark.is_provisional) = (Some(0.0), true);
+                    mark.note = "provisional: it takes the emulator too long, and an earlier test timed out".into();
+                    continue;
+                }
                 let reason = format!(
                     "{} has only sizes above the {} keys that the emulator runs of this sort",
                     self.grade.tests[index].name,

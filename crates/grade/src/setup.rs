@@ -5,6 +5,7 @@ use crate::sandbox::{Access, Sandbox, system_folders};
 use crate::{Error, Result};
 use gpusort_device::toolchain::Compiler;
 use gpusort_device::{Device, Emulation, Properties};
+use gpusort_files::leftovers::{Leftover, Listed, listed};
 use gpusort_foreign::{Nvcc, stand_in};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -56,6 +57,7 @@ pub(crate) struct Setup {
     /// None if unconfined.
     readable: Option<Vec<PathBuf>>,
     work: TempDir,
+    _listed: Listed,
 }
 
 impl Engine {
@@ -99,8 +101,12 @@ impl Setup {
             .chain(["gcc".as_ref()])
             .collect();
         let readable = (!options.unconfined).then(|| system_folders(&commands));
-        let work = TempDir::with_prefix("gpusort-grade-").map_err(Error::machine)?;
-        Ok(Self { engine, nvcc, readable, work })
+        let made = listed(
+            || TempDir::with_prefix("gpusort-grade-"),
+            |work| Leftover::Path(work.path().into()),
+        );
+        let (work, _listed) = made.map_err(Error::machine)?;
+        Ok(Self { engine, nvcc, readable, work, _listed })
     }
 
     pub fn gpu(&self) -> Option<&Properties> {

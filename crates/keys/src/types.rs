@@ -75,6 +75,17 @@ impl KeyType {
         self.infinity() | 1 << self.fraction_bits() >> 1
     }
 
+    /// One float for both zeros and one for all NaNs, which NumPy takes for equal. Other bits stay as they are.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn tied(self, bits: u64) -> u64 {
+        match bits & !self.top_bit() {
+            0 => 0,
+            magnitude if magnitude > self.infinity() => self.quiet_nan(),
+            _ => bits,
+        }
+    }
+
     /// The bits of the float of this type that is nearest to `x`. None for an integer type.
     #[doc(hidden)]
     #[inline]

@@ -58,6 +58,27 @@ pub fn prepare_folder(folder: &Path) -> Result<()> {
 }
 
 impl Results {
+    /// What [`save`](Self::save) writes.
+    pub const FILES: [&str; 2] = [RESULTS_FILE, CSV_FILE];
+
+    /// Refuses if saving into `folder` would replace a file that no sweep wrote.
+    pub fn check_replaceable(folder: &Path) -> Result<()> {
+        let [json, csv] = Self::FILES.map(|name| folder.join(name));
+        let heading = CSV_COLUMNS[..6].join(",");
+        let is_own = [
+            Self::load(&json).is_ok(),
+            std::fs::read(&csv).is_ok_and(|it| it.starts_with(heading.as_bytes())),
+        ];
+        match [json, csv].iter().zip(is_own).find(|(path, is_own)| !is_own && path.exists()) {
+            Some((path, _)) => Err(Error::file(
+                "replace",
+                path,
+                "it is not as a sweep wrote it, and would be lost; move it, or choose another folder with --out",
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// Reads a `results.json` of this release or an earlier one, given its path or its folder's.
     pub fn load(path: &Path) -> Result<Self> {
         #[derive(serde::Deserialize)]

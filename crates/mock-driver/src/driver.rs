@@ -96,7 +96,7 @@ exports! { in_context, gpu;
     fn cuMemAlloc_v2(address: *mut u64, bytes: usize) { *address = gpu.allocate(bytes, false)? }
     fn cuMemHostAlloc(address: *mut u64, bytes: usize) { *address = gpu.allocate(bytes, true)? }
     fn cuMemFree_v2(address: u64) { gpu.free(address)? }
-    fn cuMemFreeHost(address: u64) { gpu.free(address)? }
+    fn cuMemFreeHost(address: u64) { gpu.finish_all().and_then(|()| gpu.free(address))? }
     fn cuPointerGetAttributes(_: u32, _: usize, memory_type: *mut *mut u32, address: u64) {
         let kinds = [CUmemorytype::CU_MEMORYTYPE_DEVICE, CUmemorytype::CU_MEMORYTYPE_HOST];
         **memory_type = gpu.is_pinned(address).map_or(0, |pinned| kinds[usize::from(pinned)] as u32)
@@ -144,7 +144,10 @@ exports! { in_context, gpu;
     fn cuGraphExecDestroy(graph: Handle) { gpu.destroy(graph)? }
 
     fn cuModuleLoadData(module: *mut *const Module, cubin: *const c_char) {
-        let program = nvrtc::program(&CStr::from_ptr(cubin).to_string_lossy());
+        let (image, own) = (CStr::from_ptr(cubin).to_string_lossy(), setting("MOCK_ARCHITECTURE", 75) as u32);
+        let fits = |&(is_ptx, architecture): &(bool, u32)| architecture == own || (is_ptx && architecture < own);
+        nvrtc::target(&image).filter(fits).ok_or(CUDA_ERROR_NO_BINARY_FOR_GPU)?;
+        let program = nvrtc::program(&image);
         *module = Arc::into_raw(gpu.emulator.device().module(&program).or(Err(CUDA_ERROR_INVALID_IMAGE))?)
     }
     fn cuModuleUnload() {}

@@ -91,8 +91,9 @@ impl Gpu {
         Ok(address)
     }
 
+    /// It does not wait, so work that still uses the memory faults.
     pub fn free(&mut self, address: u64) -> Result {
-        self.finish_all()?;
+        self.refuse_in_capture()?;
         self.memory.remove(&address).map(drop).ok_or(CUDA_ERROR_INVALID_VALUE)
     }
 

@@ -8,6 +8,7 @@
 //! |---|---|---|
 //! | `MOCK_DRIVER_VERSION` | 13000 | as `cuDriverGetVersion` gives it |
 //! | `MOCK_ARCHITECTURE` | 75 | compute capability times ten |
+//! | `MOCK_NVRTC_ARCHITECTURE` | 120 | the newest that NVRTC knows |
 //! | `MOCK_MEMORY_MIB` | 256 | the GPU's memory |
 //! | `MOCK_PINNED_MIB` | 256 | the host memory that can be pinned |
 #![cfg(target_os = "linux")]
@@ -44,6 +45,8 @@ impl Default for Mock {
 impl Mock {
     /// Has `command` load the mock.
     pub fn install<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+        // Its NVRTC makes nothing that the interpreter could read.
+        command.env("GPUSORT_EMULATOR", "c++");
         command.env("LD_LIBRARY_PATH", self.folder()).env_remove("CUDA_VISIBLE_DEVICES")
     }
 

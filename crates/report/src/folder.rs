@@ -1,7 +1,8 @@
 //! The folder that a report is written to.
 
 use crate::page::{HTML, MARKDOWN, figure_names};
-use crate::{Picture, Report};
+use crate::{File, Picture, Report};
+use gpusort_files::Claim;
 use gpusort_measure::{Error, Result, Results, write_file};
 use gpusort_page::MARK;
 use rayon::prelude::*;
@@ -18,6 +19,7 @@ pub struct Folder {
     /// The figures of the report that is there now, in all their formats.
     figures: Vec<String>,
     next_drawing: Instant,
+    _claim: Claim,
 }
 
 /// The end of the Markdown page says so if its figures were also written as `picture`.
@@ -39,12 +41,13 @@ fn figure_files(markdown: &str) -> Vec<String> {
 
 impl Folder {
     /// Makes the folder and proves that it can be written. It changes nothing that is in it, and
-    /// refuses if a page would replace somebody's own file.
+    /// refuses if a page would replace somebody's own file, or if another run has the folder.
     pub fn open(path: &Path) -> Result<Self> {
         gpusort_measure::prepare_folder(path)?;
+        let _claim = Claim::take(path)?;
         own_file(&path.join(HTML), MARK)?;
         let figures = figure_files(&own_file(&path.join(MARKDOWN), MARK)?);
-        Ok(Self { path: path.into(), figures, next_drawing: Instant::now() })
+        Ok(Self { path: path.into(), figures, next_drawing: Instant::now(), _claim })
     }
 
     /// Writes a report, with each figure as SVG and as these `pictures`. It removes those figures of the
@@ -56,6 +59,14 @@ impl Folder {
             markdown.text.extend(pictures.iter().map(|&picture| picture_mark(picture)));
             figure_files(&markdown.text)
         });
+        // A picture is known for ours only by the page that lists it.
+        let is_foreign = |name: &&String| {
+            let path = self.path.join(name);
+            path.exists() && !self.figures.contains(name) && !is_own_figure(&path)
+        };
+        if let Some(name) = figures.iter().find(is_foreign) {
+            return Err(would_be_lost(&self.path.join(name)));
+        }
         files.par_iter().try_for_each(|file| {
             write_file(&self.path.join(&file.name), file.text.as_bytes())?;
             pictures.iter().filter(|_| file.name.ends_with(".svg")).try_for_each(|&picture| {
@@ -93,9 +104,32 @@ pub fn own_file(path: &Path, mark: &str) -> Result<String> {
     match std::fs::read_to_string(path) {
         Ok(text) if text.lines().take(2).any(|line| line.starts_with(mark)) => Ok(text),
         _ if !path.exists() => Ok(String::new()),
-        _ => Err(Error::Invalid(format!(
-            "{} is not a page of an earlier report, and would be lost; choose another folder with --out",
-            path.display()
-        ))),
+        _ => Err(would_be_lost(path)),
+    }
+}
+
+fn would_be_lost(path: &Path) -> Error {
+    Error::Invalid(format!(
+        "{} is not part of an earlier report, and would be lost; move it, or choose another folder with --out",
+        path.display()
+    ))
+}
+
+/// Every release has begun each figure with a background, and then a title in our own ink.
+fn is_own_figure(path: &Path) -> bool {
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    text.lines()
+        .nth(2)
+        .is_some_and(|title| title.starts_with("<text ") && title.contains("fill=\"#22262B\""))
+}
+
+impl File {
+    /// Writes it into `folder`, unless it is a figure that would replace somebody's own file.
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        let path = folder.join(&self.name);
+        if self.name.ends_with(".svg") && path.exists() && !is_own_figure(&path) {
+            return Err(would_be_lost(&path));
+        }
+        write_file(&path, self.text.as_bytes())
     }
 }

@@ -20,8 +20,7 @@ fn submissions_get_the_verdicts_that_a_gpu_gives() {
     let course = Course::new();
     course.write("small.toml", SMALL);
     let styles = [
-        "ballot-split-thrust-scan",
-        "cooperative-grid-sync",
+        "cub-block-sort-merge",
         "histogram-without-atomic",
         "misaligned-vector-load",
         "missing-syncthreads",

@@ -106,6 +106,13 @@ fn what_the_toolkit_lacks_costs_no_marks_and_what_ran_is_shown() {
             "passed",
             "",
         ),
+        (
+            "old-shuffles",
+            "#include <cuda_fp16.h>\n__global__ void k(unsigned* p) { if (__shfl(threadIdx.x, 3) != 3 || __ballot(1) != ~0u || !__all(1)) p[1 << 28] = 0; }\n".to_owned()
+                + &sorting_after("k<<<1, 32>>>(out)"),
+            "passed",
+            "",
+        ),
         ("program", "int main() { return 0; }".into(), "failed", "has no entry point"),
         ("serial", serial.into(), "passed", ""),
         ("stray", stray.to_owned() + &sorting_after("k<<<1, 1>>>(out)"), "failed", "crashed"),

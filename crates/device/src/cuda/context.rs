@@ -58,6 +58,12 @@ impl Context {
         Ok(result::mem_get_info().during("report free memory")?.0)
     }
 
+    /// For a destructor: the driver does not promise that freeing something waits for the work that uses it. If this
+    /// gives false, the context has failed or is being captured, and the thing must be left as it is.
+    pub(super) fn wait_until_idle(&self) -> bool {
+        self.bind().is_ok() && result::ctx::synchronize().is_ok()
+    }
+
     /// Driver calls act on the calling thread's current context. cudarc's own way to set it would also
     /// take any error that it has kept for the context's owner.
     pub fn bind(&self) -> Result<()> {

@@ -46,8 +46,8 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if self.context.bind().is_ok() {
-            // SAFETY: the allocation is ours, and the driver waits for work that still uses it.
+        if self.context.wait_until_idle() {
+            // SAFETY: the allocation is ours, and no work that uses it is left.
             unsafe { sys::cuMemFree_v2(self.address) };
         }
     }

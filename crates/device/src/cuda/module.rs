@@ -1,11 +1,10 @@
-//! Loading a cubin and finding its kernels.
+//! Loading a compiled program and finding its kernels.
 
 use super::Context;
 use super::driver::During;
 use crate::layout::Shape;
 use crate::toolchain::Nvrtc;
 use crate::{Error, Program, Properties, Result};
-use cudarc::driver::result;
 use cudarc::driver::sys::{self, CUfunction_attribute, CUresult};
 use std::ffi::CString;
 use std::sync::Arc;
@@ -32,12 +31,12 @@ unsafe impl Sync for Function {}
 
 impl Context {
     pub fn load(&self, program: &Program, properties: &Properties) -> Result<Arc<Module>> {
-        let cubin = Nvrtc::find(Some(properties.driver_version.0))?
+        let image = Nvrtc::find(Some(properties.driver_version.0))?
             .compile(program, properties.architecture)?;
         self.bind()?;
         let mut handle = std::ptr::null_mut();
-        // SAFETY: `cubin` is a whole image from NVRTC, which the driver copies.
-        unsafe { sys::cuModuleLoadData(&mut handle, cubin.as_ptr().cast()) }
+        // SAFETY: `image` is a whole cubin, or PTX with its closing NUL, which the driver copies.
+        unsafe { sys::cuModuleLoadData(&mut handle, image.as_ptr().cast()) }
             .during("load a kernel")?;
         Ok(Arc::new(Module { context: self.clone(), handle }))
     }
@@ -68,8 +67,7 @@ impl Module {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        // Its kernels may still be running.
-        if self.context.bind().is_ok() && result::ctx::synchronize().is_ok() {
+        if self.context.wait_until_idle() {
             // SAFETY: no `Function` of this module is left.
             unsafe { sys::cuModuleUnload(self.handle) };
         }

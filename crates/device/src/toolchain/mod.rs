@@ -4,9 +4,11 @@ mod cache;
 mod nvrtc;
 mod search;
 mod shared_library;
+mod target;
 
 pub use crate::cuda::driver_version;
 pub use cache::{Fingerprint, cache_folder};
 pub use nvrtc::Nvrtc;
 pub use search::toolkit_roots;
 pub use shared_library::Compiler;
+pub use target::Target;

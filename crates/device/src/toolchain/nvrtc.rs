@@ -1,6 +1,6 @@
 //! NVRTC, NVIDIA's compiler in a library: from a [`Program`] to a cubin, or to PTX.
 
-use super::{Fingerprint, toolkit_roots};
+use super::{Fingerprint, Target, toolkit_roots};
 use crate::{Error, Program, Result, lock};
 use libloading::Library;
 use std::ffi::{CString, c_char, c_int, c_void};
@@ -18,6 +18,8 @@ type GetBytes = unsafe extern "C" fn(Handle, *mut u8) -> c_int;
 /// A loaded NVRTC. It needs no GPU.
 pub struct Nvrtc {
     version: (u32, u32),
+    /// Those that it can compile for.
+    architectures: Vec<u32>,
     create: unsafe extern "C" fn(
         *mut Handle,
         *const c_char,
@@ -49,8 +51,11 @@ impl Nvrtc {
             .flat_map(|root| ["lib64", "lib", "bin", "bin/x64"].map(|lib| root.join(lib)));
         let folders: Vec<PathBuf> = [PathBuf::new()].into_iter().chain(folders).collect();
         let mut majors = MAJORS.into_iter().filter(|&major| major <= newest);
-        let found =
-            majors.find_map(|major| folders.iter().find_map(|folder| Self::open(folder, major)));
+        // Within one major version, any driver loads any NVRTC's machine code. Of equals, the first found is kept.
+        let found = majors.find_map(|major| {
+            let all = folders.iter().filter_map(|folder| Self::open(folder, major));
+            all.min_by_key(|nvrtc| std::cmp::Reverse(nvrtc.version))
+        });
         let package =
             if newest >= 13 { "'nvidia-cuda-nvrtc==13.*'" } else { "nvidia-cuda-nvrtc-cu12" };
         let nvrtc = found.ok_or_else(|| Error::MissingTool {
@@ -78,11 +83,17 @@ impl Nvrtc {
             library
                 .get::<unsafe extern "C" fn(*mut u32, *mut u32) -> c_int>("nvrtcVersion")
                 .ok()?(&mut major, &mut minor);
+            type GetNumbers = unsafe extern "C" fn(*mut u32) -> c_int;
+            let mut count = 0;
+            library.get::<GetNumbers>("nvrtcGetNumSupportedArchs").ok()?(&mut count);
+            let mut architectures = vec![0; count as usize];
+            library.get::<GetNumbers>("nvrtcGetSupportedArchs").ok()?(architectures.as_mut_ptr());
             // NVRTC opens this by name, and would not find it outside the loader's path.
             let builtins =
                 Library::new(folder.join(format!("libnvrtc-builtins.so.{major}.{minor}")));
             Some(Self {
                 version: (major, minor),
+                architectures,
                 create: *library.get("nvrtcCreateProgram").ok()?,
                 compile: *library.get("nvrtcCompileProgram").ok()?,
                 destroy: *library.get("nvrtcDestroyProgram").ok()?,
@@ -105,9 +116,19 @@ impl Nvrtc {
         self.version
     }
 
-    /// Machine code for compute capability `architecture / 10`, from the disk cache if it is there.
+    /// What it compiles for a GPU of compute capability `architecture / 10`.
+    pub fn target(&self, architecture: u32) -> Target {
+        Target::choose(architecture, self.architectures.iter().copied())
+    }
+
+    /// An image that the driver can load on such a GPU, from the disk cache if it is there.
     pub fn compile(&self, program: &Program, architecture: u32) -> Result<Vec<u8>> {
-        self.cached(program, &[format!("-arch=sm_{architecture}")], self.cubin, "cubin")
+        let target = self.target(architecture);
+        let (product, extension) = match target {
+            Target::Machine(_) => (self.cubin, "cubin"),
+            Target::Ptx(_) => (self.ptx, "ptx"),
+        };
+        self.cached(program, &[format!("-arch={target}")], product, extension)
     }
 
     /// The PTX from which that machine code is made, with the source line of each instruction.

@@ -1,184 +1,194 @@
-//! Finding a table's delimiter, its header below any title, and the wanted column.
+//! Finding a table's delimiter, its header below any title, and the wanted columns.
 
 use super::notation::is_number;
-use super::{Rows, cell};
+use super::records::Record;
+use super::top::{FIRST_ROWS, Top};
 use crate::{Decimal, Parsed, ReadOptions, quoted};
-use csv::StringRecord;
 
 /// Where several fit equally, the last wins.
 const DELIMITERS: [u8; 4] = [b',', b'|', b';', b'\t'];
 
-/// The header is looked for in this many rows, and tested against as many more.
-const FIRST_ROWS: usize = 50;
-
-const MISSING: [&str; 4] = ["na", "n/a", "null", "none"];
-
 pub struct Layout {
     pub delimiter: u8,
-    /// The index of the first row of data, among those that are not blank.
-    pub first_row: usize,
+    /// The line after the header, or 1 if there is none.
+    pub first_line: usize,
+    pub has_title: bool,
     pub width: usize,
-    pub column: usize,
+    pub columns: Vec<Chosen>,
+    pub note: Option<String>,
+}
+
+pub struct Chosen {
+    pub index: usize,
     pub name: Option<String>,
+    pub descending: Option<bool>,
 }
 
-/// The top of the file, split by one delimiter.
-struct Top {
-    delimiter: u8,
-    rows: Vec<StringRecord>,
-}
-
-impl Top {
-    fn cells(&self, row: usize) -> impl Iterator<Item = &str> {
-        (0..self.rows[row].len()).map(move |index| cell(&self.rows[row], index))
-    }
-
-    /// How well the rows from `first_row` on suit a table this wide with numbers in `column`.
-    fn fit(&self, first_row: usize, width: usize, column: usize) -> (bool, bool, usize) {
-        let mut data = self.rows[first_row..].iter();
-        let starts_with_number = data.clone().next().is_none_or(|row| is_number(cell(row, column)));
-        (starts_with_number, data.all(|row| row.len() <= width), width)
-    }
-
-    /// The first row with a number in it, and the table's width.
-    fn data(&self) -> (usize, usize) {
-        let has_number = |&row: &usize| self.cells(row).any(is_number);
-        let first = (0..self.rows.len()).find(has_number).unwrap_or(self.rows.len());
-        let measured = if first > 0 { &self.rows[..first] } else { &self.rows[..] };
-        (first, measured.iter().map(StringRecord::len).max().unwrap_or(0))
-    }
-
-    /// The first row of data, where no name shows the header. In doubt a row is data, so that a bad
-    /// key is reported and never dropped.
-    fn first_row(&self) -> usize {
-        let (first_number, width) = self.data();
-        if width > 1 {
-            // Titles are narrower than the header.
-            let header = self.rows[..first_number].iter().position(|row| row.len() == width);
-            return header.map_or(0, |header| header + 1);
-        }
-        let is_word = |&row: &usize| {
-            let text = cell(&self.rows[row], 0);
-            (text.starts_with(char::is_alphabetic) || text.starts_with("# "))
-                && !MISSING.contains(&&*text.to_lowercase())
-        };
-        let words = (0..first_number).take_while(is_word).count();
-        if first_number == self.rows.len() { words.min(1) } else { words }
-    }
-
-    /// Whether the first row has numbers, and yet a word or nothing where the second has one.
-    fn may_have_numbers_for_names(&self) -> bool {
-        let differs = |(first, second)| !is_number(first) && is_number(second);
-        self.first_row() == 0
-            && self.rows.len() > 1
-            && self.cells(0).zip(self.cells(1)).any(differs)
-    }
-
-    fn columns(&self) -> String {
-        let width = self.data().1;
-        match self.first_row().checked_sub(1) {
-            Some(header) => self.cells(header).take(30).map(quoted).collect::<Vec<_>>().join(", "),
-            None if width == 0 => "none".into(),
-            None => format!("1 to {width}"),
-        }
+/// A name or a number, and a direction.
+fn wanted(part: &str) -> (&str, Option<bool>) {
+    let (name, direction) = part.rsplit_once(':').unwrap_or((part, ""));
+    match &*direction.trim().to_lowercase() {
+        "asc" | "ascending" => (name, Some(false)),
+        "desc" | "descending" => (name, Some(true)),
+        _ => (part, None),
     }
 }
 
-/// None if the file is a single row of numbers, and so a plain list.
-pub fn find(text: &str, options: &ReadOptions) -> Parsed<Option<Layout>> {
-    let tops = DELIMITERS.map(|delimiter| {
-        let mut reader = Rows::new(text, delimiter);
-        let rows = std::iter::from_fn(|| reader.advance().map(|(.., row)| row.clone()));
-        Top { delimiter, rows: rows.take(2 * FIRST_ROWS).collect() }
-    });
+/// `start` is the start of the file. None if that is a single row of numbers, and so a plain list.
+pub fn find(start: &[u8], options: &ReadOptions) -> Parsed<Option<Layout>> {
     let commas_split = options.decimal != Some(Decimal::Comma);
+    let tops = DELIMITERS.map(|delimiter| Top::new(start, delimiter, options));
     let score = |top: &&Top| {
-        let (first, width) = top.data();
+        let has_keys = top.first_key < top.rows.len();
         (
-            first < top.rows.len(),
-            top.fit(first, width, 0).1,
-            width > 1,
+            has_keys,
+            top.fit(top.first_key, top.width, 0).1,
+            top.width > 1,
             top.delimiter != b',',
-            width,
+            top.width,
         )
     };
     let candidates = tops.iter().filter(|top| commas_split || top.delimiter != b',');
-    let Some(top) = candidates.max_by_key(score) else { return Ok(None) };
-    let (first_row, width) = (top.first_row(), top.data().1);
-    let column = match options.column.as_deref() {
-        Some(name) => {
-            match name.trim().parse().ok().filter(|number| (1..=width).contains(number)) {
-                Some(_) if top.may_have_numbers_for_names() => {
-                    return Err("its first row could be a header or data; give --column a name from it, or add a header".into());
-                }
-                Some(number) => number - 1,
-                None => {
-                    let missing = || {
-                        Err(format!("it has no column {}; it has {}", quoted(name), top.columns()))
-                    };
-                    return by_name(&tops, name).unwrap_or_else(missing).map(Some);
-                }
-            }
-        }
-        None if top.rows.len() <= 1 && first_row == 0 && top.delimiter == b',' => return Ok(None),
-        None if width > 1 => {
-            let others = if first_row == 0 && top.delimiter == b',' {
+    let Some(likeliest) = candidates.max_by_key(score) else { return Ok(None) };
+    if let Some(line @ 1..) =
+        options.header.filter(|&line| likeliest.header().is_none_or(|it| it.lines.start > line))
+    {
+        return Err(format!("--header names line {line}, and nothing is there"));
+    }
+
+    let is_list =
+        likeliest.rows.len() <= 1 && likeliest.first_row == 0 && likeliest.delimiter == b',';
+    let parts = match options.column.as_deref() {
+        None if is_list => return Ok(None),
+        None if likeliest.width > 1 => {
+            let others = if likeliest.first_row == 0 && likeliest.delimiter == b',' {
                 "; or give --format text if every number is a key, or --decimal comma if each line is one"
             } else {
                 ""
             };
             return Err(format!(
-                "it has the columns {}; choose one with --column{others}",
-                top.columns()
+                "it has the columns {}; choose with --column{others}",
+                likeliest.columns()
             ));
         }
-        None => 0,
+        None => Vec::new(),
+        // A name may have a comma or a colon in it.
+        Some(text) => [(text, None), wanted(text)]
+            .into_iter()
+            .find(|(name, _)| {
+                name.contains([',', ':']) && header_with(&tops, name, options).is_some()
+            })
+            .map_or_else(|| text.split(',').map(wanted).collect(), |whole| vec![whole]),
     };
 
-    let name = first_row.checked_sub(1).map(|header| cell(&top.rows[header], column).to_owned());
-    Ok(Some(Layout { delimiter: top.delimiter, first_row, width: width.max(1), column, name }))
+    let number =
+        |name: &str, width| name.trim().parse().ok().filter(|number| (1..=width).contains(number));
+    let unknown = |name: &str| {
+        let is_far = options.header.is_none() && likeliest.first_key > FIRST_ROWS;
+        let cure = match is_far {
+            true => {
+                format!(" in its first {FIRST_ROWS} rows; give the header's line with --header")
+            }
+            false => format!("; it has {}", likeliest.columns()),
+        };
+        format!("it has no column {}{cure}", quoted(name))
+    };
+    // A name shows where the header is.
+    let named =
+        parts.iter().map(|part| part.0).find(|name| number(name, likeliest.width).is_none());
+    let (top, first_row, width) = match named {
+        Some(name) => {
+            let (top, header) = header_with(&tops, name, options).ok_or_else(|| unknown(name))?;
+            (top, header + 1, top.rows[header].len())
+        }
+        None => (likeliest, likeliest.first_row, likeliest.width.max(1)),
+    };
+    let header = first_row.checked_sub(1).map(|row| &top.rows[row]);
+    let is_guessed = named.is_none() && options.header.is_none();
+    let choose = |&(name, descending): &(&str, Option<bool>)| {
+        let index = match (
+            &header.map_or(Vec::new(), |header| places(header, name))[..],
+            number(name, width),
+        ) {
+            (&[index], _) => index,
+            (&[], Some(number)) => {
+                match top.doubt(number).filter(|_| is_guessed && options.column.is_some()) {
+                    Some(doubt) => return Err(doubt),
+                    None => number - 1,
+                }
+            }
+            (&[], None) => return Err(unknown(name)),
+            (several, _) => {
+                let numbers =
+                    Vec::from_iter(several.iter().take(30).map(|index| (index + 1).to_string()))
+                        .join(" and ");
+                return Err(format!(
+                    "columns {numbers} are all named {}; give --column the number of one",
+                    quoted(name)
+                ));
+            }
+        };
+        Ok(Chosen { index, name: header.map(|header| header.cell(index).into()), descending })
+    };
+    let parts = if parts.is_empty() { vec![("1", None)] } else { parts };
+    let note = header.filter(|_| is_guessed && width == 1 && first_row > 1).map(|header| {
+        format!("line {} is taken for the header, and all above it for a title; --header chooses another", header.lines.start)
+    });
+    Ok(Some(Layout {
+        delimiter: top.delimiter,
+        first_line: header.map_or(1, |header| header.lines.end),
+        has_title: first_row > 1 || options.header > Some(1),
+        width,
+        columns: parts.iter().map(choose).collect::<Parsed<_>>()?,
+        note,
+    }))
 }
 
-fn by_name(tops: &[Top], name: &str) -> Option<Parsed<Layout>> {
-    let simplified =
-        |text: &str| text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
-    let wanted = simplified(name);
+/// The columns that have exactly this name, or else that have it but for letter case and spaces.
+fn places(header: &Record, name: &str) -> Vec<usize> {
+    let simplified = |text: &str| Vec::from_iter(text.to_lowercase().split_whitespace()).join(" ");
+    let matching = |test: &dyn Fn(&str) -> bool| {
+        Vec::from_iter((0..header.len()).filter(|&index| test(header.cell(index))))
+    };
+    let (exact, wanted) = (matching(&|text| text == name), simplified(name));
+    if exact.is_empty() { matching(&|text| simplified(text) == wanted) } else { exact }
+}
+
+/// The delimiter and the row that best suit a header with `name` in it.
+fn header_with<'t>(tops: &'t [Top], name: &str, options: &ReadOptions) -> Option<(&'t Top, usize)> {
     let mut candidates = Vec::new();
     for top in tops {
-        // A name that is a number, such as a year, must not be found in the data.
-        let searched =
-            if is_number(name) { top.rows.len().min(top.data().0 + 1) } else { top.rows.len() };
-        for row in 0..searched.min(FIRST_ROWS) {
-            let places = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
-                top.cells(row)
-                    .enumerate()
-                    .filter(|(_, text)| test(text))
-                    .map(|(index, _)| index)
-                    .collect()
-            };
-            let mut found = places(&|text| text == name);
-            if found.is_empty() {
-                found = places(&|text| simplified(text) == wanted);
+        let searched = match options.header {
+            Some(_) => top.first_row,
+            // A name that is a number, such as a year, must not be found in the data.
+            None if is_number(name) => top.first_key + 1,
+            None => FIRST_ROWS,
+        };
+        // Unless commas are decimal marks, a lone `a,b` is two names.
+        let is_two = |row: &Record| {
+            name.contains(',')
+                && top.delimiter != b','
+                && row.len() == 1
+                && options.decimal != Some(Decimal::Comma)
+        };
+        let mut earlier = None::<(usize, usize)>;
+        for (index, row) in
+            top.rows.iter().enumerate().take(searched.min(FIRST_ROWS)).filter(|it| !is_two(it.1))
+        {
+            let Some(&column) = places(row, name).first() else { continue };
+            // A title may repeat the name, but it is narrower than the header or directly above it.
+            if earlier
+                .replace((index, row.len()))
+                .is_some_and(|(above, width)| width >= row.len() && above + 1 < index)
+            {
+                break;
             }
-            if let Some(&column) = found.first() {
-                let fit = top.fit(row + 1, top.rows[row].len(), column);
-                candidates.push((fit, top, row, found));
-                // A title may repeat the name, but data follows only the header.
-                if fit.0 {
-                    break;
-                }
+            let fit = top.fit(index + 1, row.len(), column);
+            candidates.push((fit, top, index));
+            if fit.0 {
+                break;
             }
         }
     }
-    let (_, top, row, found) = candidates.into_iter().max_by_key(|candidate| candidate.0)?;
-    let [column] = found[..] else {
-        let numbers: Vec<String> = found.iter().map(|index| (index + 1).to_string()).collect();
-        return Some(Err(format!(
-            "columns {} are all named {}; give --column the number of one",
-            numbers.join(" and "),
-            quoted(name)
-        )));
-    };
-    let (width, name) = (top.rows[row].len(), Some(cell(&top.rows[row], column).to_owned()));
-    Some(Ok(Layout { delimiter: top.delimiter, first_row: row + 1, width, column, name }))
+    candidates.into_iter().max_by_key(|candidate| candidate.0).map(|(_, top, row)| (top, row))
 }

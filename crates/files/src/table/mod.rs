@@ -1,141 +1,128 @@
-//! One column of a CSV or TSV.
+//! Columns of a CSV or TSV. Only the wanted cells are kept.
 
+mod body;
 mod layout;
-mod notation;
+pub mod notation;
+mod records;
+mod top;
 
 use crate::numbers::{self, Refusal};
-use crate::{Format, KeyFile, Parsed, ReadOptions, quoted};
-use layout::Layout;
-use notation::Hints;
+use crate::source::Source;
+use crate::{
+    Column, Format, KeyFile, Keys, Parsed, Purpose, ReadOptions, Rows, cause, dates, encoding,
+};
+use body::{Body, Cells};
+use records::{LONGEST_ROW, Records};
+use std::io::{BufRead, BufReader, Read};
 
-/// What a spreadsheet calls a row near the end that sums the others.
-const TOTALS: [&str; 6] = ["total", "totals", "subtotal", "grand total", "sum", "summe"];
-const LAST_ROWS: usize = 3;
+/// How programs write that a value is missing. No header is called so.
+const NO_VALUE: [&str; 4] = ["na", "n/a", "null", "none"];
+/// How spreadsheets and people do.
+const NO_VALUE_IN_WORDS: [&str; 6] = ["", "#n/a", "nat", "<na>", "missing", "unknown"];
 
-/// Reads the rows that hold something, without the empty cells at their ends.
-struct Rows<'a> {
-    text: &'a str,
-    reader: csv::Reader<&'a [u8]>,
-    row: csv::StringRecord,
+/// The layout is found from this many bytes after any `--header`, and so many lines more in case they are long.
+const TOP_BYTES: usize = 1 << 20;
+const TOP_LINES: usize = 3;
+
+fn stands_for_nothing(cell: &str) -> bool {
+    NO_VALUE.iter().chain(&NO_VALUE_IN_WORDS).any(|word| cell.eq_ignore_ascii_case(word))
 }
 
-impl<'a> Rows<'a> {
-    fn new(text: &'a str, delimiter: u8) -> Self {
-        let mut builder = csv::ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(delimiter);
-        Self { text, reader: builder.from_reader(text.as_bytes()), row: Default::default() }
+pub fn parse(mut source: Source, options: &ReadOptions) -> Parsed<KeyFile> {
+    if !matches!(options.purpose, Purpose::Rows | Purpose::Rewriting) {
+        return Ok(read_columns(source, options)?.0);
     }
+    let bytes = source.next_bytes(u64::MAX)?;
+    let (file, lines) = read_columns(Source::new(&bytes[..], None), options)?;
+    if lines.is_none() && options.purpose == Purpose::Rows {
+        return Err("it is one line of numbers, so --rows has nothing to move".into());
+    }
+    Ok(KeyFile { rows: lines.map(|lines| Rows::new(bytes, lines)), ..file })
+}
 
-    /// The next row, with its line and its text. UTF-8 text in memory gives the reader no cause for an error.
-    fn advance(&mut self) -> Option<(usize, &'a [u8], &csv::StringRecord)> {
-        while self.reader.read_record(&mut self.row).ok()? {
-            let last = (0..self.row.len()).rfind(|&index| !cell(&self.row, index).is_empty());
-            let (Some(last), Some(position)) = (last, self.row.position()) else { continue };
-            // The position is where reading began, before any empty lines.
-            let rest = self.text.bytes().skip(position.byte() as usize);
-            let empty =
-                rest.take_while(|byte| b"\r\n".contains(byte)).filter(|&byte| byte == b'\n');
-            let line = position.line() as usize + empty.count();
-            let raw = &self.text.as_bytes()
-                [position.byte() as usize..self.reader.position().byte() as usize];
-            self.row.truncate(last + 1);
-            return Some((line, raw, &self.row));
+fn read_top(text: &mut impl BufRead, options: &ReadOptions) -> Parsed<Vec<u8>> {
+    let (mut top, mut lines, mut skipped, mut extra) = (Vec::new(), 0, 0, 0);
+    while extra < TOP_LINES {
+        lines += 1;
+        skipped = if Some(lines) <= options.header { top.len() } else { skipped };
+        extra += usize::from(top.len() - skipped > TOP_BYTES);
+        let count = text.take(LONGEST_ROW as u64).read_until(b'\n', &mut top).map_err(cause)?;
+        if count == 0 || top.last() != Some(&b'\n') {
+            break;
         }
-        None
     }
+    Ok(top)
 }
 
-/// The reader leaves the quotes on a cell that starts with a space.
-fn cell(row: &csv::StringRecord, index: usize) -> &str {
-    let text = row.get(index).unwrap_or_default().trim();
-    text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(text, str::trim)
-}
-
-/// Whether each quoted cell of a row's text ends as a cell should. The reader forgives a stray quote,
-/// and takes the rows after it for one cell.
-fn is_well_quoted(mut raw: &[u8], delimiter: u8) -> bool {
-    let ends_cell = |byte: &u8| [delimiter, b'\r', b'\n'].contains(byte);
-    while !raw.is_empty() {
-        while let Some(inner) = raw.strip_prefix(b"\"") {
-            let Some(quote) = inner.iter().position(|&byte| byte == b'"') else { return false };
-            raw = &inner[quote + 1..];
-            if raw.first().is_some_and(|next| !ends_cell(next) && !b"\" ".contains(next)) {
-                return false;
-            }
-        }
-        raw = &raw[raw.iter().position(ends_cell).map_or(raw.len(), |end| end + 1)..];
-    }
-    true
-}
-
-/// Why a row cannot give a key, if it cannot.
-fn fault(
-    row: &csv::StringRecord,
-    raw: &[u8],
-    layout: &Layout,
+/// Also gives each row's lines, unless the file is a list.
+fn read_columns(
+    source: Source,
     options: &ReadOptions,
-) -> Option<String> {
-    let (own, width, delimiter) = (cell(row, layout.column), layout.width, layout.delimiter);
-    let is_bare = |c: char| c.is_ascii_digit() || c == ' ';
-    if row.as_slice().contains('\n') && !is_well_quoted(raw, delimiter) {
-        Some(" opens a quote that does not close with its cell".into())
-    } else if row.len() > width {
-        let (cells, delimiter) = (row.len(), char::from(delimiter));
-        Some(format!(
-            " has {cells} cells, and the table has {width}; quote any cell with {delimiter:?} in it"
-        ))
-    } else if own.is_empty() {
-        Some(" has no key in its column; delete the row, or write nan".into())
-    } else if own.contains('\n') {
-        Some(format!(": {} is not a number", quoted(own)))
-    } else if width == 1
-        && options.decimal.is_none()
-        && own.contains(' ')
-        && own.chars().all(is_bare)
-    {
-        Some(format!(
-            ": {} could be one number or two; give --decimal point if it is one. Spaces do not part columns",
-            quoted(own)
-        ))
-    } else {
-        None
-    }
-}
-
-pub fn parse(text: &str, options: &ReadOptions) -> Parsed<KeyFile> {
-    let Some(layout) = layout::find(text, options)? else {
-        return crate::text::parse(text, options.key, Format::Table);
+) -> Parsed<(KeyFile, Option<Vec<std::ops::Range<usize>>>)> {
+    let mut rest = BufReader::new(encoding::decoded(source)?);
+    let top = read_top(&mut rest, options)?;
+    let (layout, mut text) = (layout::find(&top, options)?, top.chain(rest));
+    let Some(layout) = layout else {
+        let mut list = String::new();
+        text.read_to_string(&mut list).map_err(cause)?;
+        return Ok((crate::text::parse(&list, options, Format::Table)?, None));
     };
-    let (mut cells, mut lines, mut total) = (String::new(), Vec::new(), None);
-    let (mut rows, mut hints) = (Rows::new(text, layout.delimiter), Hints::new(layout.delimiter));
-    (0..layout.first_row).for_each(|_| _ = rows.advance());
-    while let Some((line, raw, row)) = rows.advance() {
-        if let Some(fault) = fault(row, raw, &layout, options) {
-            return Err(format!("line {line}{fault}"));
-        }
-        hints.take(row);
-        let is_total = |text: &str| {
-            TOTALS
-                .iter()
-                .any(|label| text.trim_ascii().trim_end_matches(':').eq_ignore_ascii_case(label))
-        };
-        total = row.iter().any(is_total).then_some(lines.len()).or(total);
-        cells.extend([cell(row, layout.column), "\n"]);
-        lines.push(line);
-    }
-    if let Some(line) =
-        total.filter(|index| index + LAST_ROWS >= lines.len()).map(|index| lines[index])
-    {
-        return Err(format!(
-            "line {line} is a total, which would be sorted as a key; delete or rename it"
-        ));
-    }
+    let Body { columns, lines, hints, note } =
+        Body::read(Records::new(text, layout.delimiter, LONGEST_ROW), &layout, options)?;
 
-    let plain = notation::to_plain(cells, options.decimal, &hints)
-        .map_err(|(index, message)| format!("line {}: {message}", lines[index]))?;
-    let keys = numbers::parse(&plain, options.key).map_err(|Refusal { offset, message }| {
-        format!("line {}: {message}", lines[plain[..offset].matches('\n').count()])
+    let keeps_spellings = columns.len() > 1 && options.purpose == Purpose::Keys;
+    let convert = |(Cells { text, is_missing }, chosen): (Cells, &layout::Chosen)| {
+        let first = text.lines().enumerate().find(|(index, _)| !is_missing[*index]).map(|it| it.1);
+        let mut column = if options.key.is_none()
+            && first.is_some_and(|it| !notation::is_number(it) && dates::is_date(it))
+        {
+            dates::parse(text, &is_missing)?
+        } else {
+            let plain = notation::to_plain(text, options.decimal, &hints)?;
+            numbers::parse(&plain, options.key, keeps_spellings).map_err(
+                |Refusal { offset, message }| (plain[..offset].matches('\n').count(), message),
+            )?
+        };
+        let (keys, key) = (&column.keys, column.keys.key_type());
+        if is_missing.contains(&true) {
+            if key.is_float() {
+                column.keys = Keys::from_fn(key, keys.len(), |at| {
+                    if is_missing[at] { key.quiet_nan() } else { keys.bits(at) }
+                });
+            }
+            column.is_missing = is_missing;
+        }
+        Ok(Column { name: chosen.name.clone(), descending: chosen.descending, ..column })
+    };
+    let columns = columns
+        .into_iter()
+        .zip(&layout.columns)
+        .map(convert)
+        .collect::<Result<Vec<_>, (usize, String)>>();
+    let columns = columns.map_err(|(index, message)| {
+        let line = lines[index].start;
+        let may_be_header = index == 0
+            && message.ends_with("not a number")
+            && message[1..].starts_with(char::is_alphabetic);
+        let hint = if may_be_header {
+            format!("; if it is the header, give --header {line}")
+        } else {
+            String::new()
+        };
+        format!("line {line}: {message}{hint}")
     })?;
-    let has_other_data = layout.width > 1 || layout.first_row > 1;
-    Ok(KeyFile { keys, format: Format::Table, column: layout.name, has_other_data })
+
+    let has_other_columns =
+        (0..layout.width).any(|index| layout.columns.iter().all(|it| it.index != index));
+    let file = KeyFile {
+        columns,
+        format: Format::Table,
+        shape: Vec::new(),
+        other_data: has_other_columns
+            .then_some("its other columns")
+            .or(layout.has_title.then_some("its title")),
+        notes: layout.note.into_iter().chain(note).collect(),
+        rows: None,
+    };
+    Ok((file, Some(lines)))
 }

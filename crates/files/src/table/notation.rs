@@ -7,7 +7,7 @@ use std::borrow::Cow;
 const GROUPERS: [char; 5] = [' ', '\'', '\u{A0}', '\u{202F}', '\u{2019}'];
 
 /// `cell` as Rust reads numbers, if it is one in this notation.
-fn plain(cell: &str, decimal: Decimal) -> Option<Cow<'_, str>> {
+pub fn plain(cell: &str, decimal: Decimal) -> Option<Cow<'_, str>> {
     let (mark, grouper) = if decimal == Decimal::Comma { (',', '.') } else { ('.', ',') };
     if !cell.contains(grouper) && cell.parse::<f64>().is_ok() {
         return Some(cell.into());

@@ -29,6 +29,27 @@ fn an_old_gpu_is_named() {
 }
 
 #[test]
+fn a_gpu_that_is_newer_than_nvrtc_gets_ptx() {
+    on_the_mock(&[("MOCK_ARCHITECTURE", "120"), ("MOCK_NVRTC_ARCHITECTURE", "90")], || {
+        let mut keys = [2u32, 3, 1];
+        gpusort::sort(&mut keys).unwrap();
+        assert_eq!(keys, [1, 2, 3]);
+    });
+}
+
+#[test]
+fn memory_is_freed_only_once_its_work_is_done() {
+    on_a_gpu(|| {
+        let stream = Device::gpu(0).unwrap().stream().unwrap();
+        let from = stream.upload_new(&[7u32; 1 << 18]).unwrap();
+        let mut to = stream.upload_new(&[0u32; 1 << 18]).unwrap();
+        stream.copy(from.slice(), to.slice_mut()).unwrap();
+        drop(from);
+        assert!(stream.download_new(to.slice()).unwrap() == [7; 1 << 18]);
+    });
+}
+
+#[test]
 fn no_room_for_a_stream_is_a_lack_of_memory_too() {
     on_the_mock(&[("MOCK_MEMORY_MIB", "0")], || refuses("out of GPU memory; free some"));
 }

@@ -145,7 +145,10 @@ fn command(
         Target::Emulator => {
             (setup.engine.host_compiler(), EMULATOR_OPTIONS.map(String::from).into())
         }
-        Target::Gpu(architecture) => (setup.nvcc.as_ref(), Nvcc::library_options(architecture)),
+        Target::Gpu(architecture) => {
+            let nvcc = setup.nvcc.as_ref();
+            (nvcc, nvcc.map(|nvcc| Nvcc::library_options(nvcc, architecture)).unwrap_or_default())
+        }
         Target::Interpreter => (setup.nvcc.as_ref(), stand_in::library_options(true)),
         Target::Check(architecture) => {
             (setup.nvcc.as_ref(), vec!["-cubin".into(), format!("-arch=sm_{architecture}")])

@@ -97,6 +97,9 @@ pub fn lay_out(
             } else {
                 "#include \"grade/call.cuh\"\n"
             };
+            let votes =
+                ["__ballot", "__any", "__all"].into_iter().filter(|name| sources.mentions(name));
+            text.extend(votes.map(|name| format!("#define USES{name}\n")));
             text += "#include \"grade/legacy.cuh\"\n";
             // The device then holds no array of the grader's, and each process is short.
             if assignment.parts.iter().all(|part| part.is_on_host) {

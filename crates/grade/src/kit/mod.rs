@@ -14,11 +14,18 @@ use std::path::{Path, PathBuf};
 /// starter, whose files are the instructor's to edit and are never overwritten. All else is made from the
 /// assignment, so it is written anew each time. `sorts` are those that it may name as its reference.
 pub fn write_kit(source: &Path, folder: &Path, sorts: &[Info]) -> Result<Vec<PathBuf>> {
+    // A kit that is there already has its assignment in its handout.
+    let has_kit = folder.join("handout").join(ASSIGNMENT).exists();
     let mut written = Vec::new();
     let mut write = |name: &str, bytes: &[u8]| {
         written.push(folder.join(name));
         write_file(&folder.join(name), bytes)
     };
+    let renewed =
+        ["handout/README.md", "handout/sort.cu", "autograder.zip"].map(|name| folder.join(name));
+    if let Some(path) = renewed.iter().find(|path| !has_kit && path.exists()) {
+        return Err(Error::would_be_lost(path));
+    }
     let assignment = match source.to_str().and_then(starters::files) {
         None if !source.is_file() => {
             return Err(Error::file(
@@ -68,6 +75,13 @@ pub fn write_kit(source: &Path, folder: &Path, sorts: &[Info]) -> Result<Vec<Pat
             folder,
             "that would replace the assignment with its public part",
         ));
+    }
+    let differs = |(name, text): &(String, String)| {
+        std::fs::read(folder.join("handout").join(name))
+            .is_ok_and(|own| !has_kit && own != text.as_bytes())
+    };
+    if let Some((name, _)) = headers().find(differs) {
+        return Err(Error::would_be_lost(&folder.join("handout").join(name)));
     }
     for (name, text) in handout.into_iter().chain(headers()) {
         write(&format!("handout/{name}"), text.as_bytes())?;

@@ -13,11 +13,19 @@ pub use gradebook::Gradebook;
 use crate::class::Student;
 use crate::term::{Adjustments, Record};
 use crate::{Assignment, Class, Error, Grade, Result, write_file};
+use gpusort_files::Claim;
 use std::collections::HashSet;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) const TABLE: &str = "grades.csv";
+const TABLE_START: &str = "student,status,score,max_score,";
+const RETURNS: &str = "feedback.zip";
+/// The rest of what is written, but for the record.
+const OUTPUTS: [&str; 6] =
+    ["class.html", "junit.xml", "gradebook-filled.csv", "feedback", "gradescope", "similarity"];
+/// The comment with which each of our zips ends.
+const ZIP_MARK: &str = "Written by gpusort, which replaces this file.";
 
 /// The folder that a class's record and grades are in.
 pub struct Reports {
@@ -25,6 +33,7 @@ pub struct Reports {
     pub(crate) record: Record,
     adjustments: Adjustments,
     assignment: Option<Assignment>,
+    _claim: Claim,
 }
 
 /// What [`Reports::write`] found.
@@ -42,13 +51,33 @@ impl Reports {
     pub fn open(folder: &Path, assignment: Option<&Assignment>, class: &mut Class) -> Result<Self> {
         let tried = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
         tried.map_err(|error| Error::file("write in", folder, error.kind()))?;
+        let _claim = Claim::take(folder)?;
         let record = Record::open(folder, assignment)?;
+        let read = |name| std::fs::read(folder.join(name)).ok();
+        let is_new = read(TABLE).is_none() && record.entries.is_empty();
+        let is_empty = |path: &Path| {
+            path.read_dir().map_or(!path.exists(), |mut files| files.next().is_none())
+        };
+        let foreign = [
+            read(TABLE).filter(|table| !table.starts_with(TABLE_START.as_bytes())).map(|_| TABLE),
+            read(RETURNS).filter(|zip| !zip.ends_with(ZIP_MARK.as_bytes())).map(|_| RETURNS),
+            OUTPUTS.into_iter().find(|name| is_new && !is_empty(&folder.join(name))),
+        ];
+        if let Some(name) = foreign.into_iter().flatten().next() {
+            return Err(Error::would_be_lost(&folder.join(name)));
+        }
         record.recognise(class)?;
         let known = record.entries.iter().map(|entry| &entry.grade.student);
         let students: Vec<&Student> =
             known.chain(class.submissions.iter().map(|it| &it.student)).collect();
         let adjustments = Adjustments::open(folder, &students)?;
-        Ok(Self { folder: folder.into(), record, adjustments, assignment: assignment.cloned() })
+        Ok(Self {
+            folder: folder.into(),
+            record,
+            adjustments,
+            assignment: assignment.cloned(),
+            _claim,
+        })
     }
 
     /// Writes every file, for all the students in the record. `warnings` are the grader's, for the class page.
@@ -107,7 +136,7 @@ impl Reports {
         write(TABLE, table.as_bytes())?;
         let returned = returns::files(entries).map_err(Error::machine)?;
         if !returned.is_empty() {
-            write("feedback.zip", &zipped(returned).map_err(Error::machine)?)?;
+            write(RETURNS, &zipped(returned).map_err(Error::machine)?)?;
         }
         let skeleton = self.assignment.as_ref().and_then(|it| it.skeleton_text.as_deref());
         for (name, text) in similarity::files(entries, &stems, skeleton) {
@@ -137,6 +166,7 @@ pub(crate) fn zipped(
             .start_file(name, zip::write::SimpleFileOptions::default().unix_permissions(0o755))?;
         writer.write_all(&bytes)?;
     }
+    writer.set_comment(ZIP_MARK)?;
     Ok(writer.finish()?.into_inner())
 }
 

@@ -1,6 +1,7 @@
 //! A child process as its parent sees it: what it prints, what it uses, and its end.
 
 use crate::assignment::Limits;
+use gpusort_files::leftovers::{Leftover, Listed, listed};
 use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -26,6 +27,7 @@ pub struct Process {
     status: Option<ExitStatus>,
     printed: Arc<Mutex<Printed>>,
     reader: JoinHandle<()>,
+    _listed: Listed,
 }
 
 fn lock(printed: &Mutex<Printed>) -> MutexGuard<'_, Printed> {
@@ -49,8 +51,9 @@ impl Process {
                 printed.bytes += bytes as u64;
             }
         })?;
-        let child = command.stdout(writer.try_clone()?).stderr(writer).process_group(0).spawn()?;
-        Ok(Self { child, status: None, printed, reader })
+        command.stdout(writer.try_clone()?).stderr(writer).process_group(0);
+        let (child, _listed) = listed(|| command.spawn(), |child| Leftover::Group(child.id()))?;
+        Ok(Self { child, status: None, printed, reader, _listed })
     }
 
     /// The start of what it printed since this was last called.

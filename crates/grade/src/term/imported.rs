@@ -31,14 +31,7 @@ pub fn read(out: &Path) -> Result<Vec<Entry>> {
         csv::Reader::from_reader(&bytes[..]).into_deserialize().collect::<csv::Result<Vec<Row>>>();
     let rows =
         rows.ok().filter(|rows| !rows.is_empty() && rows.iter().all(|row| row.format_version == 1));
-    let foreign = || {
-        Error::file(
-            "replace",
-            &path,
-            "it is not as the grader wrote it, and would be lost; move it, or choose another folder with --out",
-        )
-    };
-    Ok(rows.ok_or_else(foreign)?.into_iter().map(entry).collect())
+    Ok(rows.ok_or_else(|| Error::would_be_lost(&path))?.into_iter().map(entry).collect())
 }
 
 fn entry(row: Row) -> Entry {

@@ -1,57 +1,75 @@
 //! Handing NCCL's id from rank 0 to the others through a shared folder.
 //!
-//! The file has a line with the format's version and the run's name, and then the id. Rank 0 removes it
-//! once all have met. One that a killed run left behind is told by its name or its age.
+//! The file has a line with the format's version and the run's name, then the id, and then a counter. Until all have
+//! met, rank 0 writes it again and again with a higher count, and it then removes it. The others take only a file that
+//! they have seen change, so one that a killed run left behind never misleads them.
 
 use super::Launch;
 use super::library::Id;
 use gpusort_core::{Error, Result};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-const MARK: &str = "gpusort NCCL id, version 1, of ";
-const POLL: Duration = Duration::from_millis(20);
+const MARK: &str = "gpusort NCCL id, version ";
+const FORMAT_VERSION: u32 = 2;
+const POLL: Duration = Duration::from_millis(50);
 
 fn heading(launch: &Launch) -> String {
-    format!("{MARK}{} ranks in the run {}\n", launch.ranks(), launch.run_name)
+    format!("{MARK}{FORMAT_VERSION}, of {} ranks in the run {}\n", launch.ranks(), launch.run_name)
 }
 
-/// Removes the file when it is dropped.
-pub struct Published<'a>(&'a Path);
+/// Stops the writing and removes the file when it is dropped.
+pub struct Published(Option<(Sender<()>, JoinHandle<()>)>);
 
-impl Drop for Published<'_> {
+impl Drop for Published {
     fn drop(&mut self) {
-        let _ = std::fs::remove_file(self.0);
+        if let Some((stop, writer)) = self.0.take() {
+            drop(stop);
+            let _ = writer.join();
+        }
     }
 }
 
-pub fn publish<'a>(path: &'a Path, launch: &Launch, id: &Id) -> Result<Published<'a>> {
-    let write = || -> std::io::Result<()> {
+pub fn publish(path: &Path, launch: &Launch, id: &Id) -> Result<Published> {
+    let start = || -> std::io::Result<Published> {
         if std::fs::read(path).is_ok_and(|old| !old.is_empty() && !old.starts_with(MARK.as_bytes()))
         {
             return Err(std::io::Error::other("another kind of file has that name"));
         }
-        let folder = std::path::absolute(path)?.with_file_name("");
-        std::fs::create_dir_all(&folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&[heading(launch).as_bytes(), &id.0].concat())?;
-        Ok(file.persist(path).map(drop)?)
+        let (path, contents): (PathBuf, _) =
+            (std::path::absolute(path)?, [heading(launch).as_bytes(), &id.0].concat());
+        std::fs::create_dir_all(path.with_file_name(""))?;
+        let write = move |path: &Path, count: u64| {
+            let mut file = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+            file.write_all(&[&contents[..], &count.to_le_bytes()].concat())?;
+            std::io::Result::Ok(file.persist(path).map(drop)?)
+        };
+        write(&path, 0)?;
+        let (stop, stopped) = channel();
+        let writer = std::thread::Builder::new().spawn(move || {
+            for count in
+                (1..).take_while(|_| stopped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout))
+            {
+                let _ = write(&path, count);
+            }
+            let _ = std::fs::remove_file(path);
+        })?;
+        Ok(Published(Some((stop, writer))))
     };
-    write().map_err(|error| {
+    start().map_err(|error| {
         Error::Ranks(format!("could not write the id file {}: {error}", path.display()))
-    })?;
-    Ok(Published(path))
+    })
 }
 
 pub fn receive(path: &Path, launch: &Launch) -> Result<Id> {
-    let (start, heading) = (Instant::now(), heading(launch));
-    let read = || {
-        // Its writer has given up by now. A clock that is ahead of ours makes no age.
-        let age = std::fs::metadata(path).and_then(|file| file.modified()).ok()?.elapsed();
-        let bytes =
-            std::fs::read(path).ok().filter(|_| age.unwrap_or_default() <= launch.timeout)?;
-        Some(Id(bytes.strip_prefix(heading.as_bytes())?.try_into().ok()?))
+    let (start, heading, mut earlier) = (Instant::now(), heading(launch), None);
+    let mut read = || {
+        let bytes = std::fs::read(path).ok()?;
+        earlier.replace(bytes.clone()).filter(|earlier| *earlier != bytes)?;
+        Some(Id(*bytes.strip_prefix(heading.as_bytes())?.first_chunk()?))
     };
     loop {
         match read() {
@@ -74,10 +92,10 @@ mod tests {
     use crate::nccl::launch::tests::read;
 
     #[test]
-    fn only_a_whole_and_fresh_id_of_this_run_is_taken() {
+    fn only_the_id_of_a_living_rank_of_this_run_is_taken() {
         let launch = |job| {
             let variables = format!("RANK=1 WORLD_SIZE=2 TORCHELASTIC_RUN_ID={job}");
-            read(&variables).unwrap().unwrap().with_timeout(Duration::from_millis(400))
+            read(&variables).unwrap().unwrap().with_timeout(Duration::from_millis(1500))
         };
         let folder = tempfile::tempdir().unwrap();
         let path = &folder.path().join("new/id");
@@ -89,12 +107,11 @@ mod tests {
         let published = publish(path, &launch(7), &Id([9; 128])).unwrap();
         assert_eq!(receive(path, &launch(7)).unwrap().0, [9; 128]);
         assert!(is_refused(8), "another run's");
-        assert!(is_refused(7), "by now too old");
         let whole = std::fs::read(path).unwrap();
-        std::fs::write(path, &whole[..whole.len() - 1]).unwrap();
-        assert!(is_refused(7), "cut short");
         drop(published);
         assert!(!path.exists());
+        std::fs::write(path, whole).unwrap();
+        assert!(is_refused(7), "left by a killed run of the same name");
 
         std::fs::write(path, "notes").unwrap();
         assert!(publish(path, &launch(7), &Id([9; 128])).is_err());

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// Each launcher's variables for the rank, the number of ranks and the rank within the machine, and two
-/// that tell its runs apart, if it has any. One launcher may be started by a later one, so the first that is
+/// that tell apart its runs at one time, if it has any. One launcher may be started by a later one, so the first that is
 /// set counts. A batch script has Slurm's other counts too, but only `srun` sets a step's.
 const LAUNCHERS: [[&str; 5]; 4] = [
-    ["RANK", "WORLD_SIZE", "LOCAL_RANK", "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT"],
+    ["RANK", "WORLD_SIZE", "LOCAL_RANK", "TORCHELASTIC_RUN_ID", "MASTER_PORT"],
     [
         "OMPI_COMM_WORLD_RANK",
         "OMPI_COMM_WORLD_SIZE",
@@ -42,7 +42,13 @@ impl Launch {
 
     fn read(variable: impl Fn(&str) -> Option<String>) -> Result<Option<Self>> {
         let is_set = |names: &&[&str; 5]| names[..2].iter().all(|name| variable(name).is_some());
-        let Some(names) = LAUNCHERS.iter().find(is_set) else { return Ok(None) };
+        let Some(first) = LAUNCHERS.iter().find(is_set) else { return Ok(None) };
+        // `srun --mpi=pmi2` sets PMI's rank beside its own, but only its own rank within the machine.
+        let says_more = |names: &&[&str; 5]| {
+            variable(names[2]).is_some()
+                && (0..2).all(|at| variable(names[at]) == variable(first[at]))
+        };
+        let names = LAUNCHERS.iter().find(says_more).unwrap_or(first);
         let number = |name: &str| {
             let parse = |text: String| {
                 text.parse().map_err(|_| {
@@ -125,6 +131,8 @@ pub(super) mod tests {
             place("SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2 RANK=9 WORLD_SIZE=16 LOCAL_RANK=1"),
             Some([9, 16, 1])
         );
+        let pmi = "PMI_RANK=9 PMI_SIZE=16 SLURM_PROCID=9 SLURM_STEP_NUM_TASKS=16 SLURM_LOCALID=3";
+        assert_eq!(place(pmi), Some([9, 16, 3]));
         assert_eq!(place("SLURM_PROCID=0 SLURM_NTASKS=4 RANK=3"), None);
     }
 

@@ -18,18 +18,41 @@ pub type Handle = usize;
 /// `ncclUint8`.
 pub const BYTES: c_int = 1;
 
+/// `ncclInProgress`: the call goes on in NCCL's own thread, and the communicator's state says when it has ended.
+pub const IN_PROGRESS: c_int = 7;
+
+/// `ncclConfig_t` as NCCL 2.14 has it. Later versions give their further fields the defaults.
+#[repr(C)]
+pub struct Config {
+    size: usize,
+    magic: u32,
+    version: u32,
+    blocking: c_int,
+}
+
+impl Config {
+    /// Only such a communicator may be aborted while one of its calls is under way.
+    pub const NON_BLOCKING: Self = Self {
+        size: std::mem::offset_of!(Self, blocking) + size_of::<c_int>(),
+        magic: 0xcafe_beef,
+        version: 21_400,
+        blocking: 0,
+    };
+}
+
 /// An address, a count, its type, the other rank, the communicator and the stream.
 type Transfer = unsafe extern "C" fn(u64, usize, c_int, c_int, Handle, Handle) -> c_int;
 
 pub struct Nccl {
     pub get_unique_id: unsafe extern "C" fn(*mut Id) -> c_int,
-    pub init_rank: unsafe extern "C" fn(*mut Handle, c_int, Id, c_int) -> c_int,
+    pub init_rank: unsafe extern "C" fn(*mut Handle, c_int, Id, c_int, *mut Config) -> c_int,
     pub all_gather: unsafe extern "C" fn(u64, u64, usize, c_int, Handle, Handle) -> c_int,
     pub send: Transfer,
     pub receive: Transfer,
     pub group_start: unsafe extern "C" fn() -> c_int,
     pub group_end: unsafe extern "C" fn() -> c_int,
     pub async_error: unsafe extern "C" fn(Handle, *mut c_int) -> c_int,
+    pub finalize: unsafe extern "C" fn(Handle) -> c_int,
     pub destroy: unsafe extern "C" fn(Handle) -> c_int,
     pub abort: unsafe extern "C" fn(Handle) -> c_int,
     get_version: unsafe extern "C" fn(*mut u32) -> c_int,
@@ -60,7 +83,7 @@ impl Nccl {
         };
         LOADED.get_or_init(search).as_ref().ok_or_else(|| {
             let cure =
-                "run `pip install nvidia-nccl-cu13`, or put libnccl.so.2 on the loader's path";
+                "run `pip install nvidia-nccl-cu13`, or put libnccl.so.2 of version 2.14 or later on the loader's path";
             gpusort_device::Error::missing_tool("NCCL", cure).into()
         })
     }
@@ -71,13 +94,14 @@ impl Nccl {
             let library = Library::new(path).ok()?;
             Some(Self {
                 get_unique_id: *library.get("ncclGetUniqueId").ok()?,
-                init_rank: *library.get("ncclCommInitRank").ok()?,
+                init_rank: *library.get("ncclCommInitRankConfig").ok()?,
                 all_gather: *library.get("ncclAllGather").ok()?,
                 send: *library.get("ncclSend").ok()?,
                 receive: *library.get("ncclRecv").ok()?,
                 group_start: *library.get("ncclGroupStart").ok()?,
                 group_end: *library.get("ncclGroupEnd").ok()?,
                 async_error: *library.get("ncclCommGetAsyncError").ok()?,
+                finalize: *library.get("ncclCommFinalize").ok()?,
                 destroy: *library.get("ncclCommDestroy").ok()?,
                 abort: *library.get("ncclCommAbort").ok()?,
                 get_version: *library.get("ncclGetVersion").ok()?,

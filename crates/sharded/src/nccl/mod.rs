@@ -1,7 +1,7 @@
 //! Ranks in several processes, joined by NCCL.
 //!
-//! Most of NCCL's calls can block for ever when another rank is gone. So each runs on a thread of its
-//! own, which this one stops waiting for after the timeout.
+//! Another rank may be gone at any time. So the communicator is non-blocking: each call returns at once, this thread
+//! polls for its end, and after the timeout it aborts the communicator.
 
 mod id_file;
 mod launch;
@@ -12,13 +12,16 @@ pub use library::nccl_version;
 
 use crate::communicator::{Communicator, Post};
 use gpusort_core::{Error, Result};
-use gpusort_device::{Device, Stream};
-use library::{BYTES, Handle, Id, Nccl};
+use gpusort_device::{CallersContext, Device, Stream};
+use library::{BYTES, Config, Handle, IN_PROGRESS, Id, Nccl};
 use std::ffi::c_int;
 use std::time::{Duration, Instant};
 
 /// NCCL gets this long to stop its kernels and close its sockets.
 const CLOSING_TIME: Duration = Duration::from_secs(10);
+
+/// A wait polls without a pause for this long, so that it adds nothing to a sort's time.
+const BUSY_WAITING: Duration = Duration::from_millis(200);
 
 /// This process's connection to the others. After an error it is of no more use.
 pub struct Ranks {
@@ -27,23 +30,6 @@ pub struct Ranks {
     device: Device,
     /// None once it is closed.
     communicator: Option<Handle>,
-}
-
-/// What `call` gives, unless that takes longer than `timeout`.
-fn within<T: Send + 'static>(
-    timeout: Duration,
-    device: &Device,
-    call: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Option<Result<T>> {
-    let (device, (sender, outcome)) = (device.clone(), std::sync::mpsc::channel());
-    let work =
-        move || sender.send(device.make_current().map_err(Error::from).and_then(|()| call()));
-    match std::thread::Builder::new().spawn(work) {
-        Ok(_) => outcome.recv_timeout(timeout).ok(),
-        Err(error) => {
-            Some(Err(Error::Ranks(format!("could not start a thread for NCCL: {error}"))))
-        }
-    }
 }
 
 impl Ranks {
@@ -72,21 +58,53 @@ impl Ranks {
             )),
         };
         let (rank, ranks) = (launch.rank() as c_int, launch.ranks() as c_int);
-        let join = move || {
-            let mut communicator = 0;
-            // SAFETY: it writes one handle.
-            let status = unsafe { (nccl.init_rank)(&mut communicator, ranks, id, rank) };
-            nccl.check(status, "join the ranks").map(|()| communicator)
+        let (_callers_context, mut communicator, mut config) =
+            (CallersContext::keep(), 0, Config::NON_BLOCKING);
+        device.make_current()?;
+        // SAFETY: it reads the configuration, and writes one handle.
+        let status = unsafe { (nccl.init_rank)(&mut communicator, ranks, id, rank, &mut config) };
+        let communicator = Some(communicator).filter(|&handle| handle != 0);
+        let mut own = Self { nccl, launch: launch.clone(), device: device.clone(), communicator };
+        let absent = || {
+            Err(Error::Ranks(format!(
+                "not all {ranks} ranks arrived within {:?}; check that each started, or raise GPUSORT_RANK_TIMEOUT",
+                launch.timeout
+            )))
         };
-        let communicator = within(launch.timeout, device, join).ok_or_else(|| {
-            Error::Ranks(format!("not all {ranks} ranks arrived within {:?}; check that each started, or raise GPUSORT_RANK_TIMEOUT", launch.timeout))
-        })??;
-        Ok(Self {
-            nccl,
-            launch: launch.clone(),
-            device: device.clone(),
-            communicator: Some(communicator),
-        })
+        let joined =
+            own.finish(status, "join the ranks", launch.timeout, None).unwrap_or_else(absent);
+        own.settle(Some(joined)).map(|()| own)
+    }
+
+    /// Waits for the call that gave `status`, and for any `stream`. None if that takes longer than `timeout`.
+    fn finish(
+        &self,
+        status: c_int,
+        action: &str,
+        timeout: Duration,
+        stream: Option<&Stream>,
+    ) -> Option<Result<()>> {
+        let (start, check) = (Instant::now(), |status| {
+            self.nccl.check(if status == IN_PROGRESS { 0 } else { status }, action)
+        });
+        let is_done = || {
+            check(status)?;
+            // A kernel that NCCL gave up on also leaves its stream idle, so errors are asked for second.
+            let (is_idle, mut state) = (stream.map_or(Ok(true), Stream::is_idle)?, 0);
+            // SAFETY: the handle is live, and it writes one integer.
+            check(unsafe { (self.nccl.async_error)(self.open()?, &mut state) })?;
+            check(state).map(|()| is_idle && state != IN_PROGRESS)
+        };
+        loop {
+            match is_done() {
+                Ok(false) if start.elapsed() < BUSY_WAITING => std::thread::yield_now(),
+                Ok(false) if start.elapsed() < timeout => {
+                    std::thread::sleep(Duration::from_millis(1))
+                }
+                Ok(false) => return None,
+                other => return Some(other.map(drop)),
+            }
+        }
     }
 
     fn open(&self) -> Result<Handle> {
@@ -109,32 +127,38 @@ impl Ranks {
 
     /// Closes the communicator once what it has sent is on its way.
     pub(crate) fn leave(&mut self) {
-        self.close(self.nccl.destroy);
+        let Some(communicator) = self.communicator else { return };
+        let _callers_context = CallersContext::keep();
+        let finished = self.device.make_current().ok().and_then(|()| {
+            // SAFETY: the handle is live.
+            self.finish(unsafe { (self.nccl.finalize)(communicator) }, "finish", CLOSING_TIME, None)
+        });
+        self.close(if finished == Some(Ok(())) { self.nccl.destroy } else { self.nccl.abort });
     }
 
+    /// Closing can block even so. It gets a thread of its own, which is then the handle's only user.
     fn close(&mut self, how: unsafe extern "C" fn(Handle) -> c_int) {
-        if let Some(communicator) = self.communicator.take() {
-            // SAFETY: the handle is live, and is not used again.
-            within(CLOSING_TIME, &self.device, move || Ok(unsafe { how(communicator) }));
+        let Some(communicator) = self.communicator.take() else { return };
+        let (device, (sender, closed)) = (self.device.clone(), std::sync::mpsc::channel());
+        // SAFETY: the handle is live, and is not used again.
+        let work =
+            move || sender.send(device.make_current().map(|()| unsafe { how(communicator) }));
+        if std::thread::Builder::new().spawn(work).is_ok() {
+            let _ = closed.recv_timeout(CLOSING_TIME);
         }
     }
 
-    /// `call` gets the communicator and the stream.
-    fn queue(
-        &mut self,
-        stream: &Stream,
-        call: impl FnOnce(Handle, Handle) -> c_int + Send + 'static,
-    ) -> Result<()> {
+    /// `call` gets the communicator and the stream. Its work is on the stream once this returns.
+    fn queue(&mut self, stream: &Stream, call: impl FnOnce(Handle, Handle) -> c_int) -> Result<()> {
         if stream.device().ordinal() != self.device.ordinal() {
             return Err(Error::Invalid(
                 "the shard is not on the GPU that this rank met the others with".into(),
             ));
         }
-        let (nccl, communicator, stream) =
-            (self.nccl, self.open()?, stream.raw().unwrap_or_default() as Handle);
-        let outcome = within(self.launch.timeout, &self.device, move || {
-            nccl.check(call(communicator, stream), "reach another rank")
-        });
+        let (_callers_context, communicator) = (CallersContext::keep(), self.open()?);
+        self.device.make_current()?;
+        let status = call(communicator, stream.raw().unwrap_or_default() as Handle);
+        let outcome = self.finish(status, "reach another rank", self.launch.timeout, None);
         self.settle(outcome)
     }
 }
@@ -162,7 +186,7 @@ impl Communicator for Ranks {
                 }
             }
             statuses.push((nccl.group_end)());
-            statuses.into_iter().find(|&status| status != 0).unwrap_or(0)
+            statuses.into_iter().find(|status| ![0, IN_PROGRESS].contains(status)).unwrap_or(0)
         })
     }
 
@@ -175,22 +199,7 @@ impl Communicator for Ranks {
     }
 
     fn wait(&mut self, streams: &[&Stream]) -> Result<()> {
-        let (start, communicator) = (Instant::now(), self.open()?);
-        let is_done = || {
-            // A kernel that NCCL gave up on also leaves its stream idle, so errors are asked for second.
-            let (is_idle, mut status) = (streams[0].is_idle()?, 0);
-            // SAFETY: the handle is live, and it writes one integer.
-            let asked = unsafe { (self.nccl.async_error)(communicator, &mut status) };
-            self.nccl.check(asked, "report")?;
-            self.nccl.check(status, "reach another rank").map(|()| is_idle)
-        };
-        let outcome = loop {
-            match is_done() {
-                Ok(false) if start.elapsed() < self.launch.timeout => std::thread::yield_now(),
-                Ok(false) => break None,
-                other => break Some(other.map(drop)),
-            }
-        };
+        let outcome = self.finish(0, "reach another rank", self.launch.timeout, Some(streams[0]));
         self.settle(outcome)
     }
 }
@@ -198,18 +207,5 @@ impl Communicator for Ranks {
 impl Drop for Ranks {
     fn drop(&mut self) {
         self.leave();
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_call_that_blocks_is_left_behind() {
-        let (patience, (_held, never)) =
-            (Duration::from_millis(50), std::sync::mpsc::channel::<()>());
-        assert_eq!(within(patience, &Device::host(), move || Ok(never.recv().is_ok())), None);
-        assert_eq!(within(CLOSING_TIME, &Device::host(), || Ok(7)), Some(Ok(7)));
     }
 }

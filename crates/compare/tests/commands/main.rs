@@ -1,5 +1,7 @@
 //! `sort`, `report`, `diff`, `profile` and `explain`, as on a machine with no GPU.
 
+mod sort;
+
 use assert_cmd::cargo::cargo_bin_cmd;
 use std::path::Path;
 use tempfile::TempDir;
@@ -39,57 +41,6 @@ impl Workspace {
     fn read(&self, name: impl AsRef<Path>) -> String {
         std::fs::read_to_string(self.0.path().join(name)).unwrap()
     }
-}
-
-#[test]
-fn sort_orders_text_as_asked() {
-    let here = Workspace::with(&[]);
-    let sorted = |arguments: &str| {
-        here.run(arguments, "2.5 -nan 1e300, -0\n2.5").unwrap().replace('\n', " ")
-    };
-    assert_eq!(sorted("sort"), "-nan -0.0 2.5 2.5 1e300 ");
-    assert_eq!(sorted("sort - --nan-last --algo bitonic"), "-0.0 2.5 2.5 1e300 -nan ");
-    assert_eq!(sorted("sort --descending --argsort -o -"), "2 0 4 3 1 ");
-    assert_eq!(here.run("sort", ""), Ok(String::new()));
-    here.refuses("sort --algo copy", 2, "sorts nothing");
-    here.refuses("sort --algo bitonic --device cpu", 2, "--device emulator");
-    here.refuses("sort --device gpu", 2, "no usable NVIDIA GPU");
-    here.refuses("sort -o missing/keys.txt", 2, "its folder does not exist");
-    here.refuses("sort -o keys.npz", 2, ".npz is not written");
-    here.refuses("sort -o keys_uint64", 2, "its name says u64");
-}
-
-#[test]
-fn argsort_is_stable_with_any_algorithm() {
-    let keys: String = (0..300).map(|index| format!("{}\n", index * 7 % 3)).collect();
-    let expected: String =
-        (0..3).flat_map(|key| (key..300).step_by(3)).map(|index| format!("{index}\n")).collect();
-    let emulated = ["radix --device emulator", "bitonic --device emulator"];
-    for sort in
-        ["cpu-quick", "cpu-std"].iter().chain(emulated.iter().filter(|_| cfg!(target_os = "linux")))
-    {
-        let positions = Workspace::with(&[]).run(&format!("sort --argsort --algo {sort}"), &keys);
-        assert_eq!(positions.as_ref(), Ok(&expected), "{sort}");
-    }
-}
-
-#[test]
-fn sort_converts_between_formats_and_works_in_place() {
-    let table = "id;Price\na;2,5\nb;-1\n";
-    let here = Workspace::with(&[("t.csv", table), ("n.dat", "3\n9 7 8"), ("bad.txt", "2 1 x")]);
-    for step in ["t.csv --column price -o a.npy", "a.npy --descending -o a.npy", "a.npy -o a.bin"] {
-        here.run(&format!("sort {step}"), "").unwrap();
-    }
-    assert_eq!(here.run("sort a.npy --argsort", ""), Ok("1\n0\n".into()));
-    assert_eq!(here.run("sort a.bin --type f64", ""), Ok("-1.0\n2.5\n".into()));
-    here.run("sort t.csv --column 2 -o u.tsv", "").unwrap();
-    here.run("sort n.dat --count-first -o n.dat", "").unwrap();
-    assert_eq!([here.read("u.tsv"), here.read("n.dat")], ["Price\n-1.0\n2.5\n", "3\n7\n8\n9\n"]);
-
-    here.refuses("sort t.csv --column price -o ./t.csv", 2, "would lose its other columns");
-    here.refuses("sort n.dat --argsort -o n.dat", 2, "would lose the keys");
-    here.refuses("sort bad.txt -o bad.txt", 2, "line 1: \"x\" is not a number");
-    assert_eq!([here.read("t.csv"), here.read("bad.txt")], [table, "2 1 x"]);
 }
 
 #[test]

@@ -1,0 +1,68 @@
+//! Numbers in text at their full precision, which may be more than a float's.
+
+use gpusort_keys::KeyType;
+use std::cmp::Ordering;
+
+/// A number's digits without the zeros at either end, and the power of ten that follows the first.
+fn significant(number: &str) -> (impl Iterator<Item = u8> + Clone, i128) {
+    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let mantissa = mantissa.trim_start_matches(['+', '-']);
+    let is_zero = |c| c == '0' || c == '.';
+    let (point, first) =
+        (mantissa.find('.').unwrap_or(mantissa.len()), mantissa.find(|c| !is_zero(c)));
+    let place = first.map_or(0, |first| point as i128 - first as i128 - i128::from(first < point));
+    let digits = mantissa.trim_matches(is_zero).bytes().filter(u8::is_ascii_digit);
+    (digits, exponent.parse::<i128>().unwrap_or(0).saturating_add(place))
+}
+
+/// Whether another number with as few digits as `number` could have the same `bits` in this type of float.
+pub fn may_be_rounded(number: &str, key: KeyType, bits: u64) -> bool {
+    // A subnormal float has fewer digits, down to none. A decimal digit takes 3.32 bits.
+    let is_tiny = (bits & !key.top_bit()) >> key.fraction_bits() == 0;
+    let held = if is_tiny { 0 } else { key.fraction_bits() as usize * 100 / 332 };
+    number.len() > held && significant(number).0.count() > held
+}
+
+/// The order of two numbers that round to the same float.
+pub fn compare(a: &str, b: &str) -> Ordering {
+    if a == b {
+        return Ordering::Equal;
+    }
+    let [(sign, (digits, exponent)), (other_sign, (other_digits, other_exponent))] =
+        [a, b].map(|number| {
+            let parts = significant(number);
+            let sign = i8::from(parts.0.clone().next().is_some());
+            (if number.starts_with('-') { -sign } else { sign }, parts)
+        });
+    let magnitudes = exponent.cmp(&other_exponent).then_with(|| digits.cmp(other_digits));
+    sign.cmp(&other_sign).then(match sign {
+        0 => Ordering::Equal,
+        1 => magnitudes,
+        _ => magnitudes.reverse(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_spelling_of_a_number_does_not_count() {
+        let rising: [&[&str]; 7] = [
+            &["-10.5"],
+            &["-4e-500", "-0.04E-498"],
+            &["0", "-0.0", "0e9"],
+            &["0.1", "+.10", "1e-1"],
+            &["0.10000000000000001"],
+            &["100", "1e2", "00100.00", "0.001e5"],
+            &["100.01"],
+        ];
+        for (a_rank, equal) in rising.iter().enumerate() {
+            for (b_rank, others) in rising.iter().enumerate() {
+                for (a, b) in equal.iter().flat_map(|a| others.iter().map(move |b| (a, b))) {
+                    assert_eq!(compare(a, b), a_rank.cmp(&b_rank), "{a} and {b}");
+                }
+            }
+        }
+    }
+}

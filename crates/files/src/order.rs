@@ -1,0 +1,96 @@
+//! Ordering a file's rows by its columns, given any stable argsort of unsigned keys.
+
+use crate::{Column, KeyFile, Keys, Missing, digits};
+use gpusort_keys::{Bits, KeyOrder, KeyType, Options, with_bits};
+use rayon::prelude::*;
+
+impl KeyFile {
+    /// Whether sorting its keys where they lie is all that there is to do.
+    pub fn is_plain(&self) -> bool {
+        let [only] = &self.columns[..] else { return false };
+        let has_more = only.descending.is_some()
+            || only.spellings.is_some()
+            || only.is_missing.contains(&true);
+        !has_more && self.row_len().is_none() && self.rows.is_none()
+    }
+
+    /// Where each key of the sorted file is now, counting from the start of the whole array.
+    ///
+    /// As in a radix sort, there is one stable pass for each thing that counts, from the least significant: the
+    /// last column's keys, whether they are missing, the same for each earlier column, and the row of an array.
+    pub fn order<E>(
+        &self,
+        options: Options,
+        missing: Missing,
+        mut argsort: impl FnMut(&Keys) -> Result<Vec<usize>, E>,
+    ) -> Result<Vec<usize>, E> {
+        let len = self.len();
+        // It is empty until the first pass.
+        let mut positions = Vec::new();
+        let mut pass = |positions: &mut Vec<usize>, key, code: &(dyn Fn(usize) -> u64 + Sync)| {
+            let earlier = |index: usize| positions.get(index).copied().unwrap_or(index);
+            let mut order = argsort(&Keys::from_fn(key, len, |index| code(earlier(index))))?;
+            order.par_iter_mut().for_each(|index| *index = earlier(*index));
+            *positions = order;
+            Ok(())
+        };
+        for column in self.columns.iter().rev() {
+            let options = options.with_descending(column.descending.unwrap_or(options.descending));
+            let key = column.keys.key_type();
+            let order = KeyOrder::new(key, options);
+            let has_ties = options.has_numpy_ties(key);
+            let code = |index| {
+                let bits = column.keys.bits(index);
+                let bits = if has_ties { key.tied(bits) } else { bits };
+                with_bits!(key, B => order.encode(B::from_low_bits(bits)).to_word())
+            };
+            pass(&mut positions, with_bits!(key, B => <B as gpusort_keys::Key>::TYPE), &code)?;
+
+            if let Some(numbers) = column.spelled().filter(|_| column.is_rounded) {
+                let exactly = |&a: &usize, &b: &usize| match options.descending {
+                    false => digits::compare(numbers[a], numbers[b]),
+                    true => digits::compare(numbers[b], numbers[a]),
+                };
+                positions
+                    .par_chunk_by_mut(|&a, &b| code(a) == code(b))
+                    .for_each(|tied| tied.sort_by(exactly));
+            }
+            if column.is_missing.contains(&true) {
+                let goes_later = |index| column.lacks(index) != (missing == Missing::First);
+                pass(&mut positions, KeyType::U8, &|index| goes_later(index).into())?;
+            }
+        }
+        if let Some(row_len) = self.row_len() {
+            let key = if u32::try_from(len).is_ok() { KeyType::U32 } else { KeyType::U64 };
+            pass(&mut positions, key, &|index| (index / row_len) as u64)?;
+        }
+        Ok(positions)
+    }
+
+    /// Puts its keys in that order.
+    pub fn reorder(&mut self, positions: &[usize]) {
+        for column in &mut self.columns {
+            let Column { keys, is_missing, .. } = &*column;
+            let keys =
+                Keys::from_fn(keys.key_type(), keys.len(), |index| keys.bits(positions[index]));
+            let is_missing =
+                positions.iter().take(is_missing.len()).map(|&at| is_missing[at]).collect();
+            let spellings = column.spelled().map(|lines| {
+                let chunk = |chunk: &[usize]| {
+                    String::from_iter(chunk.iter().flat_map(|&at| [lines[at], "\n"]))
+                };
+                Vec::from_par_iter(positions.par_chunks(1 << 14).map(chunk)).concat()
+            });
+            (column.keys, column.is_missing, column.spellings) = (keys, is_missing, spellings);
+        }
+    }
+
+    /// Replaces its keys by such positions, which in an array count from the start of each row.
+    pub fn number(&mut self, positions: &[usize]) {
+        let row_len = self.row_len().unwrap_or(usize::MAX);
+        let keys = Keys::from_fn(KeyType::I64, positions.len(), |index| {
+            (positions[index] % row_len) as u64
+        });
+        self.columns = vec![Column { name: Some("position".into()), ..keys.into() }];
+    }
+}
