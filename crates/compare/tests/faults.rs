@@ -123,7 +123,7 @@ fn a_full_gpu_is_named() {
 fn hidden_gpus_are_named_and_the_cpu_takes_over() {
     let (machine, setup) = (Machine::new(), "export CUDA_VISIBLE_DEVICES=");
     let sweep = machine.run(setup, "--algos radix,cpu-std --sizes 9 --out .");
-    assert_says(&sweep, 0, &["GPU rows are skipped", "CUDA_VISIBLE_DEVICES"]);
+    assert_says(&sweep, 0, &["GPU rows are not timed", "CUDA_VISIBLE_DEVICES"]);
     let cells = Results::load(machine.folder.path()).unwrap().cells;
     assert!(cells.iter().map(|cell| cell.status).eq([Status::Skipped, Status::Ok]));
     assert_eq!(machine.run(setup, "sort keys.txt").stdout, b"1\n2\n3\n");
@@ -133,7 +133,9 @@ fn hidden_gpus_are_named_and_the_cpu_takes_over() {
 #[test]
 fn a_sweep_that_runs_nothing_keeps_earlier_times() {
     let (machine, setup) = (Machine::new(), "export CUDA_VISIBLE_DEVICES=");
-    let sweep = |algos| machine.run(setup, &format!("--algos {algos} --sizes 8,9 --out out"));
+    let sweep = |algos| {
+        machine.run(setup, &format!("--algos {algos} --sizes 8,9 --count-budget 0 --out out"))
+    };
     let saved = || files(&machine.path("out")).into_iter().map(|file| std::fs::read(file).unwrap());
     // The first finds no results, and the second none with a time.
     (0..2).for_each(|_| assert_says(&sweep("radix"), 0, &["Nothing was timed"]));

@@ -52,7 +52,9 @@ pub fn number(
     let whole = Segments::rows(len, len.max(1))?;
     let segments = segments.unwrap_or(&whole);
     if device.kind() == DeviceKind::Host {
-        let positions = segments.lengths(stream)?.into_iter().flat_map(|len| 0..len);
+        let start = segments.starts(stream)?;
+        let positions =
+            (0..segments.count()).flat_map(|index| 0..(start(index + 1) - start(index)) as u64);
         if position == ValueType::U32 {
             let array = array.cast::<u32>()?.into_host()?;
             positions.zip(array).for_each(|(position, at)| *at = position as u32);

@@ -3,6 +3,10 @@
 use crate::{Columns, Result};
 use gpusort_device::{Buffer, Device, SliceMut};
 use std::ops::Range;
+use std::sync::Arc;
+
+/// Gives so many bytes of a device's memory.
+type Source = Arc<dyn Fn(&Device, usize) -> Result<Buffer<u8>> + Send + Sync>;
 
 /// Device memory that sorts reuse. It grows on demand and never shrinks, so sorting the same task
 /// again allocates nothing. What a captured graph uses is kept until the scratch is dropped. Use it on one
@@ -22,6 +26,16 @@ pub(crate) struct JobMemory {
 }
 
 impl Scratch {
+    /// One that takes its memory from `source`, and not from the device.
+    #[doc(hidden)]
+    pub fn from_source(
+        source: impl Fn(&Device, usize) -> Result<Buffer<u8>> + Send + Sync + 'static,
+    ) -> Self {
+        let source: Source = Arc::new(source);
+        let part = || Growing { source: Some(source.clone()), ..Growing::default() };
+        Self { own_keys: part(), memory: JobMemory { spare: part(), workspace: part() } }
+    }
+
     /// The bytes that it holds now.
     pub fn bytes(&self) -> usize {
         self.own_keys.bytes() + self.memory.spare.bytes() + self.memory.workspace.bytes()
@@ -44,6 +58,7 @@ impl Scratch {
 /// A buffer that is replaced whenever it is too short.
 #[derive(Default)]
 pub(crate) struct Growing {
+    source: Option<Source>,
     current: Option<Buffer<u8>>,
     /// Whether a captured graph may use the current buffer.
     is_in_a_graph: bool,
@@ -63,7 +78,11 @@ impl Growing {
         {
             self.retired.push(outgrown);
         }
-        let buffer = self.current.take().map_or_else(|| device.alloc(bytes), Ok)?;
+        let buffer = match (self.current.take(), &self.source) {
+            (Some(buffer), _) => buffer,
+            (None, Some(source)) => source(device, bytes)?,
+            (None, None) => device.alloc(bytes)?,
+        };
         Ok(self.current.insert(buffer).slice_mut().range(0..bytes)?)
     }
 

@@ -103,12 +103,14 @@ impl Segments {
         row * self.longest..self.len.min((row + 1) * self.longest)
     }
 
-    /// The length of each segment. With offsets, it waits for the stream.
-    pub(crate) fn lengths(&self, stream: &Stream) -> Result<Vec<u64>> {
-        let Some(offsets) = self.offsets() else {
-            return Ok((0..self.count).map(|row| self.row(row).len() as u64).collect());
-        };
-        Ok(stream.download_new(offsets)?.array_windows().map(|[start, end]| end - start).collect())
+    /// Gives where the segment with an index starts; for their number, the end. With offsets, it waits for the stream.
+    #[doc(hidden)]
+    pub fn starts(&self, stream: &Stream) -> Result<impl Fn(usize) -> usize + Sync + use<>> {
+        let offsets = self.offsets().map(|offsets| stream.download_new(offsets)).transpose()?;
+        let (len, row_len) = (self.len, self.longest);
+        Ok(move |index: usize| {
+            offsets.as_ref().map_or(len.min(index * row_len), |all| all[index] as usize)
+        })
     }
 
     pub(crate) fn check_len(&self, keys: usize) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Turns a job into one slice of plain items, so that each algorithm is written once.
 
+use crate::runs::Runs;
 use bytemuck::{Pod, Zeroable};
 use gpusort_core::{Job, Result, Side};
 use gpusort_keys::{Bits, ValueWidth, with_bits};
@@ -14,6 +15,7 @@ pub trait Item: Pod + Send + Sync {
     /// Whether the order of equal codes can be seen.
     const HAS_VALUE: bool;
     fn code(&self) -> Self::Code;
+    fn set_code(&mut self, code: Self::Code);
 }
 
 impl<B: Bits> Item for B {
@@ -23,6 +25,10 @@ impl<B: Bits> Item for B {
     #[inline]
     fn code(&self) -> B {
         *self
+    }
+
+    fn set_code(&mut self, code: B) {
+        *self = code;
     }
 }
 
@@ -40,6 +46,10 @@ impl<B: Bits, V: Bits> Item for Pair<B, V> {
     #[inline]
     fn code(&self) -> B {
         self.code
+    }
+
+    fn set_code(&mut self, code: B) {
+        self.code = code;
     }
 }
 
@@ -71,7 +81,7 @@ pub fn run<A: Algorithm>(job: &mut Job) -> Result<Side> {
 
 /// Keys become codes where they lie.
 fn sort_keys<A: Algorithm, B: Bits>(job: &mut Job) -> Result<()> {
-    let order = job.task().order();
+    let (order, runs) = (job.task().order(), Runs::of(job)?);
     let (keys, spare) = if A::NEEDS_SPARE {
         let memory = job.with_spare(0)?;
         (memory.input.keys, memory.spare.keys.cast::<B>()?.into_host()?)
@@ -80,13 +90,12 @@ fn sort_keys<A: Algorithm, B: Bits>(job: &mut Job) -> Result<()> {
     };
     let keys = keys.cast::<B>()?.into_host()?;
     if order.is_identity() {
-        A::sort(keys, spare);
-        return Ok(());
+        return runs.sort::<A, B>(keys, spare);
     }
     for_each_chunk(A::PARALLEL, keys, &|_, keys| {
         keys.iter_mut().for_each(|key| *key = order.encode(*key))
     });
-    A::sort(keys, spare);
+    runs.sort::<A, B>(keys, spare)?;
     for_each_chunk(A::PARALLEL, keys, &|_, keys| {
         keys.iter_mut().for_each(|key| *key = order.decode(*key))
     });
@@ -96,6 +105,7 @@ fn sort_keys<A: Algorithm, B: Bits>(job: &mut Job) -> Result<()> {
 /// Keys and values are zipped into the workspace.
 fn sort_pairs<A: Algorithm, B: Bits, V: Bits>(job: &mut Job) -> Result<()> {
     let (task, copies) = (job.task(), if A::NEEDS_SPARE { 2 } else { 1 });
+    let runs = Runs::of(job)?;
     let (input, workspace) = job.with_workspace(copies * task.len * task.item_bytes())?;
     let (items, spare) = workspace.cast::<Pair<B, V>>()?.into_host()?.split_at_mut(task.len);
     let (keys, order) = (input.keys.cast::<B>()?.into_host()?, task.order());
@@ -109,7 +119,7 @@ fn sort_pairs<A: Algorithm, B: Bits, V: Bits>(job: &mut Job) -> Result<()> {
             *item = Pair { code: order.encode(key), value };
         }
     });
-    A::sort(items, spare);
+    runs.sort::<A, _>(items, spare)?;
     for_each_chunk(A::PARALLEL, keys, &|first, keys| {
         keys.iter_mut().zip(&items[first..]).for_each(|(key, item)| *key = order.decode(item.code));
     });

@@ -7,6 +7,7 @@ mod library;
 mod odd_even;
 mod quick;
 mod radix;
+mod runs;
 mod textbook;
 
 pub use bitonic::CpuBitonic;

@@ -42,6 +42,14 @@ impl GpuSort for CpuRadix {
         item::run::<Self>(job)
     }
 
+    fn takes_numpy_ties(&self) -> bool {
+        true
+    }
+
+    fn takes_segments(&self) -> bool {
+        true
+    }
+
     fn boundaries(&self, _: &Properties, task: &Task) -> Vec<usize> {
         vec![INSERTION_LEN, CACHED_BYTES / task.item_bytes()]
     }

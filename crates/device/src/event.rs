@@ -21,6 +21,11 @@ impl Event {
         self.0.as_ref().map_or(Ok(()), cuda::Event::wait)
     }
 
+    /// Whether that work is done.
+    pub fn is_done(&self) -> Result<bool> {
+        self.0.as_ref().map_or(Ok(true), cuda::Event::is_done)
+    }
+
     /// Waits for this event, and gives a GPU's time from an `earlier` one to it.
     pub fn since(&self, earlier: &Self) -> Result<Duration> {
         let both = self.0.as_ref().zip(earlier.0.as_ref());

@@ -18,6 +18,7 @@ enum Allocation {
     Emulator(GuardedMemory),
     Interpreter(crate::interpreter::Allocation),
     Host(Vec<HostChunk>),
+    Lent,
 }
 
 thread_local!(static REFUSABLE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
@@ -102,6 +103,16 @@ impl<T: Pod> Buffer<T> {
         };
         let whole = Slice { address, len, gpu: device.ordinal(), borrow: PhantomData };
         Ok(Self { _allocation: allocation, whole })
+    }
+
+    /// Memory that another library allocated on `device`, and will free.
+    ///
+    /// # Safety
+    /// As for [`SliceMut::from_raw`].
+    #[doc(hidden)]
+    pub unsafe fn from_raw(device: &Device, address: u64, len: usize) -> Self {
+        let whole = Slice { address, len, gpu: device.ordinal(), borrow: PhantomData };
+        Self { _allocation: Allocation::Lent, whole }
     }
 
     /// The whole buffer, to read.

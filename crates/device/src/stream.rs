@@ -48,6 +48,15 @@ impl Stream {
         Ok(Self { device: Device::new(Backend::Cuda(context), properties), cuda })
     }
 
+    /// Another library's stream on the GPU `device`.
+    ///
+    /// # Safety
+    /// `handle` is a `CUstream` of that GPU's primary context, and outlasts this.
+    #[doc(hidden)]
+    pub unsafe fn from_raw(device: &Device, handle: usize) -> Self {
+        Self { device: device.clone(), cuda: device.cuda().map(|gpu| gpu.foreign_stream(handle)) }
+    }
+
     /// The cudarc stream that this was made from, if any.
     #[doc(hidden)]
     pub fn lender(&self) -> Option<&Arc<CudaStream>> {

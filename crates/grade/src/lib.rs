@@ -103,3 +103,12 @@ fn digest(bytes: impl AsRef<[u8]>) -> u64 {
 fn fresh_seed() -> u64 {
     std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0)
 }
+
+/// What students type to start this program. The Python wheel installs it under the second name.
+fn command_name() -> &'static str {
+    if std::env::args_os().next().is_some_and(|name| name == "gpusort") {
+        "gpusort"
+    } else {
+        "compare"
+    }
+}

@@ -58,7 +58,7 @@ impl<'a> Marking<'a> {
             assignment: assignment.name.clone(),
             device: context.setup.device_name().into(),
             command: [
-                vec!["compare".into(), "grade".into()],
+                vec![crate::command_name().into(), "grade".into()],
                 own_files,
                 vec!["--assignment".into(), assignment.argument.clone()],
             ]

@@ -85,6 +85,11 @@ exports! { unless_faulted, gpu;
             gpu.reach(point)?
         }
     }
+    fn cuEventQuery(event: Handle) {
+        if matches!(*gpu.object(event)?, Object::Event(Some((stream, steps))) if gpu.steps_done(stream) < steps) {
+            return Err(CUDA_ERROR_NOT_READY);
+        }
+    }
     fn cuEventElapsedTime(milliseconds: *mut f32) { *milliseconds = 1.0 }
     fn cuEventDestroy_v2(event: Handle) { gpu.destroy(event)? }
 }

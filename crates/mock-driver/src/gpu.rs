@@ -129,6 +129,10 @@ impl Gpu {
         Ok((stream, queue.done + queue.waiting.len()))
     }
 
+    pub fn steps_done(&self, stream: Handle) -> usize {
+        self.queues.get(&stream).map_or(0, |queue| queue.done)
+    }
+
     pub fn queue(&mut self, stream: Handle, step: Step) -> Result {
         self.end_of(stream)?;
         match &mut self.capture {

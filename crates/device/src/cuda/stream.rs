@@ -22,6 +22,8 @@ pub(super) enum Origin {
     /// Our own, and held to these multiprocessors.
     Part(#[expect(dead_code, reason = "it is held for its destructor")] Green),
     Lent(Arc<CudaStream>),
+    /// Another library's, known only by its handle.
+    Foreign,
 }
 
 /// Some of a GPU's multiprocessors. It shares the primary context's memory and kernels.
@@ -63,6 +65,10 @@ impl Context {
     /// `stream` is one of this context's.
     pub fn borrow_stream(&self, stream: Arc<CudaStream>) -> Stream {
         Stream { context: self.clone(), handle: stream.cu_stream(), origin: Origin::Lent(stream) }
+    }
+
+    pub fn foreign_stream(&self, handle: usize) -> Stream {
+        Stream { context: self.clone(), handle: handle as sys::CUstream, origin: Origin::Foreign }
     }
 
     pub fn event(&self) -> Result<Event> {
@@ -232,6 +238,14 @@ impl Event {
         unsafe { sys::cuEventSynchronize(self.handle) }.during("finish the queued work")
     }
 
+    pub fn is_done(&self) -> Result<bool> {
+        // SAFETY: the event is live.
+        match unsafe { sys::cuEventQuery(self.handle) } {
+            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+            status => status.during("finish the queued work").map(|()| true),
+        }
+    }
+
     /// Waits for this event, and gives the time between the two.
     pub fn since(&self, start: &Self) -> Result<Duration> {
         type Elapsed = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
@@ -258,7 +272,7 @@ impl Drop for Event {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        if !matches!(self.origin, Origin::Lent(_))
+        if !matches!(self.origin, Origin::Lent(_) | Origin::Foreign)
             && let Ok(handle) = self.bound()
         {
             // SAFETY: the handle is ours; the driver lets queued work finish.

@@ -9,6 +9,6 @@ mod target;
 pub use crate::cuda::driver_version;
 pub use cache::{Fingerprint, cache_folder};
 pub use nvrtc::Nvrtc;
-pub use search::toolkit_roots;
+pub use search::{PYTHON_PREFIX, toolkit_roots};
 pub use shared_library::Compiler;
 pub use target::Target;

@@ -1,6 +1,10 @@
 //! Where people keep CUDA's tools.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+/// The `sys.prefix` of the Python that has loaded this library, whose environment need not be active.
+pub static PYTHON_PREFIX: OnceLock<PathBuf> = OnceLock::new();
 
 /// Folders that may hold CUDA's `bin` and `lib`, likeliest first: `CUDA_HOME` and `CUDA_PATH`, the
 /// active conda or virtual environment with NVIDIA's pip wheels, then system and user installs.
@@ -10,6 +14,7 @@ pub fn toolkit_roots() -> Vec<PathBuf> {
     let mut roots: Vec<PathBuf> =
         ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"].into_iter().filter_map(variable).collect();
     let environments = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable);
+    let environments = PYTHON_PREFIX.get().cloned().into_iter().chain(environments);
     roots.extend(environments.flat_map(|prefix| wheels(&prefix)));
     roots.extend(["/usr/local/cuda", "/opt/cuda"].map(PathBuf::from));
     // Every Python on the path has its `bin` there.

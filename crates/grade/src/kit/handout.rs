@@ -121,7 +121,7 @@ pub fn instructions(assignment: &Assignment) -> String {
         |items: Vec<String>| items.iter().map(|item| format!("- {item}\n")).collect::<String>();
     format!(
         "# {}\n\nComplete `sort.cu`, and hand it in.\n\n{}{}\n## Marks\n\nOne wrong run loses all of a test's marks.\n\n{}\n\
-         ## Checking your work\n\nWith gpusort's `compare`, this runs the tests that are not hidden. It needs no GPU, except to grade speed and large sizes.\n\n\
+         ## Checking your work\n\nWith gpusort's `compare`, which its Python wheel installs as `gpusort`, this runs the tests that are not hidden. It needs no GPU, except to grade speed and large sizes.\n\n\
          ```sh\ncompare grade sort.cu --assignment {ASSIGNMENT}\n```\n{plotting}",
         plain(&assignment.name),
         String::from_iter(assignment.parts.iter().map(|part| format!(

@@ -1,0 +1,110 @@
+"""Times gpusort's Python module beside PyTorch's and CuPy's sorts, on normal keys.
+
+    python benches/frameworks.py [RESULTS.csv]
+
+Each figure is a median of whole calls, with the L2 cache overwritten first and the two rivals
+taking turns. `clock` runs from an idle GPU to an idle GPU, so all of Python's time is in it.
+`events` is the time on the stream, where the call is queued behind other work. `host` is how long
+the call keeps its thread. Every result is checked.
+"""
+
+import csv
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import cupy
+import torch
+
+import gpusort
+
+Call = Callable[[], Any]
+
+LISTS = [(2**20,), (2**24,), (2**28,)]
+ROWS = [(65536, 64), (16384, 1024), (4096, 4096), (1024, 16384), (64, 151936), (16, 2**20)]
+RUNS = 15
+FLUSH = torch.empty(256 << 20, dtype=torch.uint8, device="cuda")
+
+
+def by_clock(call: Call) -> float:
+    FLUSH.zero_()
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    call()
+    torch.cuda.synchronize()
+    return (time.perf_counter() - start) * 1e6
+
+
+def by_events(call: Call) -> float:
+    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+    FLUSH.zero_()
+    start.record()
+    call()
+    end.record()
+    end.synchronize()
+    return float(start.elapsed_time(end)) * 1e3
+
+
+def on_host(call: Call) -> float:
+    """One of ten calls in a row, which are too few to fill the stream's queue."""
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    for _ in range(10):
+        call()
+    return (time.perf_counter() - start) * 1e5
+
+
+def medians(measure: Callable[[Call], float], calls: list[Call], runs: int = RUNS) -> list[float]:
+    rounds = [[measure(call) for call in calls] for _ in range(runs + 1)][1:]
+    return [round(statistics.median(times), 1) for times in zip(*rounds, strict=True)]
+
+
+def cases() -> Iterator[tuple[str, tuple[int, ...], Call, Call]]:
+    for dtype in (torch.float32, torch.int64, torch.bfloat16):
+        for shape in LISTS + ROWS:
+            scale = 2**40 if dtype == torch.int64 else 1
+            x = (torch.randn(shape, device="cuda") * scale).to(dtype)
+            name = f"torch.sort {str(dtype).removeprefix('torch.')}"
+            ours = partial(gpusort.sort_with_indices, x)
+            yield name, shape, ours, partial(torch.sort, x, stable=True)
+            if dtype == torch.float32 and shape in LISTS:
+                c = cupy.from_dlpack(x)
+                for kind in ("sort", "argsort"):
+                    ours, theirs = (partial(getattr(it, kind), c) for it in (gpusort, cupy))
+                    yield f"cupy.{kind} float32", shape, ours, theirs
+
+
+def check(ours: Any, theirs: Any) -> None:
+    pairs = zip(ours, theirs, strict=True) if isinstance(ours, tuple) else [(ours, theirs)]
+    if not all(a.dtype == b.dtype and bool((a == b).all()) for a, b in pairs):
+        sys.exit("WRONG: the results differ")
+
+
+def main() -> None:
+    torch.manual_seed(1)
+    print(f"{torch.cuda.get_device_name()}, torch {torch.__version__}, cupy {cupy.__version__}")
+    sides = [f"{way}_{who}_us" for way in ("clock", "events", "host") for who in ("ours", "theirs")]
+    rows: list[list[object]] = [["against", "shape", *sides, "format_version"]]
+    speeds: dict[str, list[tuple[float, float]]] = {}
+    for name, shape, *calls in cases():
+        check(*(call() for call in calls))
+        clock, events = medians(by_clock, calls), medians(by_events, calls)
+        rows.append(
+            [name, "x".join(map(str, shape)), *clock, *events, *medians(on_host, calls, 3), 1]
+        )
+        speeds.setdefault(name, []).append((clock[1] / clock[0], events[1] / events[0]))
+        print(*rows[-1][:-1], flush=True)
+    for name, pairs in speeds.items():
+        for way, each in zip(("clock", "events"), zip(*pairs, strict=True), strict=True):
+            mean = statistics.geometric_mean(each)
+            print(f"{name}, by {way}: geometric mean {mean:.2f}, least {min(each):.2f}")
+    for path in sys.argv[1:]:
+        with open(path, "w", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerows(rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+//! One call from Python, as a request.
+
+use crate::dlpack::Tensor;
+use gpusort::UntypedOrder;
+use gpusort_core::request::{Beside, Keys, Origin, Request, value_type};
+use gpusort_core::{Error, GpuSort, Options, Result, Scratch, Segments, SortOrder};
+use gpusort_device::Stream;
+use gpusort_keys::KeyType;
+
+/// Its capsules outlive it. The keys and the values are the caller's, and the other two arrays are new.
+pub struct Call {
+    pub key: KeyType,
+    pub row_len: usize,
+    pub options: Options,
+    pub keys: Tensor,
+    pub values: Option<Tensor>,
+    pub sorted: Option<Tensor>,
+    /// Room for the sorted values, or if there are none, for positions.
+    pub beside: Option<Tensor>,
+}
+
+impl Call {
+    pub fn check(&self) -> Result<()> {
+        let place = |array: &Tensor| array.gpu.map_or("the CPU".into(), |gpu| format!("GPU {gpu}"));
+        let mut others = [&self.values, &self.sorted, &self.beside].into_iter().flatten();
+        if let Some(other) = others.clone().find(|other| other.gpu != self.keys.gpu) {
+            return Err(Error::Invalid(format!(
+                "the keys are on {}, and the values on {}",
+                place(&self.keys),
+                place(other)
+            )));
+        }
+        let size = |array: Option<Tensor>| array.map(|array| array.element_bytes);
+        let fits = others.all(|other| other.len == self.keys.len)
+            && [self.keys]
+                .iter()
+                .chain(&self.sorted)
+                .all(|keys| keys.element_bytes == self.key.bytes())
+            && (self.values.is_none()
+                || (size(self.values) == size(self.beside) && self.sorted.is_some()));
+        if fits {
+            Ok(())
+        } else {
+            Err(Error::Invalid("the arrays differ in their lengths or types".into()))
+        }
+    }
+
+    /// None if all the keys are one row.
+    pub fn rows(&self) -> Result<Option<Segments>> {
+        (self.row_len < self.keys.len)
+            .then(|| Segments::rows(self.keys.len, self.row_len))
+            .transpose()
+    }
+
+    pub fn order<'a>(&self, rows: Option<&'a Segments>) -> UntypedOrder<'a> {
+        let whole = UntypedOrder::new(SortOrder::BuiltIn(self.key, self.options));
+        UntypedOrder {
+            segments: rows,
+            origin: if rows.is_some() { Origin::Segment } else { Origin::Array },
+            ..whole
+        }
+    }
+
+    /// Sorts on the device that the arrays are on, with the library's choice of algorithm unless one is given.
+    pub fn run(
+        &self,
+        algorithm: Option<&dyn GpuSort>,
+        stream: &Stream,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let (rows, device) = (self.rows()?, stream.device());
+        let order = UntypedOrder { algorithm, ..self.order(rows.as_ref()) };
+        // SAFETY: the frameworks keep their arrays until the stream has passed this work, and the inputs are only read.
+        let [values, sorted, beside] = [&self.values, &self.sorted, &self.beside]
+            .map(|it| it.as_ref().map(|it| unsafe { it.bytes(device) }));
+        // SAFETY: as above.
+        let given = unsafe { self.keys.bytes(device) };
+        let keys = sorted
+            .map_or(Keys::ReadOnly(given.slice()), |sorted| Keys::Copied(given.slice(), sorted));
+        let beside = match (beside.zip(self.beside), values) {
+            (None, _) => Beside::Nothing,
+            (Some((room, array)), None) => {
+                Beside::positions(array.element_bytes, order.origin, room)?
+            }
+            (Some((mut room, array)), Some(values)) => {
+                stream.copy(values.slice(), room.reborrow())?;
+                Beside::Values(value_type(array.element_bytes)?, room)
+            }
+        };
+        let request =
+            Request { keys, order: order.order, beside, segments: order.segments, spare: None };
+        request.run(order.algorithm(), stream, scratch).map(drop)
+    }
+}

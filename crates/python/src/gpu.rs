@@ -1,0 +1,88 @@
+//! Arrays in a GPU's memory.
+
+use crate::call::Call;
+use crate::lender::Lender;
+use crate::raised;
+use gpusort_core::Result;
+use gpusort_device::{CallersContext, Device, Event, Stream, lock};
+use pyo3::prelude::*;
+use std::sync::Mutex;
+
+/// A stream of our own on the GPU with this number. It stays open, with its kernels, until the process ends.
+fn open(ordinal: usize) -> Result<&'static Stream> {
+    static OPEN: Mutex<Vec<&Stream>> = Mutex::new(Vec::new());
+    let mut open = lock(&OPEN);
+    if let Some(stream) = open.iter().find(|stream| stream.device().ordinal() == Some(ordinal)) {
+        return Ok(stream);
+    }
+    let _callers_context = CallersContext::keep();
+    Ok(open.push_mut(Box::leak(Box::new(Device::gpu(ordinal)?.stream()?))))
+}
+
+/// Does `work` without the GIL, and leaves the thread's CUDA context as it was.
+fn on_gpu<T: Send>(
+    py: Python,
+    ordinal: usize,
+    work: impl FnOnce(&Stream) -> Result<T> + Send,
+) -> Result<T> {
+    py.detach(|| {
+        let own = open(ordinal)?;
+        let _callers_context = CallersContext::keep_beside(own.device());
+        work(own)
+    })
+}
+
+/// Calls share nothing but the kernels, so any number of threads may make them.
+pub fn sort(call: &Call, ordinal: usize, stream: usize, allocate: Bound<PyAny>) -> PyResult<()> {
+    let py = allocate.py();
+    let lender = Lender::new(call, allocate)?;
+    lender.settle(on_gpu(py, ordinal, |own| {
+        // SAFETY: it is the framework's current stream on that GPU, or our own.
+        let stream = unsafe { Stream::from_raw(own.device(), stream) };
+        call.run(None, &stream, &mut lender.scratch())
+    }))
+}
+
+/// The handle of a stream for frameworks that show none of theirs.
+#[pyfunction]
+pub fn own_stream(py: Python, gpu: usize) -> PyResult<usize> {
+    on_gpu(py, gpu, |own| Ok(own.raw().unwrap_or_default() as usize)).map_err(raised)
+}
+
+/// The point after all the work that has been queued on that stream.
+#[pyclass(frozen, module = "gpusort._native")]
+pub struct Fence {
+    gpu: usize,
+    event: Mutex<Event>,
+}
+
+#[pymethods]
+impl Fence {
+    #[new]
+    fn new(py: Python, gpu: usize) -> PyResult<Self> {
+        let record = |own: &Stream| {
+            let event = own.device().event()?;
+            own.record(&event)?;
+            Ok(Self { gpu, event: event.into() })
+        };
+        on_gpu(py, gpu, record).map_err(raised)
+    }
+
+    fn is_passed(&self, py: Python) -> PyResult<bool> {
+        on_gpu(py, self.gpu, |_| Ok(lock(&self.event).is_done()?)).map_err(raised)
+    }
+
+    fn wait(&self, py: Python) -> PyResult<()> {
+        on_gpu(py, self.gpu, |_| Ok(lock(&self.event).wait()?)).map_err(raised)
+    }
+
+    /// Has later work on `stream` wait for it.
+    fn precede(&self, py: Python, stream: usize) -> PyResult<()> {
+        let wait = |own: &Stream| {
+            // SAFETY: a consumer has just given it as its stream on that GPU.
+            let stream = unsafe { Stream::from_raw(own.device(), stream) };
+            Ok(stream.wait_for(&lock(&self.event))?)
+        };
+        on_gpu(py, self.gpu, wait).map_err(raised)
+    }
+}

@@ -1,0 +1,136 @@
+//! Arrays in host memory: on the first GPU where that is faster, and otherwise by `cpu-radix`.
+
+use crate::call::Call;
+use crate::dlpack::Tensor;
+use bytemuck::cast_slice_mut;
+use gpusort::{Bits, Sorter};
+use gpusort_core::{Error, Result, Scratch};
+use gpusort_cpu::CpuRadix;
+use gpusort_device::Error::{MissingTool, OutOfMemory};
+use gpusort_device::{Device, lock};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::Mutex;
+
+/// From here on the GPU is faster, with its transfers.
+const FEWEST_KEYS_FOR_THE_GPU: usize = 1 << 16;
+/// The frameworks cannot reach an idle sorter's memory, so it keeps little.
+const MOST_IDLE_BYTES: usize = 64 << 20;
+
+struct State {
+    /// A forked child has none of its parent's threads, and cannot use its parent's GPU.
+    process: u32,
+    threads: Option<&'static ThreadPool>,
+    idle: Option<Sorter>,
+    has_opened_gpu: bool,
+    lacks_gpu: bool,
+}
+
+fn with_state<T>(work: impl FnOnce(&mut State) -> T) -> T {
+    static STATE: Mutex<State> = Mutex::new(State {
+        process: 0,
+        threads: None,
+        idle: None,
+        has_opened_gpu: false,
+        lacks_gpu: false,
+    });
+    let mut state = lock(&STATE);
+    if state.process != std::process::id() {
+        std::mem::forget(state.idle.take());
+        (state.process, state.threads, state.lacks_gpu) =
+            (std::process::id(), None, state.has_opened_gpu);
+    }
+    work(&mut state)
+}
+
+pub fn release() {
+    drop(with_state(|state| state.idle.take()));
+}
+
+pub fn sort(call: &Call, may_upload: bool) -> Result<()> {
+    if may_upload && call.keys.len >= FEWEST_KEYS_FOR_THE_GPU && sort_on_gpu(call)? {
+        return Ok(());
+    }
+    let threads = with_state(|state| {
+        if state.threads.is_none() {
+            let started = ThreadPoolBuilder::new().build();
+            let started = started.map_err(|error| {
+                Error::Unsupported(format!(
+                    "cannot start threads, perhaps for lack of memory: {error}"
+                ))
+            })?;
+            state.threads = Some(Box::leak(Box::new(started)));
+        }
+        Result::Ok(state.threads)
+    })?;
+    let work = || call.run(Some(&CpuRadix), &Device::host().stream()?, &mut Scratch::default());
+    threads.map_or_else(work, |threads| threads.install(work))
+}
+
+/// False if there is no GPU that can be used, or it has no room.
+fn sort_on_gpu(call: &Call) -> Result<bool> {
+    let Some(idle) = with_state(|state| (!state.lacks_gpu).then(|| state.idle.take())) else {
+        return Ok(false);
+    };
+    let outcome = idle.map_or_else(Sorter::new, Ok).map(|mut sorter| {
+        let outcome = match call.beside.map(|array| array.element_bytes) {
+            Some(4) => upload_and_sort::<u32>(&mut sorter, call),
+            _ => upload_and_sort::<u64>(&mut sorter, call),
+        };
+        if outcome.is_err() || sorter.held_bytes() > MOST_IDLE_BYTES {
+            sorter.release();
+        }
+        drop(with_state(|state| {
+            state.has_opened_gpu = true;
+            state.idle.replace(sorter)
+        }));
+        outcome
+    });
+    match outcome {
+        Ok(Err(Error::Device(OutOfMemory { .. }))) | Err(Error::Device(OutOfMemory { .. })) => {
+            Ok(false)
+        }
+        Ok(Err(Error::Device(MissingTool { .. }))) | Err(_) => {
+            with_state(|state| state.lacks_gpu = true);
+            Ok(false)
+        }
+        Ok(outcome) => outcome.map(|()| true),
+    }
+}
+
+/// `V` has the size of a value or a position.
+fn upload_and_sort<V: Bits>(sorter: &mut Sorter, call: &Call) -> Result<()> {
+    let rows = call.rows()?;
+    let order = call.order(rows.as_ref());
+    let given = |array: Tensor| {
+        // SAFETY: it is a dense array in host memory, which lives as long as the call.
+        unsafe {
+            std::slice::from_raw_parts(array.address as *const u8, array.len * array.element_bytes)
+        }
+    };
+    let own = |array: Tensor| {
+        // SAFETY: the same, and it is new, so nothing else uses it.
+        unsafe {
+            std::slice::from_raw_parts_mut(
+                array.address as *mut u8,
+                array.len * array.element_bytes,
+            )
+        }
+    };
+    let (keys, beside) = (given(call.keys), call.beside.map(own).map(cast_slice_mut::<u8, V>));
+    match (call.sorted.map(own), beside, call.values.map(given)) {
+        (None, None, _) => Ok(()),
+        (None, Some(positions), _) => sorter.argsort(keys, positions, order),
+        (Some(sorted), Some(positions), None) => {
+            sorter.argsort_with_keys(keys, sorted, positions, order)
+        }
+        (Some(sorted), None, _) => {
+            sorted.copy_from_slice(keys);
+            sorter.sort(sorted, order)
+        }
+        (Some(sorted), Some(moved), Some(values)) => {
+            sorted.copy_from_slice(keys);
+            cast_slice_mut(moved).copy_from_slice(values);
+            sorter.sort_pairs(sorted, moved, order)
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! `gpusort._native`: DLPack capsules to a request. The Python beside it knows the frameworks, and makes the arrays.
+#![cfg(feature = "module")]
+
+mod call;
+mod dlpack;
+mod gpu;
+mod host;
+mod lender;
+
+use gpusort_core::Error;
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+fn raised(error: impl Into<Error>) -> PyErr {
+    match error.into() {
+        error @ Error::Device(gpusort_device::Error::OutOfMemory { .. }) => {
+            PyMemoryError::new_err(error.to_string())
+        }
+        error @ (Error::Invalid(_) | Error::Unsupported(_) | Error::UnequalLengths { .. }) => {
+            PyValueError::new_err(error.to_string())
+        }
+        error => PyRuntimeError::new_err(error.to_string()),
+    }
+}
+
+#[pymodule]
+mod _native {
+    use super::*;
+    use crate::call::Call;
+    use crate::dlpack::Tensor;
+    use gpusort_core::Options;
+    use pyo3::types::PyCapsule;
+
+    type Optional<'py> = Option<Bound<'py, PyCapsule>>;
+
+    #[pymodule_export]
+    use crate::gpu::{Fence, own_stream};
+
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        let prefix = module.py().import("sys")?.getattr("prefix")?.extract()?;
+        let _ = gpusort_device::toolchain::PYTHON_PREFIX.set(prefix);
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
+    }
+
+    /// Sorts each row of `row_len` keys. `arrays` are the keys, their values, and room for the sorted keys and for
+    /// the sorted values; without values, that last is room for positions. `order` is whether it is descending and
+    /// whether NaNs then still go last. On a GPU the work is queued on `stream`, in memory that `allocate` gives.
+    #[pyfunction]
+    fn sort(
+        key: &str,
+        row_len: usize,
+        order: (bool, bool),
+        arrays: (Bound<PyCapsule>, Optional, Optional, Optional),
+        stream: usize,
+        allocate: Bound<PyAny>,
+        may_upload: bool,
+    ) -> PyResult<()> {
+        let optional = |capsule: &Option<_>| capsule.as_ref().map(Tensor::dense).transpose();
+        let call = Call {
+            key: key.parse().map_err(|_| PyValueError::new_err("no such type of key"))?,
+            row_len,
+            options: Options::default()
+                .with_numpy_ties(true)
+                .with_descending(order.0)
+                .with_nan_last(order.1),
+            keys: Tensor::dense(&arrays.0)?,
+            values: optional(&arrays.1)?,
+            sorted: optional(&arrays.2)?,
+            beside: optional(&arrays.3)?,
+        };
+        call.check().map_err(raised)?;
+        match call.keys.gpu {
+            Some(ordinal) => gpu::sort(&call, ordinal, stream, allocate),
+            None => allocate.py().detach(|| host::sort(&call, may_upload)).map_err(raised),
+        }
+    }
+
+    /// Whether an array's elements lie side by side, in row-major order.
+    #[pyfunction]
+    fn is_dense(capsule: Bound<PyCapsule>) -> PyResult<bool> {
+        Ok(Tensor::read(&capsule)?.is_dense)
+    }
+
+    /// Frees the GPU's memory that sorts of host arrays keep.
+    #[pyfunction]
+    fn release(py: Python) {
+        py.detach(host::release);
+    }
+}

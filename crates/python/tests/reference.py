@@ -1,0 +1,29 @@
+"""Inputs, and the right answers by NumPy's stable sort."""
+
+import numpy as np
+
+
+def keys(shape, dtype, seed=1):
+    """Many are equal, and floats have both zeros, both infinities and NaNs of both signs."""
+    random = np.random.default_rng(seed)
+    if np.dtype(dtype).kind == "f":
+        x = random.normal(size=shape).astype(dtype)
+        special = np.array([0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 1.0], dtype)
+    else:
+        info = np.iinfo(dtype)
+        x = random.integers(info.min, info.max, shape, dtype, endpoint=True)
+        special = np.array([info.min, info.max, 0, 1], dtype)
+    return np.where(random.random(shape) < 0.1, random.choice(special, shape), x)
+
+
+def indices(x, axis=-1, descending=False, nan_last=True):
+    if not descending:
+        return np.argsort(x, axis, kind="stable")
+    if nan_last or x.dtype.kind != "f":
+        return np.argsort(-x if x.dtype.kind == "f" else ~x, axis, kind="stable")
+    return x.shape[axis] - 1 - np.flip(np.argsort(np.flip(x, axis), axis, kind="stable"), axis)
+
+
+def assert_same_bits(got, expected):
+    assert got.shape == expected.shape and got.dtype == expected.dtype
+    assert got.tobytes() == expected.tobytes()

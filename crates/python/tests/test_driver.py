@@ -1,0 +1,70 @@
+"""Arrays on a GPU, from a library with no current stream. It also runs on the mock driver."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import reference
+from reference import assert_same_bits
+
+import gpusort
+
+try:
+    import toy
+except OSError as error:
+    if "GPUSORT_REQUIRE_GPU" in os.environ:
+        raise
+    pytest.skip(f"it needs a GPU or the mock driver: {error}", allow_module_level=True)
+
+
+@pytest.mark.parametrize(("shape", "axis"), [((20_011,), -1), ((50, 30), 0)])
+def test_a_sort_is_ordered_with_the_librarys_stream(shape, axis):
+    def check(seed):
+        host = reference.keys(shape, np.float32, seed)
+        x, descending = toy.asarray(host), seed % 2 == 1
+        keys, indices = gpusort.sort_with_indices(x, axis, descending)
+        assert isinstance(keys, toy.Array) and isinstance(indices, toy.Array)
+        order = reference.indices(host, axis, descending, nan_last=False)
+        assert_same_bits(indices.get(), order)
+        assert_same_bits(keys.get(), np.take_along_axis(host, order, axis))
+        assert_same_bits(gpusort.argsort(x, axis, descending).get(), order)
+        assert_same_bits(x.get(), host)
+
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(check, range(4)))
+
+
+def test_memory_is_held_until_the_work_is_done_and_can_be_released():
+    gpusort.release()
+    before, host = len(toy.alive), reference.keys(1000, np.float32)
+    values = np.arange(1000, dtype=np.int32)
+    results = [gpusort.sort_pairs(toy.asarray(host), toy.asarray(values))[1] for _ in range(9)]
+    for moved in results:
+        assert_same_bits(moved.get(), values[reference.indices(host)])
+    del moved, results
+    gpusort.release()
+    assert len(toy.alive) == before
+
+
+def test_the_librarys_own_lack_of_memory_comes_through(monkeypatch):
+    def empty(shape, *, dtype, device):
+        return toy.Array((1 << 50,) if dtype == toy.uint8 else shape, dtype)
+
+    x = toy.asarray(reference.keys(20_012, np.float32))
+    monkeypatch.setattr(toy, "empty", empty)
+    with pytest.raises(MemoryError, match="cuMemAlloc"):
+        gpusort.argsort(x)
+
+
+def test_a_long_numpy_array_goes_to_the_gpu():
+    def free_bytes():
+        free, total = toy.c_size_t(), toy.c_size_t()
+        toy.call("cuMemGetInfo_v2", toy.byref(free), toy.byref(total))
+        return free.value
+
+    host = reference.keys(300_001, np.float32)
+    assert_same_bits(gpusort.argsort(host), reference.indices(host))
+    holding = free_bytes()
+    gpusort.release()
+    assert free_bytes() > holding

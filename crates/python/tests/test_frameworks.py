@@ -1,0 +1,139 @@
+"""PyTorch, CuPy and JAX against their own stable sorts, where they are installed."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import numpy as np
+import pytest
+import reference
+from reference import assert_same_bits
+
+import gpusort
+
+# One block, one level of buckets, and short and long rows, along each axis.
+SHAPES = [((1000,), 0), ((300_001,), -1), ((50, 3, 40), 0), ((3, 100_003), 1), ((0, 3), 1)]
+
+
+def need(has_gpu):
+    assert has_gpu or "GPUSORT_REQUIRE_GPU" not in os.environ
+    if not has_gpu:
+        pytest.skip("it needs a GPU")
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture
+def cuda(torch):
+    need(torch.cuda.is_available())
+    return torch.cuda
+
+
+@pytest.fixture
+def cupy():
+    cupy = pytest.importorskip("cupy")
+    need(cupy.cuda.is_available())
+    return cupy
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float16", "float64", "int64", "uint8"])
+def test_torch(torch, device, dtype):
+    need(device == "cpu" or torch.cuda.is_available())
+    for shape, axis in SHAPES:
+        host = torch.from_numpy(reference.keys(shape, dtype.removeprefix("b")))
+        host = host.to(getattr(torch, dtype))
+        x = host.to(device)
+        for descending in (False, True):
+            # On a GPU, PyTorch puts a NaN with its sign set first or last by the length of the row.
+            expected = torch.sort(host, stable=True, dim=axis, descending=descending)
+            keys, indices = gpusort.sort_with_indices(x, axis, descending)
+            assert keys.device == indices.device == x.device
+            assert indices.dtype == torch.int64 and torch.equal(indices.cpu(), expected.indices)
+            torch.testing.assert_close(keys.cpu(), expected.values, rtol=0, atol=0, equal_nan=True)
+            if dtype == "float32":
+                numbers = torch.where(x.isnan(), torch.nan, x)
+                own = torch.argsort(numbers, stable=True, dim=axis, descending=descending)
+                assert torch.equal(gpusort.argsort(numbers, axis, descending), own)
+
+
+def test_torch_has_gradients_and_values_of_any_type(torch):
+    x = torch.tensor([3.0, 9.0, 1.0, 9.0, 2.0])[::2].requires_grad_()
+    keys, values = gpusort.sort_pairs(x, torch.tensor([True, False, True]))
+    (keys * torch.arange(3)).sum().backward()
+    assert values.tolist() == [False, True, True] and x.grad.tolist() == [2, 0, 1]
+    with pytest.raises(ValueError, match="meta"):
+        gpusort.sort(torch.empty(3, device="meta"))
+    with pytest.raises(TypeError, match="one library"):
+        gpusort.sort_pairs(x, np.zeros(3))
+
+
+def test_torch_is_ordered_with_each_threads_stream_and_does_not_wait(torch, cuda):
+    def check(seed):
+        host = reference.keys(300_001, np.float32, seed)
+        with cuda.stream(cuda.Stream()):
+            later, x = torch.from_numpy(host).cuda(), torch.zeros(len(host), device="cuda")
+            gpusort.argsort(x)
+            barrier.wait()
+            cuda._sleep(1_000_000_000)
+            indices = gpusort.argsort(x.copy_(later))
+            assert not cuda.current_stream().query()
+            assert_same_bits(indices.cpu().numpy(), reference.indices(host))
+
+    barrier = Barrier(3, timeout=60)
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(check, range(3)))
+
+
+def test_torch_can_capture_it_in_a_graph(torch, cuda):
+    x, graph = torch.zeros(300_001, device="cuda"), cuda.CUDAGraph()
+    gpusort.argsort(x)
+    with cuda.graph(graph):
+        indices = gpusort.argsort(x)
+    x.normal_()
+    graph.replay()
+    assert torch.equal(indices, torch.argsort(x, stable=True))
+
+
+def test_torch_lacks_memory_or_has_two_devices(torch, cuda):
+    with pytest.raises(MemoryError, match="out of memory"):
+        gpusort.sort(torch.zeros(1, device="cuda").expand(1 << 40))
+    with pytest.raises(ValueError, match="the values on cpu"):
+        gpusort.sort_pairs(torch.zeros(2, device="cuda"), torch.zeros(2))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "int64"])
+def test_cupy(cupy, dtype):
+    for shape, axis in SHAPES:
+        host = reference.keys(shape, dtype)
+        with cupy.cuda.Stream(non_blocking=True):
+            x = cupy.asarray(host)
+            keys, indices = gpusort.sort_with_indices(x, axis)
+            assert isinstance(keys, cupy.ndarray)
+            assert_same_bits(indices.get(), reference.indices(host, axis))
+            assert_same_bits(keys.get(), np.sort(host, axis, kind="stable"))
+            if len(shape) == 1:
+                assert_same_bits(indices.get(), cupy.argsort(x).get())
+
+
+@pytest.mark.parametrize("platform", ["cpu", "gpu"])
+def test_jax(platform):
+    jax = pytest.importorskip("jax")
+    need(platform == "cpu" or jax.default_backend() == "gpu")
+    device = jax.devices(platform)[0]
+    for shape, axis in SHAPES[1:3]:
+        host = reference.keys(shape, np.float32)
+        # JAX makes this on a stream of its own, and does not wait.
+        x = jax.numpy.flip(jax.device_put(np.flip(host), device))
+        for descending in (False, True):
+            keys, indices = gpusort.sort_with_indices(x, axis, descending)
+            expected = jax.numpy.argsort(x, axis, stable=True, descending=descending)
+            assert isinstance(keys, jax.Array) and keys.device == indices.device == device
+            assert_same_bits(np.asarray(indices), np.asarray(expected))
+            assert_same_bits(np.asarray(keys), np.take_along_axis(host, np.asarray(expected), axis))
+    with pytest.raises(TypeError, match=r"jax\.jit"):
+        jax.jit(gpusort.sort)(x)
+    gpusort.release()
