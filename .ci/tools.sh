@@ -1,4 +1,4 @@
-# Sourced from the repository's root. Installs NVIDIA's compilers and the formatter under target/, which
+# Sourced from the repository's root. Installs NVIDIA's compilers, pytest and the linters under target/, which
 # needs no GPU and no root, and puts them where gpusort looks: in the active virtual environment.
 export VIRTUAL_ENV="$PWD/target/ci-tools"
 export PATH="$VIRTUAL_ENV/bin:$PATH"

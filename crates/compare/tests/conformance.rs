@@ -25,15 +25,14 @@ fn sorts() -> Vec<Info> {
     compare::algorithms(Default::default()).iter().map(|sort| sort.info()).collect()
 }
 
-/// These are slow to emulate, and share their kernel or their comparator with a sort that gets the whole suite.
-const BRIEFLY: [&str; 5] =
-    ["radix-1bit", "radix-8bit", "odd-even-naive", "bitonic-shared", "bitonic-shuffle"];
+/// The library's own sorts, and the tuned network. Compiling the rest for every type would take
+/// minutes, so they get the quick suite here and the whole one on a GPU.
+const IN_FULL: [&str; 4] = ["radix", "segmented", "merge", "bitonic"];
 
 #[test]
 fn every_algorithm_conforms_as_cpp() {
     let sorts = sorts();
-    let is_brief =
-        |sort: &&Info| BRIEFLY.contains(&&*sort.name) || compare::NOT_IN_ALL.contains(&&*sort.name);
+    let is_brief = |sort: &&Info| sort.place == Place::Kernels && !IN_FULL.contains(&&*sort.name);
     let (brief, whole): (Vec<&Info>, Vec<&Info>) =
         sorts.iter().filter(|sort| sort.place != Place::Gpu).partition(is_brief);
     check("C++", &[], &whole);

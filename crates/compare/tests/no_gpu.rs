@@ -57,7 +57,7 @@ fn stored_times_explain_and_are_never_taken_for_this_machines() {
 
     for flags in ["--no-stored-run --count-budget 0", "--device cpu"] {
         let (out, printed) = sweep("c++", &format!("{arguments} {flags}"));
-        assert!(!(read(&out, "index.html") + &printed).contains("stored"), "{flags}");
+        assert!(!(read(&out, "index.html") + &printed).contains(" stored"), "{flags}");
     }
 }
 

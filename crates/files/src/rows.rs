@@ -33,7 +33,7 @@ impl Rows {
                     may_end.then(|| ends.iter().find(|end| bytes[at..].starts_with(end))).flatten();
                 at += end.unwrap_or(&feed).len();
                 line += usize::from(end.is_some());
-                line_end = end.or(line_end);
+                line_end = line_end.or(end);
             }
             at.min(bytes.len())
         };

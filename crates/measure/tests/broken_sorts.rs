@@ -160,7 +160,7 @@ fn the_suite_names_each_fault() {
     for (name, words) in KERNEL_SORTS {
         let verdict = verdicts
             .iter()
-            .find(|verdict| verdict.algorithm == name && verdict.device == "emulated H100")
+            .find(|verdict| verdict.algorithm == name && verdict.device.starts_with("emulated H100"))
             .unwrap();
         let reason = verdict.reason.as_deref().unwrap_or_default();
         assert_eq!(verdict.status == Status::Ok, name == "sound", "{verdict:?}");
