@@ -14,12 +14,15 @@
 #   stress      `radix` on its adversaries and under smaller GPUs' limits, and its profile
 #   counts      Nsight Compute's counts of requests, sectors and wavefronts, which the interpreter's are held to
 #   benches     the library and the CPU crates
+#   python      the module's tests and its benchmark. The wheel, PyTorch, CuPy, JAX, pytest and Hypothesis must be installed.
 #   grading     a class of 100, and a smaller one by the presets
+#   assignments the example of each shape of assignment
+#   kits        each kit's solution
 #   cpu         bubble sort, and the tools' own times, on a machine with no GPU
 #   counted     the interpreter's counts that reports draw on. It needs no GPU, and takes about ten minutes.
 #   publish     copies what is done so far into reports/h100 and reports/cpu, and notes its commit in commits.txt
 #
-# `check` to `grading` take about 35 minutes on an H100 with 16 cores, with the kernels and peers in the cache,
+# `check` to `kits` take about 35 minutes on an H100 with 16 cores, with the kernels and peers in the cache,
 # and need nvcc, compute-sanitizer, ncu, NCCL and mpirun. `cpu` takes about 20, and needs GNU time. From `guide`
 # on, nothing else should use the machine.
 set -euo pipefail
@@ -218,6 +221,31 @@ part_grading() {
     logged grading compare grade class --assignment assignment.toml --device gpu --out reports/class
     enrol presets 2 "$root"/examples/presets/*.cu "$root"/examples/class/{bitonic,merge,radix}.cu
     logged grading compare grade presets --device gpu --out reports/presets
+}
+
+part_assignments() {
+    fresh assignments
+    cp -r "$root/examples/assignments" .
+    for file in assignments/*/assignment.toml; do
+        start logged assignments compare grade "${file%/*}/class" --assignment "$file" --device gpu --out "${file%/*}/out"
+    done
+    wait_for_started
+}
+
+part_kits() {
+    fresh kits
+    for kit in radix bitonic odd-even; do
+        rm -rf $kit && compare kit $kit --out $kit >/dev/null
+        logged kits compare grade $kit/solution.cu --assignment $kit/assignment.toml --device gpu --out $kit/out
+    done
+}
+
+part_python() {
+    fresh python
+    mkdir -p reports/python
+    cp -r "$root/benches/frameworks.py" "$root/crates/python/tests" .
+    logged python env GPUSORT_REQUIRE_GPU=1 python3 -m pytest --quiet tests
+    logged python python3 frameworks.py reports/python/results.csv
 }
 
 timed() {

@@ -86,7 +86,7 @@ exports! { unless_faulted, gpu;
         }
     }
     fn cuEventQuery(event: Handle) {
-        if matches!(*gpu.object(event)?, Object::Event(Some((stream, steps))) if gpu.steps_done(stream) < steps) {
+        if let Object::Event(Some((stream, steps))) = *gpu.object(event)? && gpu.steps_done(stream) < steps {
             return Err(CUDA_ERROR_NOT_READY);
         }
     }
