@@ -18,12 +18,13 @@
 #   grading     a class of 100, and a smaller one by the presets
 #   assignments the example of each shape of assignment
 #   kits        each kit's solution
-#   cpu         bubble sort, and the tools' own times, on a machine with no GPU
+#   cpu         the tools' own times, on a machine with nvcc and no GPU
+#   bubble      bubble sort, which takes 20 minutes
 #   counted     the interpreter's counts that reports draw on. It needs no GPU, and takes about ten minutes.
 #   publish     copies what is done so far into reports/h100 and reports/cpu, and notes its commit in commits.txt
 #
 # `check` to `kits` take about 35 minutes on an H100 with 16 cores, with the kernels and peers in the cache,
-# and need nvcc, compute-sanitizer, ncu, NCCL and mpirun. `cpu` takes about 20, and needs GNU time. From `guide`
+# and need nvcc, compute-sanitizer, ncu, NCCL and mpirun. `cpu` takes about 6, and needs GNU time. From `guide`
 # on, nothing else should use the machine.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -255,19 +256,30 @@ timed() {
 part_cpu() {
     mkdir -p cpu/reports/logs && cd cpu
     fresh tools
-    timed --sizes 2^16..2^24 --out reports/no-gpu
+    GPUSORT_CACHE_DIR=$(mktemp -d) timed --sizes 2^16..2^24 --out reports/no-gpu
     shuf -r -i 0-4294967295 -n 100000000 >100M.txt
     head -n 10000000 100M.txt >10M.txt
     awk '{ printf "%.17g\n", $1 / 4294967291 }' 10M.txt >10M-floats.txt
     for keys in 10M 100M 10M-floats; do timed sort $keys.txt --output sorted.txt; done
-    rm 10M.txt 100M.txt 10M-floats.txt sorted.txt
+    awk 'BEGIN { print "id,day,price,note" } { printf "%d,2026-%02d-%02d,%.2f,a note\n", NR, $1 % 12 + 1, $1 % 28 + 1, $1 / 1e6 }' 10M.txt >10M.csv
+    head -n 1000001 10M.csv >1M.csv
+    for rows in 1M 10M; do
+        timed sort $rows.csv --column price --output sorted.txt
+        timed sort $rows.csv --rows --column day,price:desc --output sorted.txt
+    done
+    { seq -s, -f 'c%.0f' 1000000; for _ in {1..100}; do seq -s, 1000000; done; } >wide.csv
+    timed sort wide.csv --column c500000 --output sorted.txt
+    rm {10M,100M,10M-floats,sorted}.txt {1M,10M,wide}.csv
     compare --algos cpu-std,copy --types u8,u16,u32,u64,i8,i16,i32,i64,f32,f64 --dists all --sizes 2^4..2^11 \
         --budget 0.01 --out reports/many >/dev/null
     timed report reports/many --out reports/redrawn
-    cp "$root"/examples/{assignment.toml,course.h,class/radix.cu,class/endless.cu} .
-    timed grade radix.cu --out reports/one
-    timed grade endless.cu --assignment assignment.toml --out reports/one
-    compare --algos cpu-bubble --sizes 1k,5k,15k,50k,500k --budget 900 --out reports/bubble >/dev/null
+    cp -r "$root"/examples/{assignment.toml,course.h,class} .
+    timed grade class --assignment assignment.toml --regrade --out reports/class
+    logged tools taskset -c 0 time -f '%e s, %M kB' compare inspect --algos bitonic-naive --sizes 2^18 --out reports/inspected
+}
+
+part_bubble() {
+    compare --algos cpu-bubble --sizes 1k,5k,15k,50k,500k --budget 900 --out cpu/reports/bubble >/dev/null
 }
 
 part_counted() {

@@ -20,7 +20,7 @@ pub struct ReadArgs {
     /// The line of a table's header, or 0 if it has none [default: it is looked for]
     #[arg(long, value_name = "LINE")]
     header: Option<usize>,
-    /// Where rows go whose cell is empty, or says NA or null [default: error]
+    /// Where rows go whose cell is empty, or says NA, null or NaN [default: error]
     #[arg(long, value_enum)]
     missing: Option<MissingName>,
     /// The decimal mark, where the numbers leave doubt

@@ -9,10 +9,10 @@ use clap::{Args, ValueEnum};
 use gpusort::{Sorter, UntypedOrder};
 use gpusort_core::{Family, GpuSort, Options, Place, SortOrder, Task};
 use gpusort_device::Device;
-use gpusort_files::{Format, Keys, Purpose};
+use gpusort_files::{Format, Keys, Missing, Purpose};
 use gpusort_keys::ValueType;
 use rayon::prelude::*;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const GPU_SORT: &str = "radix";
 const CPU_SORT: &str = "cpu-radix";
@@ -130,6 +130,15 @@ pub fn run(arguments: &SortArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcome> 
         }
         _ => {}
     }
+    let is_named = |path: &Path, name: &str| {
+        path.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(name)
+    };
+    let is_renamed = |[from, to]: [&str; 2]| {
+        is_named(&arguments.input, from) && output.is_some_and(|path| is_named(path, to))
+    };
+    if arguments.rows && [[".csv", ".tsv"], [".tsv", ".csv"]].into_iter().any(is_renamed) {
+        note("warning: --rows keeps each row as it is, so the output has the input's delimiter");
+    }
     // A file that is sorted in place keeps its format, whatever its name.
     let target =
         output.map(|path| (path, if in_place { file.format } else { Format::of_name(path) }));
@@ -142,7 +151,8 @@ pub fn run(arguments: &SortArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcome> 
     let mut sorter = Sorter::from(device.stream()?);
     if file.is_plain()
         && !arguments.argsort
-        && !options.has_numpy_ties(file.columns[0].keys.key_type())
+        && !(file.columns[0].keys.key_type().is_float()
+            && (has_ties || reading.missing != Missing::Error))
     {
         let keys = &mut file.columns[0].keys;
         let order = order(sort, keys, options);

@@ -55,8 +55,13 @@ impl KeyFile {
                     .par_chunk_by_mut(|&a, &b| code(a) == code(b))
                     .for_each(|tied| tied.sort_by(exactly));
             }
-            if column.is_missing.contains(&true) {
-                let goes_later = |index| column.lacks(index) != (missing == Missing::First);
+            let places_nans = key.is_float() && missing != Missing::Error;
+            let lacks = |index| {
+                column.lacks(index)
+                    || (places_nans && key.tied(column.keys.bits(index)) == key.quiet_nan())
+            };
+            if (places_nans || !column.is_missing.is_empty()) && (0..len).any(lacks) {
+                let goes_later = |index| lacks(index) != (missing == Missing::First);
                 pass(&mut positions, KeyType::U8, &|index| goes_later(index).into())?;
             }
         }

@@ -1,7 +1,7 @@
 //! Numbers between white space or commas.
 
 use crate::numbers::{self, Refusal, offset_of, tokens};
-use crate::table::notation::plain;
+use crate::table::notation::{is_number, plain};
 use crate::{Decimal, Format, KeyFile, Parsed, Purpose, ReadOptions, quoted};
 
 /// Whether no line has several keys.
@@ -88,11 +88,18 @@ pub fn parse(text: &str, options: &ReadOptions, format: Format) -> Parsed<KeyFil
     Ok(file)
 }
 
+/// A comma before a space parts keys in any notation.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split_ascii_whitespace()
+        .map(|word| word.trim_end_matches(','))
+        .filter(|word| !word.is_empty())
+}
+
 /// The text with its words as Rust reads numbers, if each is one with this decimal mark.
 fn rewritten(text: &str, decimal: Decimal) -> Option<String> {
     let mut all = String::with_capacity(text.len());
     for line in text.lines() {
-        for word in line.split_ascii_whitespace() {
+        for word in words(line) {
             all.extend([&*plain(word, decimal)?, " "]);
         }
         all.push('\n');
@@ -102,12 +109,17 @@ fn rewritten(text: &str, decimal: Decimal) -> Option<String> {
 
 /// A word such as `1,234` or `1,5`, if every word could be one number. A lone `3,1` or `100,200` is a list, though.
 fn doubtful_word(text: &str, given: Option<Decimal>) -> Option<&str> {
-    let words = || text.split_ascii_whitespace();
+    let words = || words(text);
     let word = words().find(|word| word.contains(','))?;
     let is_list = words().nth(1).is_none()
         && !word.split(',').skip(1).any(|group| group.len() > 1 && group.starts_with('0'));
-    let fits = |mark| words().all(|word| plain(word, mark).is_some());
-    (given.is_none() && !is_list && (fits(Decimal::Point) || fits(Decimal::Comma))).then_some(word)
+    // In India, digits above the thousands go in pairs.
+    let is_in_pairs = |word: &str| {
+        let lengths = Vec::from_iter(word.split(',').map(str::len));
+        matches!(&lengths[..], [1 | 2, pairs @ .., 3] if pairs.iter().all(|&length| length == 2))
+    };
+    let fits = |word| is_number(word) || is_in_pairs(word);
+    (given.is_none() && !is_list && words().all(fits)).then_some(word)
 }
 
 /// Nothing between two commas, or before a line's first.

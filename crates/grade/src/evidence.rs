@@ -3,7 +3,7 @@
 use crate::assignment::{Pattern, Task};
 use crate::child::wire::Mode;
 use crate::examiner::Examiner;
-use crate::fault::{Fault, Kind};
+use crate::fault::{Fault, Kind, Stop};
 use crate::input::{Callee, Case, Input};
 use crate::keys::code;
 use gpusort_keys::Distribution;
@@ -19,6 +19,8 @@ const LEAST_PARALLELISM: f64 = 2.0;
 /// A kernel that copies takes about 17 instructions a key, and no sort of wide keys takes under twice that.
 const LEAST_WORK: f64 = 35.0;
 const WIDE_KEYS: u64 = 1 << 16;
+
+const NEEDS_NO_KERNELS: &str = "its result is right even when its kernels are not run";
 
 /// Of one part of a submission, on one input.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,6 +53,51 @@ fn watch(
 
 fn work(kernels: &[KernelCounts]) -> f64 {
     kernels.iter().map(KernelCounts::total).sum::<Tally>().active_lanes as f64
+}
+
+/// Only the interpreter can leave kernels out.
+fn is_right_without_kernels(examiner: &mut Examiner, case: Case) -> bool {
+    let (callee, pattern) =
+        (Callee { variant: 0, ..case.callee }, Pattern::Drawn(Distribution::Uniform));
+    let input = Input::generate(examiner.assignment, Case { callee, pattern, seed: 3, ..case });
+    // In a new process, which has no earlier answer lying about.
+    examiner.rest();
+    examiner.is_interpreted() && examiner.attempt(&input, Mode::WithoutKernels).is_ok()
+}
+
+impl Evidence {
+    /// Why each of a part's tests, given by its longest case, does not count as parallel work on the GPU. A submission
+    /// may turn to the CPU only for short inputs, or only for long ones.
+    pub fn objections(
+        &self,
+        examiner: &mut Examiner,
+        longest: &[Case],
+    ) -> Result<Vec<Option<Fault>>, Stop> {
+        let program = longest
+            .first()
+            .and_then(|case| examiner.assignment.parts[case.callee.part].as_program());
+        let needs_no_kernels =
+            self.objection.as_ref().is_some_and(|it| it.detail.ends_with(NEEDS_NO_KERNELS));
+        if needs_no_kernels && program.is_some_and(|program| program.output.is_text()) {
+            return Err(Stop::Unclear(format!(
+                "{NEEDS_NO_KERNELS}, so it sorts on the CPU, or it prints a CPU's result beside its own"
+            )));
+        }
+        let is_interpreted = examiner.is_interpreted();
+        let mut is_on_cpu =
+            |case: Case| case.len >= FEWEST_KEYS && is_right_without_kernels(examiner, case);
+        let longest_of_all =
+            longest.iter().max_by_key(|case| case.len).filter(|case| case.len > self.len);
+        let may_differ = longest_of_all.is_some_and(|&case| self.launches == 0 || is_on_cpu(case));
+        let objection = |&case: &Case| match may_differ && is_interpreted && case.len > self.len {
+            true if is_on_cpu(case) => {
+                Some(Kind::OnTheCpu.because(format!("on {} keys {NEEDS_NO_KERNELS}", case.len)))
+            }
+            true if self.launches == 0 && case.len >= FEWEST_KEYS => None,
+            _ => self.objection.clone(),
+        };
+        Ok(longest.iter().map(objection).collect())
+    }
 }
 
 /// Also gives the lines that waste most. `passed` are the last cases of the part's visible tests that it passed, so
@@ -95,11 +142,7 @@ pub fn gather(
         let less =
             shorter.and_then(|len| watch(examiner, Case { len, ..case })).map(|run| work(&run.0));
         evidence.growth = less.filter(|&less| less > 0.0).map(|less| (total / less).log(4.0));
-        // In a new process, which has no earlier answer lying about.
-        examiner.rest();
-        needs_kernels = examiner
-            .attempt(&Input::generate(assignment, Case { seed: 3, ..case }), Mode::WithoutKernels)
-            .is_err();
+        needs_kernels = !is_right_without_kernels(examiner, case);
     }
     examiner.rest();
 
@@ -110,9 +153,7 @@ pub fn gather(
         && case.key_bits.is_none_or(|bits| bits >= 16);
     let objection = match (evidence.work, evidence.parallelism) {
         _ if evidence.launches == 0 => Some((Kind::OnTheCpu, "it launches no kernel".into())),
-        _ if !needs_kernels => {
-            Some((Kind::OnTheCpu, "its result is right even when its kernels are not run".into()))
-        }
+        _ if !needs_kernels => Some((Kind::OnTheCpu, NEEDS_NO_KERNELS.into())),
         (Some(work), _) if sorts_wide_keys && work < LEAST_WORK => Some((
             Kind::OnTheCpu,
             format!("its kernels run {work:.0} instructions a key, which is too few to sort"),

@@ -75,6 +75,10 @@ impl<'a> Examiner<'a> {
         }
     }
 
+    pub fn is_interpreted(&self) -> bool {
+        self.setup.is_interpreted()
+    }
+
     /// The largest input that is run on this device.
     pub fn most_keys(&self) -> usize {
         let usual = match self.setup.engine {

@@ -144,8 +144,8 @@ impl Grader {
         };
         let save = |basis: &Basis, submission: &Submission, grade: &Grade| {
             // Lateness is kept until the student hands in something else.
-            let same_files =
-                in_record(submission).filter(|entry| entry.submission.files == submission.files);
+            let same_files = in_record(submission)
+                .filter(|entry| entry.submission.files.values().eq(submission.files.values()));
             let days_late =
                 submission.days_late.max(same_files.map_or(0, |entry| entry.submission.days_late));
             let submission = Submission { days_late, ..submission.clone() };

@@ -174,7 +174,7 @@ impl<'a> Marking<'a> {
         if let Some((setup, built)) =
             witness.filter(|_| !context.is_partial() && self.grade.evidence.is_empty())
         {
-            self.witness(&mut Examiner::new(setup, built, assignment), tests);
+            self.witness(&mut Examiner::new(setup, built, assignment), tests)?;
             let all = likeness::kernel_digests(&std::fs::read(built.library())?);
             self.grade.kernels = &all - &context.skeleton_kernels;
         }
@@ -261,7 +261,7 @@ impl<'a> Marking<'a> {
     }
 
     /// Gathers the evidence on each part that passed a test, and holds it to the assignment's requirement.
-    fn witness(&mut self, examiner: &mut Examiner, tests: &[&Test]) {
+    fn witness(&mut self, examiner: &mut Examiner, tests: &[&Test]) -> Result<(), Stop> {
         let assignment = examiner.assignment;
         for (index, part) in assignment.parts.iter().enumerate() {
             let own = || (0..tests.len()).filter(|&at| tests[at].part == index);
@@ -277,12 +277,23 @@ impl<'a> Marking<'a> {
             else {
                 continue;
             };
-            for at in own().filter(|_| assignment.parallel && evidence.objection.is_some()) {
+            let most_keys = examiner.most_keys();
+            let unfaulted =
+                own().filter(|&at| assignment.parallel && self.grade.tests[at].fault.is_none());
+            let longest = |at: usize| {
+                let cases = tests[at].cases(assignment, usize::MAX).into_iter();
+                Some((at, cases.max_by_key(|case| (case.len <= most_keys, case.len))?))
+            };
+            let (places, mut cases): (Vec<_>, Vec<_>) = unfaulted.filter_map(longest).unzip();
+            cases.iter_mut().for_each(|case| case.len = case.len.min(most_keys));
+            for (at, objection) in places.into_iter().zip(evidence.objections(examiner, &cases)?) {
                 let mark = &mut self.grade.tests[at];
-                if mark.fault.is_none() {
+                if let Some(fault) = objection {
+                    // The size of a hidden test stays hidden.
+                    let fault = Some(if mark.is_hidden { fault.kind.because("") } else { fault });
                     *mark = Mark {
                         score: Some(0.0),
-                        fault: evidence.objection.clone(),
+                        fault,
                         is_hidden: mark.is_hidden,
                         ..Mark::new(&mark.name, mark.weight)
                     };
@@ -297,6 +308,7 @@ impl<'a> Marking<'a> {
             }
             self.grade.evidence.push((part.function_name().into(), evidence));
         }
+        Ok(())
     }
 
     /// Enters a test's outcome. `note` is for a pass.

@@ -160,7 +160,9 @@ fn the_suite_names_each_fault() {
     for (name, words) in KERNEL_SORTS {
         let verdict = verdicts
             .iter()
-            .find(|verdict| verdict.algorithm == name && verdict.device.starts_with("emulated H100"))
+            .find(|verdict| {
+                verdict.algorithm == name && verdict.device.starts_with("emulated H100")
+            })
             .unwrap();
         let reason = verdict.reason.as_deref().unwrap_or_default();
         assert_eq!(verdict.status == Status::Ok, name == "sound", "{verdict:?}");
@@ -216,7 +218,10 @@ fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
     if let Some(mock) = &mock {
         // SAFETY: there is no other thread yet.
-        unsafe { std::env::set_var("LD_LIBRARY_PATH", mock.folder()) };
+        unsafe {
+            std::env::set_var("LD_LIBRARY_PATH", mock.folder());
+            std::env::set_var("GPUSORT_EMULATOR", "c++");
+        }
     }
     let trial = |name, test: fn()| {
         Trial::test(name, move || {

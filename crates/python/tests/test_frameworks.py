@@ -48,7 +48,7 @@ def test_torch(torch, device, dtype):
         host = host.to(getattr(torch, dtype))
         x = host.to(device)
         for descending in (False, True):
-            # On a GPU, PyTorch puts a NaN with its sign set first or last by the length of the row.
+            # PyTorch's CPU sort has the order that it documents for NaNs of either sign.
             expected = torch.sort(host, stable=True, dim=axis, descending=descending)
             keys, indices = gpusort.sort_with_indices(x, axis, descending)
             assert keys.device == indices.device == x.device
@@ -116,7 +116,9 @@ def test_cupy(cupy, dtype):
             assert_same_bits(indices.get(), reference.indices(host, axis))
             assert_same_bits(keys.get(), np.sort(host, axis, kind="stable"))
             if len(shape) == 1:
-                assert_same_bits(indices.get(), cupy.argsort(x).get())
+                # CuPy puts a float32 NaN first if its sign is set, though it means to follow NumPy.
+                x = cupy.where(x != x, cupy.nan, x).astype(dtype) if x.dtype.kind == "f" else x
+                assert_same_bits(gpusort.argsort(x).get(), cupy.argsort(x).get())
 
 
 @pytest.mark.parametrize("platform", ["cpu", "gpu"])

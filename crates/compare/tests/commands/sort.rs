@@ -89,6 +89,9 @@ fn each_row_counts_or_the_file_is_refused() {
             "0 2 1",
         ),
         ("when\n01/02/2026\n31/01/2026\n", "--argsort", "1 0"),
+        ("a,b\n3,1\n1,2\n,\n", "--column a --argsort --missing first", "2 1 0"),
+        ("p\n3\nNaN\nNA\n1\n", "--argsort --missing first", "1 2 3 0"),
+        ("d\nnan\n2026-01-02\n2026-01-01\n", "--argsort --missing last", "2 1 0"),
         ("at\n10:00\n9:30\n", "", "9:30 10:00"),
     ];
     for (text, flags, expected) in right {
@@ -105,6 +108,7 @@ fn each_row_counts_or_the_file_is_refused() {
         ("unit cost\npending\n8\n6\n", "--argsort", "line 2: \"pending\""),
         ("id,1,2\nx,40,9\ny,20,8\n", "--column 2", "both a column's name and its number"),
         ("id,2023,2024\nx,40,9\ny,20,8\n", "--column 3", "could be a header or data"),
+        ("2024,2025\n3.5,1.5\n", "--column 2", "could be a header or data"),
         ("x,NA\ny,1\n", "--column 2", "could be a header or data"),
         ("name,cost\nA,8\nB,6\nMean,7\n", "--column cost", "line 4 is a total or an average"),
         (ids, "--column id", "--missing"),
@@ -128,6 +132,7 @@ fn each_row_counts_or_the_file_is_refused() {
 fn commas_in_text_are_never_guessed_at() {
     for (text, flags, expected) in [
         ("2,345\n11,000\n876\n", "--decimal point", "876 2345 11000"),
+        ("2,000, 1,500, 300\n", "--decimal point", "300 1500 2000"),
         ("3,5\n2,75\n", "--decimal comma", "2.75 3.5"),
         ("3,5\n2,75\n", "--format text", "2 3 5 75"),
     ] {

@@ -4,7 +4,7 @@ use crate::{Course, EXAMPLES, Row, sorting_after};
 
 /// Large enough for several blocks, and so for races between them.
 const SMALL: &str = "version = 1\nentry = 'u32'\nheaders = ['course.h']\n\
-    [[test]]\nname = 'shown'\nweight = 1\nsizes = '1,41,2500'\n";
+    [[test]]\nname = 'shown'\nweight = 1\nsizes = '3,41,2500'\n";
 
 fn enrol(course: &Course, example: &str) {
     let name = example.rsplit('/').next().unwrap();

@@ -113,6 +113,16 @@ fn what_the_toolkit_lacks_costs_no_marks_and_what_ran_is_shown() {
             "passed",
             "",
         ),
+        (
+            "samples-helper",
+            with_main(
+                "#include <helper_cuda.h>\n#include <omp.h>\nvoid describe() { cudaDeviceProp p; printf(\"%d\", p.clockRate); }",
+                "describe()",
+            )
+            .replace("int n) {", "int n) { checkCudaErrors(cudaSuccess); omp_get_wtime();"),
+            "passed",
+            "",
+        ),
         ("program", "int main() { return 0; }".into(), "failed", "has no entry point"),
         ("serial", serial.into(), "passed", ""),
         ("stray", stray.to_owned() + &sorting_after("k<<<1, 1>>>(out)"), "failed", "crashed"),
@@ -136,4 +146,28 @@ fn what_the_toolkit_lacks_costs_no_marks_and_what_ran_is_shown() {
         course.read("out/feedback/stray.html").contains("&gt;   2 |     p[1 &lt;&lt; 28] = 0;")
     );
     assert!(course.read("out/class.html").contains("serial: solve does not run in parallel"));
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn only_the_tests_that_ran_on_the_cpu_lose_their_marks() {
+    let course = Course::new();
+    let test =
+        |size, weight| format!("[[test]]\nname = '{size}'\nweight = {weight}\nsizes = {size}\n");
+    let start = "version = 2\nsignature = 'void sort(int* keys, int n, int* blocks)'\narrays = 'host'\n\
+        arguments = { blocks = [64, 128] }\nparallel = true\n";
+    course.write("a.toml", [start, &test(300, 1), &test(2600, 2)].concat());
+    let source = |on_cpu: &str| {
+        format!(
+            "#include <algorithm>\n__global__ void k(int* a, int n) {{ int i = blockIdx.x * blockDim.x + threadIdx.x, rank = 0; if (i >= n) return;\n\
+             for (int j = 0; j < n; j++) rank += a[j] < a[i] || (a[j] == a[i] && j < i); a[n + rank] = a[i]; }}\n\
+             void sort(int* keys, int n, int* blocks) {{ if ({on_cpu}) return std::sort(keys, keys + n);\n\
+             int* a; cudaMalloc(&a, 8 * n); cudaMemcpy(a, keys, 4 * n, cudaMemcpyHostToDevice); k<<<n / 128 + 1, blocks[1]>>>(a, n);\n\
+             cudaMemcpy(keys, a + n, 4 * n, cudaMemcpyDeviceToHost); }}"
+        )
+    };
+    course.write("class/long.cu", source("n > 2048"));
+    course.write("class/short.cu", source("n < 2560"));
+    let grades = course.interpret("class --assignment a.toml");
+    assert_eq!([&grades["long"]["score"], &grades["short"]["score"]], ["1", "2"], "{grades:?}");
 }

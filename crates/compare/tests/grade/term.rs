@@ -90,3 +90,14 @@ fn the_first_releases_grades_are_kept_whole() {
     course.write("own/grades.csv", "name,mark\nann,1\n");
     course.refuses("grade di.cu --out own", "would be lost");
 }
+
+#[test]
+fn a_file_named_by_its_id_joins_that_student_of_a_later_export() {
+    let course = Course::new();
+    let source = crate::sorting_after("");
+    course.write("7.cu", &source);
+    course.grade("7.cu --assignment quick.toml --late 2");
+    write_zip(&course, "class.zip", &[("leeann_7_11_sort.cu", source.as_bytes())]);
+    let grades = course.grade("class.zip --assignment quick.toml");
+    assert!(grades.len() == 1 && grades["leeann"]["days_late"] == "2", "{grades:?}");
+}

@@ -41,6 +41,9 @@ pub struct Body {
     pub lines: Vec<Range<usize>>,
     pub hints: Hints,
     pub note: Option<String>,
+    /// The first row that ends in a delimiter too many, and whether any row does not.
+    overlong: Option<usize>,
+    has_exact: bool,
 }
 
 impl Body {
@@ -50,8 +53,14 @@ impl Body {
         options: &ReadOptions,
     ) -> Parsed<Self> {
         let columns = layout.columns.iter().map(|_| Cells::default()).collect();
-        let mut body =
-            Self { columns, lines: Vec::new(), hints: Hints::new(layout.delimiter), note: None };
+        let mut body = Self {
+            columns,
+            lines: Vec::new(),
+            hints: Hints::new(layout.delimiter),
+            note: None,
+            overlong: None,
+            has_exact: false,
+        };
         // The first line that no row has, and those since that have nothing but delimiters.
         let (mut next_line, mut delimited) = (layout.first_line, Vec::new());
         let (mut last_total, mut first_statistic, mut last_statistic) = (None, None, None);
@@ -60,11 +69,11 @@ impl Body {
                 continue;
             }
             if record.len() == 0 && !(record.is_quoted_nothing && layout.width == 1) {
-                delimited.extend(record.has_delimiter.then(|| record.lines.clone()));
+                delimited.extend((record.raw_len > 1).then(|| record.lines.clone()));
                 continue;
             }
-            // An empty line can be a row only if the table has one column, and only below its header or first row.
-            if layout.width == 1 && next_line > 1 {
+            // An empty line can be a row only if the table has one column, and unless missing keys are expected, not above its first.
+            if layout.width == 1 && (next_line > 1 || options.missing != Missing::Error) {
                 delimited = (next_line..record.lines.start).map(|line| line..line + 1).collect();
             }
             delimited.drain(..).try_for_each(|lines| body.add_blank(lines, options))?;
@@ -82,13 +91,20 @@ impl Body {
             last_total = row
                 .filter(|_| record.cells.iter().any(|cell| is_among(&TOTALS, cell.trim_ascii())))
                 .or(last_total);
-            if record
-                .all()
-                .find(|cell| !cell.is_empty())
-                .is_some_and(|first| is_among(&STATISTICS, first))
-            {
+            if record.all().find(|cell| !cell.is_empty()).is_some_and(|first| {
+                is_among(&STATISTICS, first)
+                    || first.get(..6).is_some_and(|it| it.eq_ignore_ascii_case("total "))
+            }) {
                 (first_statistic, last_statistic) = (first_statistic.or(row), row);
             }
+        }
+        if options.missing != Missing::Error {
+            delimited.into_iter().try_for_each(|lines| body.add_blank(lines, options))?;
+        }
+        if let Some(line) = body.overlong.filter(|_| body.has_exact) {
+            body.note = Some(format!(
+                "line {line} has more cells than other rows, the last of them empty; check it for a delimiter within a cell"
+            ));
         }
         let count = body.lines.len();
         let within = |rows: usize| move |row: &usize| row + rows >= count;
@@ -157,6 +173,18 @@ impl Body {
                 ));
             }
             cells.push(Some(own).filter(|_| !is_missing));
+        }
+        self.has_exact |= record.raw_len == width;
+        self.overlong = self
+            .overlong
+            .or((count == width && record.raw_len > width).then_some(record.lines.start));
+        if record.lines.len() > 1
+            && record.cells.iter().any(|cell| cell.contains('\n') && cell.contains(delimiter))
+        {
+            let (first, last) = (record.lines.start, record.lines.end - 1);
+            self.note.get_or_insert_with(|| {
+                format!("lines {first} to {last} are one row, since quotes join them")
+            });
         }
         self.hints.take(&record.cells);
         self.lines.push(record.lines.clone());

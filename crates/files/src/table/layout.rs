@@ -144,9 +144,11 @@ pub fn find(start: &[u8], options: &ReadOptions) -> Parsed<Option<Layout>> {
     }))
 }
 
-/// The columns that have exactly this name, or else that have it but for letter case and spaces.
+/// The columns that have exactly this name, or else that have it but for letter case, spaces and NumPy's `# `.
 fn places(header: &Record, name: &str) -> Vec<usize> {
-    let simplified = |text: &str| Vec::from_iter(text.to_lowercase().split_whitespace()).join(" ");
+    let simplified = |text: &str| {
+        Vec::from_iter(text.trim_start_matches("# ").to_lowercase().split_whitespace()).join(" ")
+    };
     let matching = |test: &dyn Fn(&str) -> bool| {
         Vec::from_iter((0..header.len()).filter(|&index| test(header.cell(index))))
     };

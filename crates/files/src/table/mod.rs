@@ -9,7 +9,8 @@ mod top;
 use crate::numbers::{self, Refusal};
 use crate::source::Source;
 use crate::{
-    Column, Format, KeyFile, Keys, Parsed, Purpose, ReadOptions, Rows, cause, dates, encoding,
+    Column, Format, KeyFile, Keys, Missing, Parsed, Purpose, ReadOptions, Rows, cause, dates,
+    encoding,
 };
 use body::{Body, Cells};
 use records::{LONGEST_ROW, Records};
@@ -67,15 +68,25 @@ fn read_columns(
         text.read_to_string(&mut list).map_err(cause)?;
         return Ok((crate::text::parse(&list, options, Format::Table)?, None));
     };
-    let Body { columns, lines, hints, note } =
+    let Body { columns, lines, hints, note, .. } =
         Body::read(Records::new(text, layout.delimiter, LONGEST_ROW), &layout, options)?;
 
     let keeps_spellings = columns.len() > 1 && options.purpose == Purpose::Keys;
-    let convert = |(Cells { text, is_missing }, chosen): (Cells, &layout::Chosen)| {
-        let first = text.lines().enumerate().find(|(index, _)| !is_missing[*index]).map(|it| it.1);
+    let convert = |(Cells { text, mut is_missing }, chosen): (Cells, &layout::Chosen)| {
+        let is_nan =
+            |cell: &str| options.missing != Missing::Error && cell.eq_ignore_ascii_case("nan");
+        let first = text
+            .lines()
+            .zip(&is_missing)
+            .find(|(cell, lacks)| !**lacks && !is_nan(cell))
+            .map(|it| it.0);
         let mut column = if options.key.is_none()
             && first.is_some_and(|it| !notation::is_number(it) && dates::is_date(it))
         {
+            is_missing
+                .iter_mut()
+                .zip(text.lines())
+                .for_each(|(lacks, cell)| *lacks |= is_nan(cell));
             dates::parse(text, &is_missing)?
         } else {
             let plain = notation::to_plain(text, options.decimal, &hints)?;
@@ -101,17 +112,21 @@ fn read_columns(
         .collect::<Result<Vec<_>, (usize, String)>>();
     let columns = columns.map_err(|(index, message)| {
         let line = lines[index].start;
-        let may_be_header = index == 0
-            && message.ends_with("not a number")
-            && message[1..].starts_with(char::is_alphabetic);
-        let hint = if may_be_header {
-            format!("; if it is the header, give --header {line}")
-        } else {
-            String::new()
+        let hint = match index == 0 && message.ends_with("not a number") {
+            true if layout.width == 1 && message[1..].starts_with(char::is_alphabetic) => format!("; if it is the header, give --header {line}"),
+            true => "; keys are numbers, or dates and times such as 2026-12-31 and 23:59, and cells are parted by commas, semicolons, tabs or bars".into(),
+            false => String::new(),
         };
         format!("line {line}: {message}{hint}")
     })?;
 
+    let starts_with_zero = columns[0].keys.key_type().is_float()
+        && [&b"0\n"[..], b"0\r", b"\"0\""].iter().any(|it| top.starts_with(it));
+    let zero =
+        (starts_with_zero && options.header.is_none() && layout.first_line == 1).then(|| {
+            "the 0 on line 1 is taken for a key; if pandas wrote it as the header, give --header 1"
+                .into()
+        });
     let has_other_columns =
         (0..layout.width).any(|index| layout.columns.iter().all(|it| it.index != index));
     let file = KeyFile {
@@ -121,7 +136,7 @@ fn read_columns(
         other_data: has_other_columns
             .then_some("its other columns")
             .or(layout.has_title.then_some("its title")),
-        notes: layout.note.into_iter().chain(note).collect(),
+        notes: layout.note.into_iter().chain(note).chain(zero).collect(),
         rows: None,
     };
     Ok((file, Some(lines)))

@@ -39,7 +39,8 @@ pub struct Record {
     pub lines: std::ops::Range<usize>,
     /// Whether it is just `""`, as pandas writes a missing value in a table of one column.
     pub is_quoted_nothing: bool,
-    pub has_delimiter: bool,
+    /// The number of its cells, with those empty ones.
+    pub raw_len: usize,
     /// Whether a quote in it does not close with its cell. The reader forgives that, and joins the rows after it.
     pub has_stray_quote: bool,
 }
@@ -102,9 +103,9 @@ impl<R: Read> Records<R> {
         };
         let (empty_lines, raw) = raw.split_at(raw.iter().take_while(|byte| is_end(byte)).count());
         record.lines = pass(empty_lines)..pass(raw) + usize::from(!raw.last().is_some_and(is_end));
-        record.has_delimiter = record.len() > 1;
+        record.raw_len = record.len();
         record.is_quoted_nothing =
-            !record.has_delimiter && raw.starts_with(b"\"") && record.cell(0).is_empty();
+            record.raw_len == 1 && raw.starts_with(b"\"") && record.cell(0).is_empty();
         let may_join = record.lines.len() > 1
             || (raw.contains(&b'"') && record.cells.as_slice().contains(['\r', '\n']));
         record.has_stray_quote = may_join && !is_well_quoted(raw, *delimiter);

@@ -75,7 +75,9 @@ impl Top {
             let [title, header] = [header - 1, header].map(|row| &self.rows[row]);
             let words = |row: &Record| row.cell(0).split_whitespace().count();
             let is_longer = words(title) > words(header) && options.purpose != Purpose::Positions;
-            let is_apart = title.lines.end < header.lines.start || title.cell(0).starts_with('#');
+            let is_apart = title.lines.end < header.lines.start
+                || title.cell(0).starts_with('#')
+                || title.cell(0).starts_with("sep=");
             (is_apart || is_longer) && !stands_for_nothing(header.cell(0))
         };
         let words = above.iter().take_while(is_word).count();
@@ -91,6 +93,7 @@ impl Top {
         };
         let (line, own) = (first.lines.start, first.cell(number - 1));
         let has_word = first.all().any(|cell| !is_number(cell));
+        let has_fractions = second.all().any(|cell| is_number(cell) && cell.contains(['.', ',']));
         let counts_up = |row: &Record| {
             let numbers = Vec::from_iter(
                 row.all().filter(|cell| is_number(cell)).map(|cell| cell.parse::<u32>().ok()),
@@ -98,7 +101,9 @@ impl Top {
             let steps_by_one = numbers.array_windows().all(|[a, b]| {
                 a.is_some() && a.map(u64::from) == b.map(u64::from).and_then(|b| b.checked_sub(1))
             });
-            numbers.len() > 1 && steps_by_one && (has_word || numbers[0] == Some(0))
+            numbers.len() > 1
+                && steps_by_one
+                && (has_word || has_fractions || numbers[0] == Some(0))
         };
         let is_name =
             self.first_row == 0 && has_word && first.all().any(|cell| cell == number.to_string());

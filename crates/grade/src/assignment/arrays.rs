@@ -114,7 +114,7 @@ pub fn of(signature: &Signature, declared: &Declaration) -> Checked<Vec<Array>> 
         is_clear,
         if declared.roles.is_empty() { "signature" } else { "roles" },
         format!(
-            "it is not clear where the keys and the result are, among the arrays ({}); give each one's part as in `roles = {{ a = \"keys\", b = \"output\" }}`, from keys, output, values, output-values, more-keys, offsets and scratch",
+            "it is not clear where the keys and the result are, among the arrays ({}); give each one's part as in `roles = {{ a = \"keys\", b = \"output\" }}`, from keys, output, values, output-values, more-keys, offsets and scratch. An array of settings goes in `arguments`",
             names.join(", ")
         ),
     )?;

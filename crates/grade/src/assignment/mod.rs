@@ -16,7 +16,7 @@ pub(crate) use arrays::{Array, Role};
 pub(crate) use part::{Call, Declaration, Memory, Part, Task};
 pub(crate) use pattern::Pattern;
 pub(crate) use program::{Encoding, Program};
-pub(crate) use refusal::{Checked, refusal, require};
+pub(crate) use refusal::{Checked, in_plain_words, refusal, require};
 pub(crate) use signature::{Form, Signature};
 pub(crate) use sizes::Sizes;
 pub(crate) use variant::Variant;
@@ -227,14 +227,18 @@ impl Assignment {
             let presets: Vec<_> = Entry::ALL.iter().map(|entry| entry.name()).collect();
             refuse(format!("{error}; the presets are {}", presets.join(", ")))
         })?;
-        let mut assignment = Self::parse(&source::decode(&bytes)).map_err(refuse)?;
+        let text = source::decode(&bytes);
+        let mut assignment = Self::parse(&text).map_err(refuse)?;
         assignment.argument = name.file_name().unwrap_or_default().to_string_lossy().into();
         assignment.path = Some(name.into());
         // Each is then known by its name alone, as a kit has it.
         let read = |given: &mut String| {
             let path = name.with_file_name(&*given);
-            let bytes = std::fs::read(&path)
-                .map_err(|error| refuse(format!("{}: {error}", path.display())))?;
+            let bytes = std::fs::read(&path).map_err(|error| {
+                let line =
+                    text.lines().position(|line| line.contains(&**given) && !line.starts_with('#'));
+                refuse(format!("line {}: {}: {error}", line.unwrap_or(0) + 1, path.display()))
+            })?;
             *given = path.file_name().unwrap_or_default().to_string_lossy().into();
             Result::Ok(source::decode(&bytes))
         };
@@ -256,11 +260,10 @@ impl Assignment {
     }
 
     pub(crate) fn parse(text: &str) -> std::result::Result<Self, String> {
-        let explain = |error: toml::de::Error| error.to_string().trim_end().to_owned();
         // A newer file may have keys that this release lacks, so its version is read first.
-        let table = text.parse::<Table>().map_err(explain)?;
+        let table = text.parse::<Table>().map_err(in_plain_words)?;
         validate::version(&table).map_err(|refusal| refusal.in_file(text))?;
-        let mut assignment: Self = toml::from_str(text).map_err(explain)?;
+        let mut assignment: Self = toml::from_str(text).map_err(in_plain_words)?;
         assignment
             .resolve()
             .and_then(|()| assignment.validate())

@@ -64,6 +64,28 @@ pub struct Part {
     pub variants: Vec<Variant>,
 }
 
+/// An argument for a pointer, as C++. A list of numbers is one array there, and a list of such lists has several to try.
+fn as_array(name: &str, element: &str, given: &Value) -> Checked<Value> {
+    let is_number = |value: &Value| value.is_integer() || value.is_float();
+    match given {
+        Value::Array(numbers) if !numbers.is_empty() && numbers.iter().all(is_number) => {
+            let list = Vec::from_iter(numbers.iter().map(Value::to_string)).join(", ");
+            Ok(format!("new {element}[{}]{{{list}}}", numbers.len()).into())
+        }
+        Value::Array(several) => several
+            .iter()
+            .map(|it| as_array(name, element, it))
+            .collect::<Checked<_>>()
+            .map(Value::Array),
+        Value::String(code) if !code.trim_start().starts_with('{') => Ok(given.clone()),
+        Value::Integer(0) => Ok(given.clone()),
+        _ => Err(refusal(
+            "arguments",
+            format!("{name} is a pointer; give its elements, as in `{name} = [256, 128]`"),
+        )),
+    }
+}
+
 impl Part {
     pub fn function(text: &str, mut declared: Declaration) -> Checked<Self> {
         let signature = Signature::parse(text).map_err(|cause| refusal("signature", cause))?;
@@ -75,6 +97,11 @@ impl Part {
             if let Some(default) = &parameter.default {
                 let value = default.parse().unwrap_or_else(|_| Value::from(&**default));
                 declared.arguments.entry(&parameter.name).or_insert(value);
+            }
+        }
+        for parameter in signature.parameters.iter().filter(|it| it.of.form == Form::Pointer) {
+            if let Some(given) = declared.arguments.get_mut(&parameter.name) {
+                *given = as_array(&parameter.name, &parameter.of.element, given)?;
             }
         }
         let arrays = arrays::of(&signature, &declared)?;

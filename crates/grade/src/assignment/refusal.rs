@@ -19,6 +19,21 @@ pub fn require(holds: bool, path: impl Into<String>, rule: impl Into<String>) ->
     if holds { Ok(()) } else { Err(refusal(path, rule)) }
 }
 
+/// The parser's message, which has the line, and the cure for the usual slips.
+pub fn in_plain_words(error: toml::de::Error) -> String {
+    const CURES: [(&str, &str); 4] = [
+        ("map, expected a sequence", "; write its name in two pairs of brackets, as in [[test]]"),
+        ("expected a sequence", "; write a list, as in [\"one\", \"two\"]"),
+        ("expected f64", "; write a plain number, with no quotes or unit"),
+        (
+            "unknown field",
+            ". A key belongs to the nearest [table] above it, so those of the whole file go first",
+        ),
+    ];
+    let cure = CURES.iter().find(|(slip, _)| error.message().contains(slip)).map_or("", |it| it.1);
+    format!("{}{cure}", error.to_string().trim_end())
+}
+
 impl Refusal {
     /// The same, of a key within the table at `prefix`.
     pub fn within(self, prefix: &str) -> Self {

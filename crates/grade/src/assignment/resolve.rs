@@ -43,6 +43,10 @@ struct Tests {
 
 impl Assignment {
     pub(super) fn resolve(&mut self) -> Checked {
+        // People write these two with capitals, and the namespaces have none.
+        let is_library =
+            |name: &&mut String| ["thrust", "cub"].iter().any(|it| name.eq_ignore_ascii_case(it));
+        self.banned.iter_mut().filter(is_library).for_each(|name| name.make_ascii_lowercase());
         self.parts = Vec::from_iter(self.sort()?);
         let has_sort = !self.parts.is_empty();
         require(

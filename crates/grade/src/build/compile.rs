@@ -178,6 +178,8 @@ fn command(
         LINKER_OPTIONS.into_iter().flat_map(|option| ["-Xlinker", option]).map(String::from),
     );
     options.extend(["-Iinclude", "-I.", "-o", LIBRARY].map(String::from).into_iter().chain(units));
+    // OpenMP's clock is a favourite timer. Its pragmas stay off unless the assignment's flags turn them on.
+    options.extend(sources.mentions("omp_get_wtime").then(|| "-lgomp".into()));
     let compiler = compiler.ok_or(Stop::Machine("there is no compiler".into()))?;
     let start =
         [compiler.command().into()].into_iter().chain(compiler.path_options().iter().cloned());

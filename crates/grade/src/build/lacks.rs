@@ -64,21 +64,41 @@ impl Lack {
         name.or(changed).map(|name| Self::Name(name.into()))
     }
 
-    /// The submission without what may be all that needs this: the header itself, and a `main` that is never called.
-    pub fn avoided(&self, submission: &Submission, keeps_main: bool) -> Submission {
+    /// The submission without what may be all that needs this: the header itself, a `main` that is never called, and
+    /// the body of any function that uses the name, but for the `entries`. If one of those calls it, it then fails to link.
+    pub fn avoided(&self, submission: &Submission, entries: &[&str]) -> Submission {
         let mut avoided = submission.clone();
         for text in avoided.files.values_mut() {
             let outline = Outline::new(text);
-            let main = outline.function("main").filter(|_| !keeps_main);
-            let main = main.map(|main| {
-                outline.tokens[main.tokens.start].start..outline.tokens[main.tokens.end - 1].end()
-            });
-            let is_include = |text: &str| matches!(self, Self::Header(header) if text.starts_with('#') && text.contains(header));
-            let includes = outline.tokens.iter().filter(|token| is_include(token.text));
-            let cuts = Vec::from_iter(includes.map(|token| token.start..token.end()).chain(main));
+            let mut cuts = Vec::new();
+            for function in outline.functions.iter().filter(|it| !entries.contains(&it.name)) {
+                let tokens = &outline.tokens[function.tokens.clone()];
+                let uses_it = matches!(self, Self::Name(name) if tokens.iter().any(|token| token.text == name));
+                let body = tokens.iter().find(|token| token.text == "{").zip(tokens.last());
+                let body = body.filter(|_| uses_it || function.name == "main");
+                cuts.extend(body.map(|(first, last)| (first.start..last.end(), ";")));
+            }
+            if let Self::Header(header) = self {
+                // What courses want from this one of CUDA's samples is `checkCudaErrors`.
+                let stand_in = if header.ends_with("helper_cuda.h") {
+                    "#include \"grade/utils.h\""
+                } else {
+                    ""
+                };
+                let includes = outline
+                    .tokens
+                    .iter()
+                    .filter(|token| token.text.starts_with('#') && token.text.contains(header));
+                cuts.extend(includes.map(|token| (token.start..token.end(), stand_in)));
+            }
             // Every line keeps its number.
-            let is_cut = |at: usize, c: char| c != '\n' && cuts.iter().any(|cut| cut.contains(&at));
-            *text = text.char_indices().filter(|&(at, c)| !is_cut(at, c)).map(|(_, c)| c).collect();
+            let mut kept = String::new();
+            for (at, c) in text.char_indices() {
+                let cut = cuts.iter().find(|cut| cut.0.contains(&at));
+                kept.extend(cut.filter(|cut| cut.0.start == at).map(|cut| cut.1));
+                kept.extend(Some(c).filter(|&c| c == '\n' || cut.is_none()));
+            }
+            *text = kept;
         }
         avoided
     }

@@ -47,7 +47,7 @@ pub fn build(
     assignment: &Assignment,
     submission: &Submission,
 ) -> Result<Built, Stop> {
-    let keeps_main = assignment.parts[0].as_program().is_some();
+    let entries = Vec::from_iter(assignment.parts.iter().map(|part| part.function_name()));
     let (mut own, mut first_lack) = (submission.clone(), None);
     for _ in 0..=MOST_LACKS {
         let stop = match build_as_it_is(setup, assignment, &own) {
@@ -61,7 +61,7 @@ pub fn build(
             return Err(first_lack.map_or(stop, Stop::Unclear));
         };
         first_lack.get_or_insert(lack.to_string());
-        let avoided = lack.avoided(&own, keeps_main);
+        let avoided = lack.avoided(&own, &entries);
         if std::mem::replace(&mut own, avoided) == own {
             break;
         }

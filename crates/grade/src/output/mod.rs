@@ -52,7 +52,7 @@ impl Reports {
         let tried = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
         tried.map_err(|error| Error::file("write in", folder, error.kind()))?;
         let _claim = Claim::take(folder)?;
-        let record = Record::open(folder, assignment)?;
+        let mut record = Record::open(folder, assignment)?;
         let read = |name| std::fs::read(folder.join(name)).ok();
         let is_new = read(TABLE).is_none() && record.entries.is_empty();
         let is_empty = |path: &Path| {
@@ -112,6 +112,11 @@ impl Reports {
             )
         });
 
+        let is_over = |grade: &&Grade| grade.score().is_some_and(|score| score > grade.max_score());
+        let over = Vec::from_iter(grades.iter().filter(is_over).map(Grade::student)).join(", ");
+        let over = (!over.is_empty())
+            .then(|| format!("these adjusted scores are above the full marks: {over}"));
+
         let write = |name: &str, bytes: &[u8]| write_file(&self.folder.join(name), bytes);
         let stems = file_stems(&grades);
         for (grade, stem) in grades.iter().zip(&stems).filter(|(grade, _)| grade.imported.is_none())
@@ -149,6 +154,7 @@ impl Reports {
             grades,
             warnings: outdated
                 .into_iter()
+                .chain(over)
                 .chain(set_aside)
                 .chain(missed.unwrap_or_default())
                 .collect(),

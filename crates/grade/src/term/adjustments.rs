@@ -55,7 +55,7 @@ impl Adjustment {
             students.iter().filter(|student| student.is_called(&name)).collect();
         let first = called
             .first()
-            .ok_or_else(|| refusal("name", format!("the class has no student {name:?}")))?;
+            .ok_or_else(|| refusal("name", format!("the class has no student {name:?}; use a name or an id from grades.csv, where a group counts as one")))?;
         require(
             called.iter().all(|other| other.is_same(first)),
             "name",
@@ -87,7 +87,8 @@ impl Adjustments {
         let text = gpusort_foreign::source::decode(
             &std::fs::read(&path).map_err(|error| refuse(error.to_string()))?,
         );
-        let own: Self = toml::from_str(&text).map_err(|error| refuse(error.to_string()))?;
+        let own: Self = toml::from_str(&text)
+            .map_err(|error| refuse(crate::assignment::in_plain_words(error)))?;
         own.check(students).map_err(|refusal| refuse(refusal.in_file(&text)))?;
         Ok(own)
     }
@@ -131,7 +132,9 @@ impl Adjustments {
                 format!("{} days", review.days_late)
             };
             review.changes.extend((cost > 0.0).then(|| (-cost, "late".into())));
-            review.sentences.push(format!("It counts as {days} late, which costs {cost} marks."));
+            let effect =
+                if cost > 0.0 { format!(", which costs {cost} marks") } else { String::new() };
+            review.sentences.push(format!("It counts as {days} late{effect}."));
         }
         review
     }

@@ -77,8 +77,24 @@ impl Record {
         self.entries.iter().find(|entry| entry.grade.student.is_same(student))
     }
 
-    /// A plain file or folder that has the name or the id of one student of a course system is that student's.
-    pub fn recognise(&self, class: &mut Class) -> Result<()> {
+    /// A plain file or folder that has the name or the id of one student of a course system is that student's,
+    /// whichever of the two was graded first.
+    pub fn recognise(&mut self, class: &mut Class) -> Result<()> {
+        for index in 0..self.entries.len() {
+            let plain = self.entries[index].grade.student.clone();
+            let students = class.submissions.iter().map(|it| &it.student);
+            if let [only] = Vec::from_iter(students.filter(|it| it.is_called(&plain.name)))[..]
+                && plain.id.is_empty()
+                && !only.id.is_empty()
+                && self.find(only).is_none()
+            {
+                let entry = &mut self.entries[index];
+                (entry.grade.student, entry.submission.student) = (only.clone(), only.clone());
+                self.save(&self.entries[index])?;
+                let old = self.path(&plain);
+                std::fs::remove_file(&old).map_err(|error| Error::file("remove", &old, error))?;
+            }
+        }
         for submission in class
             .submissions
             .iter_mut()
@@ -106,11 +122,16 @@ impl Record {
         Ok(())
     }
 
-    pub fn save(&self, entry: &Entry) -> Result<()> {
-        let Student { name, id, .. } = &entry.grade.student;
+    fn path(&self, Student { name, id, .. }: &Student) -> PathBuf {
         let own = if id.is_empty() { format!("name {name}") } else { format!("id {id}") };
-        let json = serde_json::to_vec(entry).map_err(Error::machine)?;
-        write_file(&self.folder.join(format!("{:016x}.json", digest(own))), json)
+        self.folder.join(format!("{:016x}.json", digest(own)))
+    }
+
+    pub fn save(&self, entry: &Entry) -> Result<()> {
+        write_file(
+            &self.path(&entry.grade.student),
+            serde_json::to_vec(entry).map_err(Error::machine)?,
+        )
     }
 }
 

@@ -11,6 +11,7 @@ use gpusort_keys::KeyType;
 /// The files that stand for standard input and output.
 const STREAMS: [&str; 2] = [".standard-input", ".standard-output"];
 const COUNT_BYTES: usize = 4;
+const SHORTEST_SURE_LIST: usize = 6;
 
 pub fn invocation(program: &Program, part: &Part, input: &Input) -> Invocation {
     let (arguments, len) =
@@ -62,17 +63,23 @@ pub fn output(
             .ok_or_else(wrong_size);
     }
     let text = String::from_utf8_lossy(bytes);
-    let mut lists = lists(key, &text);
     // A list may start with its length.
     let count = keys::parse(key, &len.to_string());
-    lists
+    let mut readings = readings(key, &text);
+    let with_count = readings
         .iter_mut()
-        .filter(|list| list.len() == len + 1 && Some(list[0]) == count)
-        .for_each(|list| _ = list.remove(0));
-    let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
-    lists.retain(|list| list.len() == len);
-    let right = lists.iter().find(|list| *list == expected).cloned();
-    right.or(lists.pop()).ok_or_else(|| {
+        .flatten()
+        .filter(|list| list.len() == len + 1 && Some(list[0]) == count);
+    with_count.for_each(|list| _ = list.remove(0));
+    let longest = readings.iter().flatten().map(Vec::len).max().unwrap_or(0);
+    readings.iter_mut().for_each(|lists| lists.retain(|list| list.len() == len));
+    // The last list counts, since the input or a reference may come before it. A time could pass for a short one.
+    let mut candidates: Vec<_> = match len < SHORTEST_SURE_LIST {
+        true => readings.concat(),
+        false => readings.iter_mut().filter_map(Vec::pop).take(1).collect(),
+    };
+    let right = candidates.iter().find(|list| *list == expected).cloned();
+    right.or(candidates.pop()).ok_or_else(|| {
         let start: String =
             text.lines().take(5).flat_map(|line| line.chars().take(200).chain(['\n'])).collect();
         Kind::KeysLost
@@ -81,8 +88,9 @@ pub fn output(
     })
 }
 
-/// Each run of numbers with no word in it, and each line's own, since a program may print its input or its time too.
-fn lists(key: KeyType, text: &str) -> Vec<Vec<u64>> {
+/// Three ways to find lists, since a program may print its input or its time too: each line's runs of numbers, each
+/// run with no word in it, and all the lines that have no word.
+fn readings(key: KeyType, text: &str) -> [Vec<Vec<u64>>; 3] {
     let runs = |text: &str| {
         let words = text
             .split(|c: char| c.is_whitespace() || ",;:[]{}".contains(c))
@@ -96,8 +104,23 @@ fn lists(key: KeyType, text: &str) -> Vec<Vec<u64>> {
         .lines()
         .filter(|line| !line.contains(char::is_alphabetic))
         .flat_map(|line| runs(line).concat());
-    let mut lists = Vec::from_iter(text.lines().flat_map(runs).filter(|list| list.len() > 1));
-    lists.push(without_words.collect());
-    lists.extend(runs(text));
-    lists
+    let by_line = Vec::from_iter(text.lines().flat_map(runs).filter(|list| list.len() > 1));
+    [by_line, runs(text), vec![without_words.collect()]]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_list_is_the_answer() {
+        let (input, output) = (Encoding::Text, Encoding::Text);
+        let program =
+            Program { input, output, input_file: None, output_file: None, command: Vec::new() };
+        let sorted = [1, 2, 3, 4, 5, 6];
+        let read =
+            |text: &str| super::output(&program, KeyType::U32, text.as_bytes(), &sorted).unwrap();
+        assert_eq!(read("Input: 6 5 4 3 2 1\nSorted: 1 2 3 4 5 6\nIt took 2 ms\n"), sorted);
+        assert_eq!(read("CPU: 1 2 3 4 5 6\nGPU: 6 5 4 3 2 1\n"), [6, 5, 4, 3, 2, 1]);
+    }
 }

@@ -48,7 +48,10 @@ impl Gradebook {
         let (text, is_unicode) = gpusort_files::decode(&bytes);
         // It is written back, so a wrong guess at its encoding would change the students' names.
         if !is_unicode {
-            return Err(refuse("it is not UTF-8; use the file as it was exported".into()));
+            return Err(refuse(
+                "it is not UTF-8; use the file as it was exported, or save it as \"CSV UTF-8\""
+                    .into(),
+            ));
         }
         let book = Self::parse(&text, column).map_err(refuse)?;
         Ok(Self { has_byte_order_mark: bytes.starts_with(BYTE_ORDER_MARK.as_bytes()), ..book })
