@@ -270,9 +270,8 @@ part_cpu() {
     { seq -s, -f 'c%.0f' 1000000; for _ in {1..100}; do seq -s, 1000000; done; } >wide.csv
     timed sort wide.csv --column c500000 --output sorted.txt
     rm {10M,100M,10M-floats,sorted}.txt {1M,10M,wide}.csv
-    compare --algos cpu-std,copy --types u8,u16,u32,u64,i8,i16,i32,i64,f32,f64 --dists all --sizes 2^4..2^11 \
-        --budget 0.01 --out reports/many >/dev/null
-    timed report reports/many --out reports/redrawn
+    cp "$root/reports/h100/every/results.json" every.json
+    timed report every.json --out reports/redrawn
     cp -r "$root"/examples/{assignment.toml,course.h,class} .
     timed grade class --assignment assignment.toml --regrade --out reports/class
     logged tools taskset -c 0 time -f '%e s, %M kB' compare inspect --algos bitonic-naive --sizes 2^18 --out reports/inspected

@@ -2,10 +2,14 @@
 
 use gpusort_keys::KeyType;
 use std::cmp::Ordering;
+use std::fmt::Write;
 
 /// A number's digits without the zeros at either end, and the power of ten that follows the first.
 fn significant(number: &str) -> (impl Iterator<Item = u8> + Clone, i128) {
-    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let (mantissa, exponent) = match number.bytes().rposition(|byte| byte | 0x20 == b'e') {
+        Some(at) => (&number[..at], &number[at + 1..]),
+        None => (number, "0"),
+    };
     let mantissa = mantissa.trim_start_matches(['+', '-']);
     let is_zero = |c| c == '0' || c == '.';
     let (point, first) =
@@ -21,6 +25,32 @@ pub fn may_be_rounded(number: &str, key: KeyType, bits: u64) -> bool {
     let is_tiny = (bits & !key.top_bit()) >> key.fraction_bits() == 0;
     let held = if is_tiny { 0 } else { key.fraction_bits() as usize * 100 / 332 };
     number.len() > held && significant(number).0.count() > held
+}
+
+/// How programs print floats so that they read back: in the fewest digits, or in those of `%.17g`, NumPy's `%.18e` or `%.9g`.
+/// If all of a column's numbers are their floats in one of these forms, the floats lose nothing.
+pub const PRINTED_DIGITS: [Option<usize>; 4] = [None, Some(17), Some(19), Some(9)];
+
+/// Whether `number` is the float with these `bits`, printed with so many `digits`. It overwrites `room`.
+pub fn is_printed(
+    number: &str,
+    key: KeyType,
+    bits: u64,
+    digits: Option<usize>,
+    room: &mut String,
+) -> bool {
+    let (short, mut shortest) = (key.short_float(bits), ryu::Buffer::new());
+    let float = short.map_or(f64::from_bits(bits), f64::from);
+    let printed = match (digits, short) {
+        (None, Some(short)) => shortest.format(short),
+        (None, None) => shortest.format(float),
+        (Some(digits), _) => {
+            room.clear();
+            let _ = write!(room, "{float:.*e}", digits - 1);
+            room
+        }
+    };
+    compare(number, printed).is_eq()
 }
 
 /// The order of two numbers that round to the same float.

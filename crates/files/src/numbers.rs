@@ -162,7 +162,19 @@ pub fn parse(text: &str, key: Option<KeyType>, keeps_spellings: bool) -> Result<
         })
     });
     let Some((token, cause)) = refused else {
-        let is_rounded = is_rounded.into_inner();
+        let starts = Vec::from_iter(
+            surveys.iter().scan(0, |sum, it| Some(std::mem::replace(sum, *sum + it.count))),
+        );
+        let are_printed = |digits| {
+            chunks.par_iter().zip(&starts).all(|(chunk, &start)| {
+                let mut room = String::new();
+                tokens(chunk).zip(start..).all(|(token, at)| {
+                    digits::is_printed(token, key, keys.bits(at), digits, &mut room)
+                })
+            })
+        };
+        let is_rounded =
+            is_rounded.into_inner() && !digits::PRINTED_DIGITS.into_iter().any(are_printed);
         let spellings = (keeps_spellings || is_rounded).then(|| {
             let mut lines = String::with_capacity(text.len() + 1);
             lines.extend(tokens(text).flat_map(|token| [token, "\n"]));
