@@ -41,6 +41,9 @@ pub fn is_printed(
 ) -> bool {
     let (short, mut shortest) = (key.short_float(bits), ryu::Buffer::new());
     let float = short.map_or(f64::from_bits(bits), f64::from);
+    if let Some(verdict) = digits.and_then(|digits| is_nearest(number, float, digits)) {
+        return verdict;
+    }
     let printed = match (digits, short) {
         (None, Some(short)) => shortest.format(short),
         (None, None) => shortest.format(float),
@@ -51,6 +54,35 @@ pub fn is_printed(
         }
     };
     compare(number, printed).is_eq()
+}
+
+/// The same without printing, which is slow: whether `number` is within half a unit in its last place of `float`, once
+/// it is padded to so many `digits`. None for numbers too large or too small to work that out in 128 bits.
+fn is_nearest(number: &str, float: f64, digits: usize) -> Option<bool> {
+    let (mut whole, mut count, mut tens, mut is_fraction) = (0u64, 0, 0i32, false);
+    for (at, byte) in number.bytes().enumerate() {
+        match byte {
+            b'0'..=b'9' => {
+                whole = whole.checked_mul(10)?.checked_add((byte - b'0').into())?;
+                (count, tens) = (count + usize::from(whole > 0), tens - i32::from(is_fraction));
+            }
+            b'.' => is_fraction = true,
+            b'e' | b'E' => {
+                tens = tens.checked_add(number[at + 1..].parse().ok()?)?;
+                break;
+            }
+            _ => {}
+        }
+    }
+    let padding = digits.checked_sub(count).filter(|_| float.is_normal())? as u32;
+    let (whole, places) =
+        (u128::from(whole) * 10u128.pow(padding), padding.checked_add_signed(tens.checked_neg()?)?);
+    // The float times 10^places is `scaled` over 2^shift.
+    let (mantissa, exponent) =
+        (float.to_bits() & ((1 << 52) - 1) | 1 << 52, (float.to_bits() >> 52 & 0x7FF) as u32);
+    let scaled = u128::from(mantissa) * u128::from(5u64.checked_pow(places)?);
+    let shift = 1075u32.checked_sub(exponent + places).filter(|shift| (1..128).contains(shift))?;
+    Some(whole.checked_mul(1 << shift)?.abs_diff(scaled) <= 1 << (shift - 1))
 }
 
 /// The order of two numbers that round to the same float.
@@ -75,6 +107,28 @@ pub fn compare(a: &str, b: &str) -> Ordering {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_printed_float_is_told_from_its_neighbours() {
+        for float in (1..2000).map(|index| f64::from(index).sqrt() * 10f64.powi(index % 40 - 20)) {
+            for digits in [17, 19] {
+                let printed = format!("{float:.*e}", digits - 1);
+                let (mantissa, exponent) = printed.split_once('e').unwrap();
+                let last = (mantissa.as_bytes()[digits] - b'0' + 2) % 10;
+                let other = format!("{}{last}e{exponent}", &mantissa[..digits]);
+                let fits = |number| {
+                    is_printed(
+                        number,
+                        KeyType::F64,
+                        float.to_bits(),
+                        Some(digits),
+                        &mut String::new(),
+                    )
+                };
+                assert!(fits(&printed) && !fits(&other), "{printed} and {other}");
+            }
+        }
+    }
 
     #[test]
     fn the_spelling_of_a_number_does_not_count() {
