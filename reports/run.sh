@@ -10,7 +10,7 @@
 #   every       `radix` beside CUB on every distribution, up to 2^26 keys
 #   longest     the same at 2^28 keys
 #   pairs       `radix` with values and positions beside CUB, half floats, and rows
-#   ranks       the sharded sort as NCCL ranks. Open MPI does not start as root unless it is told to.
+#   ranks       the sharded sort as NCCL ranks, and their test. Open MPI does not start as root unless it is told to.
 #   stress      `radix` on its adversaries and under smaller GPUs' limits, and its profile
 #   counts      Nsight Compute's counts of requests, sectors and wavefronts, which the interpreter's are held to
 #   benches     the library and the CPU crates
@@ -63,7 +63,7 @@ sweep() {
 part_build() {
     cp -rT "${CUB_INCLUDE:?name the folder that has cub/, thrust/ and cuda/}" cccl
     (cd "$root" && cargo build --locked --release --message-format=json -p compare -p gpusort-benches \
-        --bin compare --bench library --bench stress --bench cpu_crates) |
+        -p gpusort-sharded --test nccl --bin compare --bench library --bench stress --bench cpu_crates) |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' |
         while read -r program; do strip "$program" -o "bin/$(basename "$program" | cut -d- -f1)"; done
     git -C "$root" describe --always --dirty >bin/commit
@@ -122,6 +122,7 @@ part_guide() {
 }
 
 part_ranks() {
+    nccl >reports/logs/ranks.txt
     for ranks in 2 4; do
         mpirun --oversubscribe -n $ranks -x NCCL_SOCKET_IFNAME=lo -x NCCL_IB_DISABLE=1 \
             sh -c 'NCCL_HOSTID=rank$OMPI_COMM_WORLD_RANK exec "$@"' rank \

@@ -317,7 +317,7 @@ fn a_limit_follows_from_the_counts_and_the_copy() {
     let page = file(&Report::new(&results), "report.md");
     for sentence in [
         "launches. It makes 300, which at about 2.50 µs each are 75%",
-        "bytes moved. It moves 60.0 a key, which at a plain copy's speed are 75%",
+        "bytes moved. It moves 60.0 bytes a key, which at a plain copy's speed are 75%",
         "work. Launches account for 1% of its time and bytes moved for 10%",
     ] {
         assert!(page.contains(sentence), "{page}");

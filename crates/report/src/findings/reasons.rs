@@ -109,7 +109,7 @@ fn limit(group: &Group, (point, counts): (Point, Totals)) -> (&'static str, Stri
         Some(bytes) if bytes >= LIMITING => (
             "bytes moved",
             format!(
-                "It moves {} a key, which at a plain copy's speed are {} of its time.",
+                "It moves {} bytes a key, which at a plain copy's speed are {} of its time.",
                 per_key(counts.global_bytes),
                 part(bytes)
             ),

@@ -7,6 +7,9 @@ use gpusort_core::Family;
 use gpusort_measure::format_size;
 use gpusort_page::Block;
 
+const TERMS: &str = "A kernel is a function that runs on a GPU, and a launch starts it. Its threads run in warps of 32, which share each \
+    instruction, and in blocks, which share a small, fast memory. Global memory is the GPU's large, slow one.";
+
 pub fn blocks(report: &Report, panels: &[Panel]) -> Vec<Block<'static>> {
     let sorts = report.runs.iter().flat_map(|run| &run.results.algorithms);
     let mut blocks = Vec::new();
@@ -21,7 +24,8 @@ pub fn blocks(report: &Report, panels: &[Panel]) -> Vec<Block<'static>> {
         blocks.extend(facts.map(Block::Paragraph));
     }
     let heading = (!blocks.is_empty()).then(|| Block::Heading("The algorithms".into()));
-    heading.into_iter().chain(blocks).collect()
+    let terms = heading.as_ref().map(|_| Block::Paragraph(TERMS.into()));
+    heading.into_iter().chain(terms).chain(blocks).collect()
 }
 
 fn facts(group: &Group, line: &Line, names_input: bool) -> String {
