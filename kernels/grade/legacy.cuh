@@ -7,8 +7,9 @@
 #define cudaThreadSetLimit cudaDeviceSetLimit
 #define cudaThreadSetCacheConfig cudaDeviceSetCacheConfig
 
-// Before Volta these took no mask, and acted on the lanes that were active. The toolkit's own headers
-// have the same names, so each is replaced only if the grader says that a submission uses it.
+// Before Volta these took no mask, and acted on the lanes that were active. The toolkit's own
+// headers have the same names, so each is replaced only if the grader says that a submission uses
+// it.
 #ifdef USES__ballot
 #define __ballot(vote) __ballot_sync(__activemask(), vote)
 #endif

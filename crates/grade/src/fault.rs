@@ -58,7 +58,7 @@ pub struct Fault {
     /// What the compiler or the program printed.
     pub printed: String,
     /// Where a kernel stopped, if the interpreter saw it.
-    pub line: Option<gpusort_ptx::Line>,
+    pub line: Option<Box<gpusort_ptx::Line>>,
 }
 
 impl Fault {

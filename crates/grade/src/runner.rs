@@ -211,7 +211,12 @@ impl Runner {
         let _ = self.process.wait(EXIT_TIME);
         self.look()
             .err()
-            .unwrap_or_else(|| self.with_printed(Fault { line, ..kind.because(stop.to_string()) }))
+            .unwrap_or_else(|| {
+                self.with_printed(Fault {
+                    line: line.map(Box::new),
+                    ..kind.because(stop.to_string())
+                })
+            })
             .into()
     }
 

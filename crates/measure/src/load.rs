@@ -50,7 +50,11 @@ mod tests {
         let is_over = AtomicBool::new(false);
         let share = std::thread::scope(|scope| {
             for _ in 0..4 * rayon::current_num_threads() {
-                scope.spawn(|| while !is_over.load(Relaxed) {});
+                scope.spawn(|| {
+                    while !is_over.load(Relaxed) {
+                        std::hint::spin_loop()
+                    }
+                });
             }
             let shares = (0..5).map(|_| Load::default().probe());
             let most = shares.fold(0.0, f64::max);
