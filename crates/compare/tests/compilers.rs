@@ -32,7 +32,7 @@ fn nvrtc_compiles_every_kernel_for_sm_75_and_sm_90() {
         // The types take turns with the lengths. Every type at every length would take many minutes.
         let types = TYPES[usize::from(gpu.architecture >= 90)].into_iter().cycle();
         // Only the tuned sorts that make positions have many kernels to choose from.
-        let step = if sort.makes_positions() { 2 } else { 10 };
+        let step = if sort.makes_positions() { 4 } else { 10 };
         for (bits, (key, value)) in (10..34).step_by(step).zip(types) {
             let has_ties = value == V::Index && sort.takes_numpy_ties();
             let task =

@@ -25,27 +25,32 @@ fn sorts() -> Vec<Info> {
     compare::algorithms(Default::default()).iter().map(|sort| sort.info()).collect()
 }
 
-/// The library's own sorts, and the tuned network. Compiling the rest for every type would take
-/// minutes, so they get the quick suite here and the whole one on a GPU.
-const IN_FULL: [&str; 4] = ["radix", "segmented", "merge", "bitonic"];
+/// Compiling every kernel for every type takes a quarter of an hour on two cores, so it must be asked for.
+fn is_thorough() -> bool {
+    std::env::var_os("GPUSORT_THOROUGH_TESTS").is_some()
+}
 
 #[test]
 fn every_algorithm_conforms_as_cpp() {
     let sorts = sorts();
-    let is_brief = |sort: &&Info| sort.place == Place::Kernels && !IN_FULL.contains(&&*sort.name);
+    let is_brief = |sort: &&Info| {
+        compare::NOT_IN_ALL.contains(&&*sort.name)
+            || (sort.place == Place::Kernels && !is_thorough())
+    };
     let (brief, whole): (Vec<&Info>, Vec<&Info>) =
         sorts.iter().filter(|sort| sort.place != Place::Gpu).partition(is_brief);
     check("C++", &[], &whole);
     check("C++", &["--quick"], &brief);
 }
 
-/// The interpreter fails a sort for any race. The textbook radix sorts share their kernels, so one width serves.
+/// The interpreter fails a sort for any race. Between them, these three use shuffles, ballots, atomics and look-back.
 #[test]
 #[ignore = "needs NVRTC"]
-fn every_kernel_conforms_as_ptx_and_has_no_race() {
+fn kernels_conform_as_ptx_and_have_no_race() {
     let sorts = sorts();
     let is_chosen = |sort: &&Info| {
-        sort.place == Place::Kernels && (!sort.name.ends_with("bit") || sort.name == "radix-4bit")
+        ["radix-onesweep", "bitonic-shuffle", "quick"].contains(&&*sort.name)
+            || (sort.place == Place::Kernels && is_thorough())
     };
     check("PTX", &["--quick"], &Vec::from_iter(sorts.iter().filter(is_chosen)));
 }

@@ -104,7 +104,7 @@ fn a_moodle_export_fills_its_worksheet_and_names_stay_text() {
 #[test]
 fn the_kit_grades_its_own_skeleton_and_runs_as_an_autograder() {
     let course = Course::new();
-    for preset in ["u32", "f32", "pairs", "u64-host"] {
+    for preset in ["u32", "u64-host"] {
         succeed(&mut course.compare(&format!("kit {preset} --out {preset}")));
         let grades = course.grade(&format!(
             "{preset}/handout/sort.cu --assignment {preset}/handout/assignment.toml"

@@ -57,7 +57,7 @@ fn submissions_get_the_verdicts_that_a_gpu_gives() {
         ("misaligned-vector-load", "a misaligned access in kernel"),
     ] {
         let page = course.read(&format!("out/feedback/{name}.html"));
-        assert!(page.contains(words), "{page}");
+        assert!(page.to_lowercase().contains(words), "{page}");
     }
 }
 

@@ -80,11 +80,8 @@ impl Lack {
             }
             if let Self::Header(header) = self {
                 // What courses want from this one of CUDA's samples is `checkCudaErrors`.
-                let stand_in = if header.ends_with("helper_cuda.h") {
-                    "#include \"grade/utils.h\""
-                } else {
-                    ""
-                };
+                let stand_in =
+                    if header.ends_with("helper_cuda.h") { "#include <utils.h>" } else { "" };
                 let includes = outline
                     .tokens
                     .iter()
