@@ -25,7 +25,7 @@ fn sorts() -> Vec<Info> {
     compare::algorithms(Default::default()).iter().map(|sort| sort.info()).collect()
 }
 
-/// Compiling every kernel for every type takes a quarter of an hour on two cores, so it must be asked for.
+/// Compiling every kernel for every type takes over ten minutes on two cores, so it must be asked for.
 fn is_thorough() -> bool {
     std::env::var_os("GPUSORT_THOROUGH_TESTS").is_some()
 }
