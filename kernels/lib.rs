@@ -92,6 +92,7 @@ pub const FILES: &[File] = files![
     "radix/one_tile.cu",
     "radix/onesweep.cu",
     "radix/rank.cuh",
+    "radix/restore_ties.cu",
     "radix/runs.cuh",
     "radix/sample_sort/bucket.cuh",
     "radix/sample_sort/finish.cu",

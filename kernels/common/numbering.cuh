@@ -5,8 +5,8 @@
 
 // The twin of Numbering in crates/core.
 struct Numbering {
-    // Where the keys are read. In an argsort it can be an array that must stay as it is, and the
-    // sort's own array of keys then starts out empty.
+    // Where the keys are read. In an argsort, or a sort *out of place*, it can be an array that
+    // must stay as it is. The sort's own array of keys then starts out empty.
     const Key* source;
     // The position of the first key.
     u32 first;

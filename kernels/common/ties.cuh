@@ -9,13 +9,17 @@
 #ifdef TIED_NANS
 constexpr bool HAS_TIES = true;
 
+constexpr Key NAN_CODES = TIED_NANS, NUMBER_CODES = Key(0 - NAN_CODES);
+
+// The codes that stand for both zeros, and for all NaNs. The zeros lie in the middle of the
+// numbers.
+constexpr Key TIED_ZERO = (NANS_GO_FIRST ? NAN_CODES : 0) + NUMBER_CODES / 2 - 1;
+constexpr Key TIED_NAN = NANS_GO_FIRST ? 0 : LAST_CODE;
+
 // The one code that stands for all those that tie with `code`.
 DEVICE Key tied(Key code) {
-    // The zeros lie in the middle of the numbers' codes.
-    constexpr Key NANS = TIED_NANS, NUMBERS = Key(0 - NANS);
-    constexpr Key SECOND_ZERO = (NANS_GO_FIRST ? NANS : 0) + NUMBERS / 2;
-    if (NANS_GO_FIRST ? code < NANS : code >= NUMBERS) return NANS_GO_FIRST ? 0 : LAST_CODE;
-    return code - (code == SECOND_ZERO);
+    if (NANS_GO_FIRST ? code < NAN_CODES : code >= NUMBER_CODES) return TIED_NAN;
+    return code - (code == TIED_ZERO + 1);
 }
 #else
 constexpr bool HAS_TIES = false;

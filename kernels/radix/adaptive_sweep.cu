@@ -57,13 +57,13 @@ struct Tickets {
 
 // Returns a mask of the passes to run. Each pass moves the keys to the other array, and the host
 // expects the result where it would be after all the passes. So passes can be skipped only in
-// pairs. Every thread of the block must call it.
-DEVICE u32 passes_needed(const SweepState* state, u64 len, SortedBits bits) {
+// pairs. At least `fewest`, which is 0 or 1, are run. Every thread of the block must call it.
+DEVICE u32 passes_needed(const SweepState* state, u64 len, SortedBits bits, u32 fewest) {
     const bool stays_in_input = bits.passes() % 2 == 0;
     const u32 all = (1u << bits.passes()) - 1;
 
     // Sorted input needs no pass, if the host expects the result in the input array.
-    if (!FEWEST_PASSES && !state->descends && stays_in_input) return 0;
+    if (!fewest && !state->descends && stays_in_input) return 0;
 
     // A pass is not needed if one digit has all the keys.
     Position totals[MAX_PASSES];
@@ -74,7 +74,7 @@ DEVICE u32 passes_needed(const SweepState* state, u64 len, SortedBits bits) {
 #pragma unroll
     for (u32 pass = 0; pass < MAX_PASSES; ++pass)
         if (__syncthreads_or(totals[pass] == len)) needed &= ~(1u << pass);
-    if (!needed) needed = FEWEST_PASSES;
+    if (!needed) needed = fewest;
 
     // If that would skip an odd number, run the lowest of them after all. It only copies the keys.
     const u32 skipped = all & ~needed;
@@ -106,7 +106,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
 
     // Wait until the histograms are complete, and choose the passes.
     tickets.start_pass(state, parts, 0);
-    const u32 needed = passes_needed(state, len, bits);
+    const bool is_out_of_place = numbering.source != input.keys;
+    const u32 needed = passes_needed(state, len, bits, FEWEST_PASSES || is_out_of_place);
     if (!needed) return;
     if (threadIdx.x == 0) tickets.remaining = needed;
     __syncthreads();
@@ -118,9 +119,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         const u32 pass = __ffs(tickets.remaining) - 1;
         const bool odd = tickets.passes_done % 2;
         const Columns source{const_cast<Key*>(numbering.source), input.values};
-        return Pass{odd                                       ? spare
-                    : MAKES_POSITIONS && !tickets.passes_done ? source
-                                                              : input,
+        return Pass{odd                    ? spare
+                    : !tickets.passes_done ? source
+                                           : input,
                     odd ? input : spare,
                     bits.digit(pass),
                     tickets.passes_done == 0,

@@ -26,6 +26,7 @@ impl<S: GpuSort + ?Sized> GpuSort for Borrowed<'_, S> {
         takes_bit_ranges() -> bool;
         takes_numpy_ties() -> bool;
         makes_positions() -> bool;
+        sorts_out_of_place() -> bool;
         takes_segments() -> bool;
         waits_for_device() -> bool;
         programs(device: &Properties, task: &Task) -> Vec<Program>;

@@ -16,7 +16,7 @@ pub struct Job<'a> {
     pub(crate) spare: Option<Columns<'a>>,
     pub(crate) end: Option<Side>,
     pub(crate) segments: Option<&'a Segments>,
-    /// For an argsort by a sort that makes positions.
+    /// For an argsort by a sort that makes positions, and for bare keys that a sort reads out of place.
     pub(crate) numbering: Option<Numbering>,
     pub(crate) memory: &'a mut JobMemory,
 }
@@ -43,15 +43,22 @@ impl<'a> Job<'a> {
         let SortOrder::BuiltIn(key, options) = self.order else {
             unreachable!("a sort that takes comparators asks for the order, and not the task")
         };
-        Task::new(self.len, key, self.value, options).with_argsort(self.numbering.is_some())
+        let is_argsort = self.numbering.is_some() && self.value != ValueType::None;
+        Task::new(self.len, key, self.value, options).with_argsort(is_argsort)
     }
 
-    /// For a sort that [makes positions](crate::GpuSort::makes_positions): where the keys are read, and how
-    /// they are numbered if the task is an argsort.
+    /// Whether the keys are read from an array that the sort leaves as it is.
+    #[doc(hidden)]
+    pub fn is_out_of_place(&self) -> bool {
+        self.numbering().source != self.input.addresses()[0]
+    }
+
+    /// For a sort that [makes positions](crate::GpuSort::makes_positions) or
+    /// [sorts out of place](crate::GpuSort::sorts_out_of_place): where the keys are read, and how they are
+    /// numbered if the task is an argsort.
     #[doc(hidden)]
     pub fn numbering(&self) -> Numbering {
-        let source = self.input.addresses()[0];
-        self.numbering.unwrap_or(Numbering { source, first: 0, keeps_keys: 1, is_per_segment: 0 })
+        self.numbering.unwrap_or(Numbering::of_keys_at(self.input.addresses()[0]))
     }
 
     /// The job of sorting one of the segments as an array of its own, which starts below 2^32.

@@ -16,6 +16,11 @@ pub struct Numbering {
 }
 
 impl Numbering {
+    /// For a sort that makes no positions.
+    pub(crate) fn of_keys_at(source: u64) -> Self {
+        Self { source, first: 0, keeps_keys: 1, is_per_segment: 0 }
+    }
+
     /// The address from which the keys are read.
     pub fn source(&self) -> u64 {
         self.source

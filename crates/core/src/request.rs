@@ -178,6 +178,9 @@ impl<'a> Request<'a> {
                 positions::number(stream, *position, array.reborrow(), segments)?;
                 None
             }
+            Beside::Nothing if has_work && algorithm.sorts_out_of_place() => {
+                source.map(|source| Numbering::of_keys_at(source.address()))
+            }
             _ => None,
         };
         if let (Some(source), None) = (source, numbering) {

@@ -47,6 +47,13 @@ pub trait GpuSort: Send + Sync {
         false
     }
 
+    /// Whether it can read bare keys from another array than the one that they go to, as [`Job::numbering`]
+    /// says. If not, they are copied beforehand.
+    #[doc(hidden)]
+    fn sorts_out_of_place(&self) -> bool {
+        false
+    }
+
     /// Whether it can sort [segments](Data::with_segments). If not, it is never given any.
     fn takes_segments(&self) -> bool {
         false

@@ -16,12 +16,20 @@ pub struct Options {
     bits: Option<(u32, u32)>,
     #[serde(default)]
     numpy_ties: bool,
+    /// Every NaN goes before every number. Only [`without_ties`](Self::without_ties) sets it.
+    #[serde(default)]
+    nan_first: bool,
 }
 
 impl Options {
     /// Smallest key first: the default.
-    pub const ASCENDING: Self =
-        Self { descending: false, nan_last: false, bits: None, numpy_ties: false };
+    pub const ASCENDING: Self = Self {
+        descending: false,
+        nan_last: false,
+        bits: None,
+        numpy_ties: false,
+        nan_first: false,
+    };
     /// Largest key first.
     pub const DESCENDING: Self = Self::ASCENDING.with_descending(true);
 
@@ -51,6 +59,15 @@ impl Options {
     /// Whether such keys get [NumPy's ties](Self::with_numpy_ties).
     pub const fn has_numpy_ties(&self, key: KeyType) -> bool {
         self.numpy_ties && key.is_float()
+    }
+
+    /// The order in which NumPy's ties would put the keys, but with the zeros and the NaNs told apart by
+    /// their bits.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn without_ties(self) -> Self {
+        let nan_first = self.descending && !self.nan_last;
+        Self { numpy_ties: false, nan_last: !nan_first, nan_first, ..self }
     }
 
     /// Orders by these bits alone, counting from the least significant. Keys that agree in them keep
@@ -90,16 +107,17 @@ impl KeyOrder {
         // the front.
         let nans_of_one_sign: u64 = (1 << key.fraction_bits()) - 1;
         let has_ties = options.has_numpy_ties(key);
-        let nans_go_first = has_ties && options.descending && !options.nan_last;
+        let Options { nan_first, nan_last, .. } =
+            if has_ties { options.without_ties() } else { options };
         Self {
             magnitude: if key.is_float() { key.top_bit() - 1 } else { 0 },
             flip: if options.descending { sign ^ key.mask() } else { sign },
-            rotate: match options.nan_last || has_ties {
-                false => 0,
-                true if nans_go_first => nans_of_one_sign.wrapping_neg() & key.mask(),
-                true => nans_of_one_sign,
+            rotate: match (nan_first, nan_last) {
+                (true, _) => nans_of_one_sign.wrapping_neg() & key.mask(),
+                (_, true) => nans_of_one_sign,
+                _ => 0,
             },
-            tied_nans: has_ties.then_some((2 * nans_of_one_sign, nans_go_first)),
+            tied_nans: has_ties.then_some((2 * nans_of_one_sign, nan_first)),
         }
     }
 

@@ -1,5 +1,6 @@
 //! `radix`: the fastest way that we have to sort the input.
 
+use crate::paths::restore_ties::RestoreTies;
 use crate::paths::{self, Path};
 use gpusort_core::reporting::Reporting;
 use gpusort_core::trace::Trace;
@@ -23,7 +24,11 @@ impl GpuSort for Radix {
     }
 
     fn run(&self, job: &mut Job) -> Result<Side> {
-        Path::choose(job.stream().device().properties(), job.task()).run(job)
+        let (device, task) = (job.stream().device().properties(), job.task());
+        match job.is_out_of_place().then(|| RestoreTies::new(device, task)).flatten() {
+            Some(restoring) => restoring.run(job),
+            None => Path::choose(device, task).run(job),
+        }
     }
 
     fn takes_bit_ranges(&self) -> bool {
@@ -38,8 +43,13 @@ impl GpuSort for Radix {
         true
     }
 
+    fn sorts_out_of_place(&self) -> bool {
+        true
+    }
+
     fn programs(&self, device: &Properties, task: &Task) -> Vec<Program> {
-        Path::choose(device, *task).programs()
+        let out_of_place = RestoreTies::new(device, *task).map(|restoring| restoring.programs());
+        [Path::choose(device, *task).programs(), out_of_place.unwrap_or_default()].concat()
     }
 
     fn boundaries(&self, device: &Properties, task: &Task) -> Vec<usize> {

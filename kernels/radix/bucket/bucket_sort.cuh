@@ -36,12 +36,13 @@ struct BucketSorter {
         return !has_long_bin || sort_long_bins(len);
     }
 
-    DEVICE void sort_in_place(Word* keys, u32 len, KeyOrder order) {
+    // Loads, sorts and stores. The two arrays may be the same.
+    DEVICE void sort_array(const Word* from, Word* to, u32 len, KeyOrder order) {
         Held held = {};
-        load_bucket(held, keys, len);
+        load_bucket(held, from, len);
         for_each_in_bucket(len, [&](u32 i, u32) { held[i] = order.encode(held[i]); });
         sort(held, len);
-        store(keys, len, order);
+        store(to, len, order);
     }
 
     DEVICE void store(Word* keys, u32 len, KeyOrder order) const {

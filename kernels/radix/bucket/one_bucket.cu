@@ -3,7 +3,7 @@
 #include "radix/bucket/bucket_sort.cuh"
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
-    sort_one_bucket(Key* keys, u32 len, KeyOrder order) {
-    dynamic_shared<BucketSorter>().sort_in_place(keys, len, order);
+    sort_one_bucket(const Key* from, Key* to, u32 len, KeyOrder order) {
+    dynamic_shared<BucketSorter>().sort_array(from, to, len, order);
 }
 EXPORT_KERNEL(sort_one_bucket, THREADS, sizeof(BucketSorter))

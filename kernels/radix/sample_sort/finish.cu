@@ -14,7 +14,7 @@ __device__ __noinline__ void sort_oversized(Runs runs, const Key* codes, Key* ke
     dynamic_shared<Gather>().for_each(
         runs, 0, len, [&](u32 index, u32 source) { keys[index] = order.decode(codes[source]); });
     sort_in_pieces(len, [&](u32 first, u32 count) {
-        dynamic_shared<BucketSorter>().sort_in_place(keys + first, count, order);
+        dynamic_shared<BucketSorter>().sort_array(keys + first, keys + first, count, order);
     });
 }
 

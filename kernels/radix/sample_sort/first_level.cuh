@@ -25,6 +25,22 @@ struct SavedRuns {
     }
 };
 
+// All that a sort of keys that are sorted already has to do. Every thread of the grid calls it.
+DEVICE void copy_sorted(Numbering numbering, Key* keys, u32 len) {
+    if (!numbering.keeps_keys || numbering.source == keys) return;
+    constexpr u32 TILE_LEN = THREADS * ITEMS;
+    for (u64 first = u64(blockIdx.x) * TILE_LEN; first < len; first += gridDim.x * TILE_LEN) {
+        // All the loads come before the stores, so that they are in flight together.
+        Key held[ITEMS] = {};
+        const u32 count = length_within(len, first, TILE_LEN);
+        for_each_item<ITEMS, THREADS>(threadIdx.x, count, false, [&](u32 i, u32 index) {
+            held[i] = numbering.source[first + index];
+        });
+        for_each_item<ITEMS, THREADS>(threadIdx.x, count, false,
+                                      [&](u32 i, u32 index) { keys[first + index] = held[i]; });
+    }
+}
+
 // A block reports a way's count early if it may be growing too long, so as to give up early.
 DEVICE bool is_worth_reporting(const Level& level, u32 unreported) {
     constexpr u32 REPORTS_TO_LIMIT = 64;

@@ -1,7 +1,8 @@
 // The sample sort's first partition. Each tile is ordered by way and stored at the same offset, so
 // the stores are coalesced, nothing has to be counted beforehand, and no way can run out of room.
 //
-// With two levels it works in place. With one it writes codes to the spare array, from which
+// With two levels it writes keys to the sort's own array, which is also where it reads them unless
+// the caller's must stay as they are. With one level it writes codes to the spare array, from which
 // finish.cu sorts them back, and leaves out the copies of a splitter, which need only be counted.
 // The host defines IN_PLACE, BLOCKS_PER_SM, and what the headers need.
 #include "radix/sample_sort/first_level.cuh"
@@ -33,7 +34,7 @@ struct Shared {
 // Each block takes a stretch of consecutive tiles.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     partition_array(Moving moving, KeyOrder order, Plan plan) {
-    const Key* keys = moving.from.keys;
+    const Key* keys = moving.numbering.source;
     auto& shared = dynamic_shared<Shared>();
     TilePartition& partition = shared.partition;
     Report& report = shared.report;
@@ -43,7 +44,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     partition.clear();
     if (threadIdx.x < MOST_WAYS) report.between[threadIdx.x] = partition.equal(threadIdx.x) = 0;
     await_previous_kernel();
-    if (plan.status->is_sorted) return;
+    if (plan.status->is_sorted) return copy_sorted(moving.numbering, moving.from.keys, plan.len);
 
     // Load the first tile, and the splitters.
     TileCodes codes = {};
@@ -84,7 +85,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         if (way.is_own) report.note(tile, way.number, way.run);
 
         // Place the keys, unless they are all of one way and can stay as they are.
-        const bool moves = !__syncthreads_or(IN_PLACE && way.is_own && way.run.len() == len);
+        const bool may_stay = IN_PLACE && keys == moving.to.keys;
+        const bool moves = !__syncthreads_or(may_stay && way.is_own && way.run.len() == len);
         if (moves) partition.scatter(codes, len, offsets);
 
         // The registers are free again, so the next tile loads while this one is stored.

@@ -24,7 +24,7 @@
 // All zero at the start of a sort.
 struct alignas(16) Status {
     // The sample misled, and radix/adaptive_sweep.cu must sort the keys. Until finish.cu starts,
-    // the input array still holds all of them.
+    // the array that they were read from still holds all of them.
     u32 gave_up;
     u32 is_sorted;
     // The number of finish.cu's jobs, and of those whose bucket is over capacity.

@@ -14,15 +14,12 @@ struct Shared {
     Split split;
 };
 
-// An argsort of sorted keys has only to number them.
-DEVICE void number_sorted([[maybe_unused]] Columns input, [[maybe_unused]] Numbering numbering,
-                          [[maybe_unused]] u32 len) {
+// An argsort of sorted keys has also to number them.
+DEVICE void number_sorted(Columns input, Numbering numbering, u32 len) {
+    copy_sorted(numbering, input.keys, len);
 #if MAKES_POSITIONS
-    const bool copies_keys = numbering.keeps_keys && numbering.source != input.keys;
-    for (u64 i = grid_thread_index(); i < len; i += THREADS * gridDim.x) {
+    for (u64 i = grid_thread_index(); i < len; i += THREADS * gridDim.x)
         reinterpret_cast<Unsigned<OUT_VALUE_BYTES>*>(input.values)[i] = numbering.first + i;
-        if (copies_keys) input.keys[i] = numbering.source[i];
-    }
 #endif
 }
 

@@ -28,12 +28,12 @@ pub struct Case {
     pub(super) lends_spare: bool,
     /// Whether it is run again, as a captured graph on a GPU, to see the same bytes.
     pub(super) repeats: bool,
-    /// For an argsort: where its positions count from, and where its keys go.
+    /// Where an argsort's positions count from.
     pub(super) origin: Origin,
     pub(super) destination: Destination,
 }
 
-/// Where an argsort puts the sorted keys.
+/// Where the sorted keys go.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Destination {
     InPlace,
@@ -85,7 +85,7 @@ impl std::fmt::Display for Case {
             Pattern::Extremes => "extreme keys",
             Pattern::Zeros => "mixed zeros",
         };
-        let argsort = match self.destination {
+        let destination = match self.destination {
             Destination::InPlace => "",
             Destination::Elsewhere => ", keys sorted into another array",
             Destination::Nowhere => ", keys left alone",
@@ -98,7 +98,7 @@ impl std::fmt::Display for Case {
             .unwrap_or_default();
         write!(
             f,
-            "{} ({pattern}{segmenting}, seed {}, offset {}{argsort}{local}{spare})",
+            "{} ({pattern}{segmenting}, seed {}, offset {}{destination}{local}{spare})",
             self.task, self.seed, self.offset
         )
     }

@@ -29,7 +29,7 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
     let mut kinds = if depth == Depth::Quick { quick_kinds() } else { all_kinds() };
     if sort.takes_numpy_ties() {
         kinds.extend(kinds_with_ties().into_iter().take(if depth == Depth::Quick {
-            2
+            3
         } else {
             usize::MAX
         }));
@@ -88,6 +88,10 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
         if kind.key.is_float() {
             add(ragged + 2, Pattern::Zeros);
         }
+        if is_bare_with_ties(kind) {
+            let long = (on_gpu && depth == Depth::Full).then_some(LONG_ON_GPU);
+            [20_011].into_iter().chain(long).for_each(|len| add(len, Pattern::Extremes));
+        }
         if depth == Depth::Full && !kind.options.nan_last && !kind.has_ties() {
             // The three kinds of each key type share out the distributions.
             let own = Distribution::ALL.iter().skip(index % VALUES.len()).step_by(VALUES.len());
@@ -107,9 +111,13 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
         // A sort that makes positions itself does so in kernels of their own, so it gets more argsorts.
         let one_in = if sort.makes_positions() { 2 } else { 4 };
         let task = task.with_argsort(task.value != ValueType::None && seed % one_in == 0);
-        let [destination, is_local] = [(3, 3), (4, 2)].map(|(draw, choices)| {
-            if task.is_argsort { random.fork(seed).below(draw, choices) as usize } else { 0 }
-        });
+        // Only an argsort can drop its keys, or count within segments.
+        let choices = if task.is_argsort { [(3, 3), (4, 2)] } else { [(3, 2), (4, 1)] };
+        let [destination, is_local] =
+            choices.map(|(draw, choices)| random.fork(seed).below(draw, choices) as usize);
+        // Out of place, the ties of bare keys take a path of their own.
+        let mends_ties = is_bare_with_ties(&task) && pattern == Pattern::Extremes;
+        let destination = if mends_ties { 1 } else { destination };
         Case {
             task,
             pattern,
@@ -124,6 +132,10 @@ pub fn cases(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Vec<Case> {
         }
     };
     (0..).zip(planned).map(case).collect()
+}
+
+fn is_bare_with_ties(task: &Task) -> bool {
+    task.has_ties() && task.value == ValueType::None
 }
 
 /// Rows of any magnitude, wild lengths, or the whole array.

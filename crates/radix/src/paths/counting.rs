@@ -45,7 +45,7 @@ impl Counting {
     }
 
     pub fn run(&self, job: &mut Job) -> Result<Side> {
-        let (stream, task) = (job.stream(), self.task);
+        let (stream, source, task) = (job.stream(), job.numbering().source(), self.task);
         let module = stream.device().module(&self.program())?;
         let (count, fill) = (module.kernel("counting_count")?, module.kernel("counting_fill")?);
 
@@ -64,7 +64,7 @@ impl Counting {
             count.launch(
                 stream,
                 self.parts(blocks) * self.shares(),
-                &[&keys, &len, &order, &counts, &blocks_done, &starts],
+                &[&source, &len, &order, &counts, &blocks_done, &starts],
             )?;
             fill.launch_chained(stream, 2 * blocks, &[&keys, &len, &order, &starts])?;
         }

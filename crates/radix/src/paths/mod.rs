@@ -4,6 +4,7 @@ pub mod adaptive;
 pub mod counting;
 pub mod one_block;
 pub mod plan;
+pub mod restore_ties;
 pub mod sample_sort;
 pub mod stable;
 #[cfg(all(test, target_os = "linux"))]

@@ -36,20 +36,23 @@ impl OneBlock {
     }
 
     pub fn run(&self, job: &mut Job) -> Result<Side> {
-        let (stream, task) = (job.stream(), job.task());
+        let (Self::Bucket(task, _) | Self::Tile(task, _)) = self;
+        let (stream, numbering) = (job.stream(), job.numbering());
         let module = stream.device().module(&self.program())?;
         let (data, len) = (job.input().addresses(), task.len as u32);
-        let (order, bits) = (task.order().kernel_argument(), sorted_bits(&task));
+        let (order, bits) = (task.order().kernel_argument(), sorted_bits(task));
         // SAFETY: the arguments are each kernel's, and the input fits its block.
         unsafe {
             match self {
-                Self::Bucket(..) => {
-                    module.kernel("sort_one_bucket")?.launch(stream, 1, &[&data[0], &len, &order])
-                }
+                Self::Bucket(..) => module.kernel("sort_one_bucket")?.launch(
+                    stream,
+                    1,
+                    &[&numbering.source(), &data[0], &len, &order],
+                ),
                 Self::Tile(..) => module.kernel("sort_one_tile")?.launch(
                     stream,
                     1,
-                    &[&data, &job.numbering(), &len, &order, &bits],
+                    &[&data, &numbering, &len, &order, &bits],
                 ),
             }
         }?;

@@ -159,7 +159,7 @@ impl SampleSort {
         }
         // The first word of the status says whether the sort gave up.
         let (kernel, gave_up) = (fallback.kernel(adaptive::KERNEL)?, Some(plan.status));
-        let numbering = match self.fallback.task.is_argsort {
+        let numbering = match self.fallback.task.is_argsort == self.task.is_argsort {
             true => numbering,
             false => numbering.with_source(input[0]),
         };

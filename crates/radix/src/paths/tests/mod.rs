@@ -1,6 +1,7 @@
 //! What the conformance suite's short inputs cannot reach: the rows for long inputs, and each of the
 //! sample sort's decisions. These run on the GPU, or without one on the emulator.
 
+mod out_of_place;
 mod sample_sort;
 mod stable;
 
@@ -41,6 +42,10 @@ impl<F: Fn(&mut Job) -> Result<Side> + Send + Sync> GpuSort for Forced<F> {
     }
 
     fn makes_positions(&self) -> bool {
+        true
+    }
+
+    fn sorts_out_of_place(&self) -> bool {
         true
     }
 }
