@@ -6,6 +6,7 @@ use gpusort_core::request::Origin;
 use gpusort_core::{Segments, Task};
 use gpusort_device::Stream;
 use gpusort_keys::{Bits, Distribution, KeyType, Random, ValueWidth, with_bits};
+use rayon::prelude::*;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// The arrays of one task: its keys, then its values, which are empty if there are none.
@@ -54,18 +55,20 @@ impl Input {
     }
 
     /// Gives each key, if it has a value, the low bits of `value(index)`.
-    pub fn set_values(&mut self, value: &dyn Fn(u64) -> u64) {
+    pub fn set_values(&mut self, value: &(dyn Fn(u64) -> u64 + Sync)) {
         let values = &mut self.columns[1];
         match self.task.value.width() {
             ValueWidth::None => {}
             ValueWidth::Four => values
-                .view_mut()
-                .iter_mut()
-                .zip(0..)
-                .for_each(|(at, index)| *at = value(index) as u32),
-            ValueWidth::Eight => {
-                values.view_mut().iter_mut().zip(0..).for_each(|(at, index)| *at = value(index))
-            }
+                .view_mut::<u32>()
+                .par_iter_mut()
+                .enumerate()
+                .for_each(|(index, at)| *at = value(index as u64) as u32),
+            ValueWidth::Eight => values
+                .view_mut::<u64>()
+                .par_iter_mut()
+                .enumerate()
+                .for_each(|(index, at)| *at = value(index as u64)),
         }
     }
 

@@ -41,9 +41,11 @@ fn sort_segments<T: Ord + Send>(mut items: &mut [T], offsets: &[usize]) {
 
 fn sort_codes<B: Bits>(input: &Input, sorted: &mut Input) {
     let (order, keys) = (input.task.order(), sorted.columns[0].view_mut::<B>());
-    keys.iter_mut().zip(input.columns[0].view()).for_each(|(code, &key)| *code = order.encode(key));
+    keys.par_iter_mut()
+        .zip(input.columns[0].view::<B>())
+        .for_each(|(code, &key)| *code = order.encode(key));
     sort_segments(keys, &input.offsets());
-    keys.iter_mut().for_each(|key| *key = order.decode(*key));
+    keys.par_iter_mut().for_each(|key| *key = order.decode(*key));
 }
 
 /// The positions of `codes` in ascending order within each run between `offsets`. Equal codes keep their order.
