@@ -5,7 +5,8 @@
 Each figure is a median of whole calls, with the L2 cache overwritten first and the two rivals
 taking turns. `clock` runs from an idle GPU to an idle GPU, so all of Python's time is in it.
 `events` is the time on the stream, where the call is queued behind other work. `host` is how long
-the call keeps its thread. Every result is checked.
+the call keeps its thread. gpusort replays a repeated call as a CUDA graph, so it is also timed
+`unreplayed`, as for arrays at new addresses. Results are checked before and after the timing.
 """
 
 import csv
@@ -22,6 +23,7 @@ import torch
 import gpusort
 
 Call = Callable[[], Any]
+Measure = Callable[[Call], float]
 
 LISTS = [(2**20,), (2**24,), (2**28,)]
 ROWS = [(65536, 64), (16384, 1024), (4096, 4096), (1024, 16384), (64, 151936), (16, 2**20)]
@@ -48,16 +50,24 @@ def by_events(call: Call) -> float:
     return float(start.elapsed_time(end)) * 1e3
 
 
-def on_host(call: Call) -> float:
-    """One of ten calls in a row, which are too few to fill the stream's queue."""
+def on_host(call: Call, times: int = 10) -> float:
+    """The mean of some calls in a row, which are too few to fill the stream's queue."""
     torch.cuda.synchronize()
     start = time.perf_counter()
-    for _ in range(10):
+    for _ in range(times):
         call()
-    return (time.perf_counter() - start) * 1e5
+    return (time.perf_counter() - start) * 1e6 / times
 
 
-def medians(measure: Callable[[Call], float], calls: list[Call], runs: int = RUNS) -> list[float]:
+def unreplayed(measure: Measure) -> Measure:
+    def after_forgetting(call: Call) -> float:
+        gpusort.release()
+        return measure(call)
+
+    return after_forgetting
+
+
+def medians(measure: Measure, calls: list[Call], runs: int = RUNS) -> list[float]:
     rounds = [[measure(call) for call in calls] for _ in range(runs + 1)][1:]
     return [round(statistics.median(times), 1) for times in zip(*rounds, strict=True)]
 
@@ -87,18 +97,23 @@ def main() -> None:
     torch.manual_seed(1)
     print(f"{torch.cuda.get_device_name()}, torch {torch.__version__}, cupy {cupy.__version__}")
     sides = [f"{way}_{who}_us" for way in ("clock", "events", "host") for who in ("ours", "theirs")]
+    sides += ["clock_unreplayed_us", "host_unreplayed_us"]
     rows: list[list[object]] = [["against", "shape", *sides, "format_version"]]
-    speeds: dict[str, list[tuple[float, float]]] = {}
+    speeds: dict[str, list[tuple[float, ...]]] = {}
     for name, shape, *calls in cases():
         check(*(call() for call in calls))
+        (slow_clock,) = medians(unreplayed(by_clock), calls[:1])
+        (slow_host,) = medians(unreplayed(partial(on_host, times=4)), calls[:1], 5)
         clock, events = medians(by_clock, calls), medians(by_events, calls)
-        rows.append(
-            [name, "x".join(map(str, shape)), *clock, *events, *medians(on_host, calls, 3), 1]
-        )
-        speeds.setdefault(name, []).append((clock[1] / clock[0], events[1] / events[0]))
+        times = [*clock, *events, *medians(on_host, calls, 5), slow_clock, slow_host]
+        check(*(call() for call in calls))
+        rows.append([name, "x".join(map(str, shape)), *times, 1])
+        ratios = (clock[1] / clock[0], events[1] / events[0], clock[1] / slow_clock)
+        speeds.setdefault(name, []).append(ratios)
         print(*rows[-1][:-1], flush=True)
-    for name, pairs in speeds.items():
-        for way, each in zip(("clock", "events"), zip(*pairs, strict=True), strict=True):
+    ways = ("clock", "events", "clock, unreplayed")
+    for name, triples in speeds.items():
+        for way, each in zip(ways, zip(*triples, strict=True), strict=True):
             mean = statistics.geometric_mean(each)
             print(f"{name}, by {way}: geometric mean {mean:.2f}, least {min(each):.2f}")
     for path in sys.argv[1:]:

@@ -29,6 +29,18 @@ impl Device {
         Ok(Self::new(Backend::Cuda(context), properties))
     }
 
+    /// The same, but opened once for the whole process. It stays open, with its kernels, until that ends.
+    #[doc(hidden)]
+    pub fn shared_gpu(ordinal: usize) -> Result<Self> {
+        static OPEN: Mutex<Vec<Device>> = Mutex::new(Vec::new());
+        let mut open = lock(&OPEN);
+        if let Some(gpu) = open.iter().find(|gpu| gpu.ordinal() == Some(ordinal)) {
+            return Ok(gpu.clone());
+        }
+        let _callers_context = CallersContext::keep();
+        Ok(open.push_mut(Self::gpu(ordinal)?).clone())
+    }
+
     /// The number of GPUs that `CUDA_VISIBLE_DEVICES` leaves.
     pub fn gpu_count() -> Result<usize> {
         cuda::gpu_count()
@@ -142,6 +154,12 @@ impl Device {
     #[doc(hidden)]
     pub fn is_pinned(&self, host: &[u8]) -> Result<bool> {
         self.cuda().map_or(Ok(false), |gpu| gpu.is_pinned(host.as_ptr() as u64))
+    }
+
+    /// A number for the GPU's allocation that holds `address`, which no later one has. It is 0 if there is none.
+    #[doc(hidden)]
+    pub fn allocation_id(&self, address: u64) -> Result<u64> {
+        self.cuda().map_or(Ok(0), |gpu| gpu.allocation_id(address))
     }
 
     /// The kernels of `program`, compiled on first use and then remembered here and on disk.

@@ -35,6 +35,8 @@ pub use gpusort_keys::{Bits, Key, bf16, f16};
 pub use gpusort_merge::Comparator;
 pub use once::{argsort, sort, sort_pairs};
 #[doc(hidden)]
+pub use once::{drop_idle_sorters, with_sorter};
+#[doc(hidden)]
 pub use order::UntypedOrder;
 pub use order::{Order, PerSegment};
 pub use sorter::Sorter;

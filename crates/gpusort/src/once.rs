@@ -7,11 +7,19 @@ use std::sync::Mutex;
 
 /// Threads that sort at once each take their own. Beyond this many, one is dropped after its sort.
 const MOST_IDLE: usize = 4;
-/// The caller cannot reach an idle sorter to free its device memory, so it keeps little.
+/// Nothing else can use an idle sorter's device memory, so it keeps little.
 const MOST_IDLE_BYTES: usize = 64 << 20;
 
-fn with_sorter<T>(work: impl FnOnce(&mut Sorter) -> Result<T>) -> Result<T> {
-    static IDLE: Mutex<Vec<Sorter>> = Mutex::new(Vec::new());
+static IDLE: Mutex<Vec<Sorter>> = Mutex::new(Vec::new());
+
+/// Frees what the idle sorters hold.
+pub fn drop_idle_sorters() {
+    let idle = std::mem::take(&mut *lock(&IDLE));
+    drop(idle);
+}
+
+/// Does `work` with an idle sorter on the first GPU, or with a new one.
+pub fn with_sorter<T>(work: impl FnOnce(&mut Sorter) -> Result<T>) -> Result<T> {
     let taken = lock(&IDLE).pop();
     let mut sorter = taken.map_or_else(Sorter::new, Ok)?;
     let outcome = work(&mut sorter);

@@ -6,8 +6,8 @@ use crate::queue::Queue;
 use crate::{Array, ArrayMut, Bits, Error, Order, Pod, Result, UntypedOrder};
 use gpusort_core::Scratch;
 use gpusort_core::request::{Beside, Keys, Request, value_type};
-use gpusort_device::{CallersContext, Device, Emulation, SliceMut, Stream, lock, zeroed_vec};
-use std::sync::{Arc, Mutex};
+use gpusort_device::{CallersContext, Device, Emulation, SliceMut, Stream, zeroed_vec};
+use std::sync::Arc;
 
 /// Sorts any [`Array`] into any [`Order`], on one stream.
 ///
@@ -45,13 +45,8 @@ impl Sorter {
     /// On a new stream of the GPU with this number, counting from 0 among those that
     /// `CUDA_VISIBLE_DEVICES` leaves. That GPU and its kernels then stay loaded until the process ends.
     pub fn on_gpu(ordinal: usize) -> Result<Self> {
-        static OPEN: Mutex<Vec<Device>> = Mutex::new(Vec::new());
-        let (_callers_context, mut open) = (CallersContext::keep(), lock(&OPEN));
-        let device = match open.iter().position(|gpu| gpu.ordinal() == Some(ordinal)) {
-            Some(index) => &open[index],
-            None => open.push_mut(Device::gpu(ordinal)?),
-        };
-        Ok(Self::from(device.stream()?))
+        let _callers_context = CallersContext::keep();
+        Ok(Self::from(Device::shared_gpu(ordinal)?.stream()?))
     }
 
     /// On your own cudarc stream, in its context. It can then sort that context's slices where they

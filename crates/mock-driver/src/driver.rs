@@ -3,8 +3,9 @@
 use crate::gpu::{Bytes, Gpu, Handle, Object, Result, Step};
 use crate::{nvrtc, setting};
 use gpusort_device::cudarc::driver::sys::CUdevice_attribute::{self, *};
+use gpusort_device::cudarc::driver::sys::CUmemorytype::*;
 use gpusort_device::cudarc::driver::sys::CUresult::{self, *};
-use gpusort_device::cudarc::driver::sys::{CUlaunchConfig, CUmemorytype};
+use gpusort_device::cudarc::driver::sys::{CUlaunchConfig, CUpointer_attribute};
 use gpusort_device::{Kernel, Module};
 use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char};
@@ -102,9 +103,13 @@ exports! { in_context, gpu;
     fn cuMemHostAlloc(address: *mut u64, bytes: usize) { *address = gpu.allocate(bytes, true)? }
     fn cuMemFree_v2(address: u64) { gpu.free(address)? }
     fn cuMemFreeHost(address: u64) { gpu.finish_all().and_then(|()| gpu.free(address))? }
-    fn cuPointerGetAttributes(_: u32, _: usize, memory_type: *mut *mut u32, address: u64) {
-        let kinds = [CUmemorytype::CU_MEMORYTYPE_DEVICE, CUmemorytype::CU_MEMORYTYPE_HOST];
-        **memory_type = gpu.is_pinned(address).map_or(0, |pinned| kinds[usize::from(pinned)] as u32)
+    fn cuPointerGetAttributes(_: u32, attribute: &CUpointer_attribute, value: *mut *mut u32, address: u64) {
+        let (allocation, kinds) = (gpu.allocation(address), [CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST]);
+        if *attribute == CUpointer_attribute::CU_POINTER_ATTRIBUTE_BUFFER_ID {
+            *(*value).cast() = allocation.map_or(0, |allocation| allocation.id as u64)
+        } else {
+            **value = allocation.map_or(0, |allocation| kinds[usize::from(allocation.is_pinned)] as u32)
+        }
     }
 
     fn cuMemcpyAsync(to: u64, from: u64, bytes: usize, stream: Handle) { gpu.copy(stream, from, to, bytes)? }

@@ -43,10 +43,17 @@ pub enum Object {
     Graph(Vec<Step>),
 }
 
+pub struct Allocation {
+    buffer: Buffer<u8>,
+    /// Whether it is pinned host memory.
+    pub is_pinned: bool,
+    pub id: Handle,
+}
+
 pub struct Gpu {
     pub emulator: Stream,
-    /// By address: each allocation, and whether it is pinned host memory.
-    memory: BTreeMap<u64, (Buffer<u8>, bool)>,
+    /// By address.
+    memory: BTreeMap<u64, Allocation>,
     objects: HashMap<Handle, Object>,
     next_handle: Handle,
     queues: HashMap<Handle, Queue>,
@@ -72,8 +79,8 @@ impl Gpu {
     /// The free and the total bytes of the GPU's memory, or of pinned memory.
     pub fn room(&self, pinned: bool) -> (usize, usize) {
         let total = setting(if pinned { "MOCK_PINNED_MIB" } else { "MOCK_MEMORY_MIB" }, 256) << 20;
-        let own = self.memory.values().filter(|(_, is_pinned)| *is_pinned == pinned);
-        let used: usize = own.map(|(buffer, _)| buffer.slice().len()).sum();
+        let own = self.memory.values().filter(|allocation| allocation.is_pinned == pinned);
+        let used: usize = own.map(|allocation| allocation.buffer.slice().len()).sum();
         let handles = if pinned { 0 } else { self.objects.len() * HANDLE_BYTES };
         (total.saturating_sub(used + handles), total)
     }
@@ -87,7 +94,8 @@ impl Gpu {
         }
         let buffer = self.emulator.device().alloc(bytes).unwrap();
         let address = buffer.slice().address();
-        self.memory.insert(address, (buffer, pinned));
+        self.next_handle += 1;
+        self.memory.insert(address, Allocation { buffer, is_pinned: pinned, id: self.next_handle });
         Ok(address)
     }
 
@@ -98,9 +106,9 @@ impl Gpu {
     }
 
     /// None for ordinary host memory.
-    pub fn is_pinned(&self, address: u64) -> Option<bool> {
-        let (start, (buffer, pinned)) = self.memory.range(..=address).next_back()?;
-        (address < start + buffer.slice().len() as u64).then_some(*pinned)
+    pub fn allocation(&self, address: u64) -> Option<&Allocation> {
+        let (start, allocation) = self.memory.range(..=address).next_back()?;
+        (address < start + allocation.buffer.slice().len() as u64).then_some(allocation)
     }
 
     pub fn create(&mut self, object: Object) -> Result<Handle> {
@@ -145,7 +153,7 @@ impl Gpu {
     /// A copy to or from ordinary memory is done when this returns.
     pub fn copy(&mut self, stream: Handle, from: u64, to: u64, bytes: usize) -> Result {
         self.queue(stream, Step::Copy { from, to, bytes })?;
-        if self.is_pinned(from).and(self.is_pinned(to)).is_some() {
+        if self.allocation(from).and(self.allocation(to)).is_some() {
             Ok(())
         } else {
             self.finish(stream)

@@ -62,6 +62,10 @@ class Framework(ABC):
     def empty(self, like: Array, shape: tuple[int, ...], dtype: Any) -> Array:
         """A new dense array on the device of `like`."""
 
+    def empty_like(self, like: Array, dtype: Any) -> Array:
+        """The same, with the shape of `like`, which is dense."""
+        return self.empty(like, like.shape, dtype)
+
     @abstractmethod
     def export(self, x: Array, stream: int) -> object:
         """A DLPack capsule whose contents are ready for work on `stream`."""

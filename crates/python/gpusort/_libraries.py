@@ -36,6 +36,10 @@ class NumPy(Framework):
 class CuPy(Framework):
     nan_last = True
 
+    def __init__(self, module: Any) -> None:
+        super().__init__(module)
+        self._current_gpu = module.cuda.runtime.getDevice
+
     def stream(self, x: Array) -> int:
         return int(self.module.cuda.get_current_stream(x.device.id).ptr)
 
@@ -50,6 +54,9 @@ class CuPy(Framework):
             return x.copy(order="C")
 
     def empty(self, like: Array, shape: tuple[int, ...], dtype: Any) -> Array:
+        # Entering a device takes longer than the allocation does.
+        if like.device.id == self._current_gpu():
+            return self.module.ndarray(shape, dtype)
         with like.device:
             return self.module.ndarray(shape, dtype)
 
@@ -100,7 +107,13 @@ class Torch(Framework):
 
     def empty(self, like: Array, shape: tuple[int, ...], dtype: Any) -> Array:
         try:
-            return like.new_empty(shape, dtype=dtype)
+            return like.new_empty(*shape, dtype=dtype)
+        except self._full as error:
+            raise self._also_memory_error(*error.args) from None
+
+    def empty_like(self, like: Array, dtype: Any) -> Array:
+        try:
+            return self.module.empty_like(like, dtype=dtype)
         except self._full as error:
             raise self._also_memory_error(*error.args) from None
 

@@ -85,19 +85,18 @@ def _sort_rows(
         more = indices if values is None else framework.gather(values, indices)
         return framework.gather(keys, indices), more
 
-    shape = keys.shape
-    empty = framework.empty
-    results = [empty(keys, shape, keys.dtype) if wants_keys else None, None]
+    keys, shape = framework.dense(keys), keys.shape
+    results = [framework.empty_like(keys, keys.dtype) if wants_keys else None, None]
     if wants_more:
         dtype = framework.index_type(keys) if values is None else values.dtype
-        results[1] = empty(keys, shape, dtype)
+        results[1] = framework.empty_like(keys, dtype)
     if 0 in shape:
         return results[0], results[1]
 
     stream = framework.stream(keys)
     export = framework.export
     arrays = (
-        export(framework.dense(keys), stream),
+        export(keys, stream),
         None if values is None else export(framework.dense(values), stream),
         export(results[0], stream) if wants_keys else None,
         export(results[1], stream) if wants_more else None,
@@ -105,7 +104,7 @@ def _sort_rows(
     used: list[object] = [arrays]
 
     def allocate(size: int) -> object:
-        used.append(export(empty(keys, (size,), framework.module.uint8), stream))
+        used.append(export(framework.empty(keys, (size,), framework.module.uint8), stream))
         return used[-1]
 
     order = (bool(descending), framework.nan_last)

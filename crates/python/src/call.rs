@@ -8,6 +8,7 @@ use gpusort_device::Stream;
 use gpusort_keys::KeyType;
 
 /// Its capsules outlive it. The keys and the values are the caller's, and the other two arrays are new.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Call {
     pub key: KeyType,
     pub row_len: usize,

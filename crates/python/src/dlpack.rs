@@ -37,7 +37,7 @@ struct Versioned {
     description: Description,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Tensor {
     pub address: u64,
     pub len: usize,

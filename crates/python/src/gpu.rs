@@ -2,13 +2,13 @@
 
 use crate::call::Call;
 use crate::lender::Lender;
-use crate::raised;
+use crate::{raised, replay};
 use gpusort_core::Result;
 use gpusort_device::{CallersContext, Device, Event, Stream, lock};
 use pyo3::prelude::*;
 use std::sync::Mutex;
 
-/// A stream of our own on the GPU with this number. It stays open, with its kernels, until the process ends.
+/// A stream of our own on the GPU with this number. It lasts until the process ends.
 fn open(ordinal: usize) -> Result<&'static Stream> {
     static OPEN: Mutex<Vec<&Stream>> = Mutex::new(Vec::new());
     let mut open = lock(&OPEN);
@@ -16,7 +16,7 @@ fn open(ordinal: usize) -> Result<&'static Stream> {
         return Ok(stream);
     }
     let _callers_context = CallersContext::keep();
-    Ok(open.push_mut(Box::leak(Box::new(Device::gpu(ordinal)?.stream()?))))
+    Ok(open.push_mut(Box::leak(Box::new(Device::shared_gpu(ordinal)?.stream()?))))
 }
 
 /// Does `work` without the GIL, and leaves the thread's CUDA context as it was.
@@ -32,14 +32,18 @@ fn on_gpu<T: Send>(
     })
 }
 
-/// Calls share nothing but the kernels, so any number of threads may make them.
+/// Calls share no memory, so any number of threads may make them.
 pub fn sort(call: &Call, ordinal: usize, stream: usize, allocate: Bound<PyAny>) -> PyResult<()> {
     let py = allocate.py();
     let lender = Lender::new(call, allocate)?;
     lender.settle(on_gpu(py, ordinal, |own| {
         // SAFETY: it is the framework's current stream on that GPU, or our own.
         let stream = unsafe { Stream::from_raw(own.device(), stream) };
-        call.run(None, &stream, &mut lender.scratch())
+        let queue = |stream: &Stream| call.run(None, stream, &mut lender.scratch());
+        match lender.block() {
+            Some(scratch) => replay::run(call, scratch, &stream, queue),
+            None => queue(&stream),
+        }
     }))
 }
 

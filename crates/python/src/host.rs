@@ -13,29 +13,20 @@ use std::sync::Mutex;
 
 /// From here on the GPU is faster, with its transfers.
 const FEWEST_KEYS_FOR_THE_GPU: usize = 1 << 16;
-/// The frameworks cannot reach an idle sorter's memory, so it keeps little.
-const MOST_IDLE_BYTES: usize = 64 << 20;
 
 struct State {
     /// A forked child has none of its parent's threads, and cannot use its parent's GPU.
     process: u32,
     threads: Option<&'static ThreadPool>,
-    idle: Option<Sorter>,
     has_opened_gpu: bool,
     lacks_gpu: bool,
 }
 
 fn with_state<T>(work: impl FnOnce(&mut State) -> T) -> T {
-    static STATE: Mutex<State> = Mutex::new(State {
-        process: 0,
-        threads: None,
-        idle: None,
-        has_opened_gpu: false,
-        lacks_gpu: false,
-    });
+    static STATE: Mutex<State> =
+        Mutex::new(State { process: 0, threads: None, has_opened_gpu: false, lacks_gpu: false });
     let mut state = lock(&STATE);
     if state.process != std::process::id() {
-        std::mem::forget(state.idle.take());
         (state.process, state.threads, state.lacks_gpu) =
             (std::process::id(), None, state.has_opened_gpu);
     }
@@ -43,7 +34,9 @@ fn with_state<T>(work: impl FnOnce(&mut State) -> T) -> T {
 }
 
 pub fn release() {
-    drop(with_state(|state| state.idle.take()));
+    if !with_state(|state| state.lacks_gpu) {
+        gpusort::drop_idle_sorters();
+    }
 }
 
 pub fn sort(call: &Call, may_upload: bool) -> Result<()> {
@@ -68,33 +61,31 @@ pub fn sort(call: &Call, may_upload: bool) -> Result<()> {
 
 /// False if there is no GPU that can be used, or it has no room.
 fn sort_on_gpu(call: &Call) -> Result<bool> {
-    let Some(idle) = with_state(|state| (!state.lacks_gpu).then(|| state.idle.take())) else {
+    if with_state(|state| state.lacks_gpu) {
         return Ok(false);
-    };
-    let outcome = idle.map_or_else(Sorter::new, Ok).map(|mut sorter| {
-        let outcome = match call.beside.map(|array| array.element_bytes) {
-            Some(4) => upload_and_sort::<u32>(&mut sorter, call),
-            _ => upload_and_sort::<u64>(&mut sorter, call),
-        };
-        if outcome.is_err() || sorter.held_bytes() > MOST_IDLE_BYTES {
-            sorter.release();
-        }
-        drop(with_state(|state| {
-            state.has_opened_gpu = true;
-            state.idle.replace(sorter)
-        }));
-        outcome
-    });
-    match outcome {
-        Ok(Err(Error::Device(OutOfMemory { .. }))) | Err(Error::Device(OutOfMemory { .. })) => {
-            Ok(false)
-        }
-        Ok(Err(Error::Device(MissingTool { .. }))) | Err(_) => {
-            with_state(|state| state.lacks_gpu = true);
-            Ok(false)
-        }
-        Ok(outcome) => outcome.map(|()| true),
     }
+    let mut has_opened_gpu = false;
+    let outcome = gpusort::with_sorter(|sorter| {
+        has_opened_gpu = true;
+        match call.beside.map(|array| array.element_bytes) {
+            Some(4) => upload_and_sort::<u32>(sorter, call),
+            _ => upload_and_sort::<u64>(sorter, call),
+        }
+    });
+    with_state(|state| {
+        state.has_opened_gpu |= has_opened_gpu;
+        match outcome {
+            Ok(()) => Ok(true),
+            Err(Error::Device(OutOfMemory { .. })) => Ok(false),
+            Err(error) if has_opened_gpu && !matches!(error, Error::Device(MissingTool { .. })) => {
+                Err(error)
+            }
+            Err(_) => {
+                state.lacks_gpu = true;
+                Ok(false)
+            }
+        }
+    })
 }
 
 /// `V` has the size of a value or a position.

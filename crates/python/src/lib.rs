@@ -6,6 +6,7 @@ mod dlpack;
 mod gpu;
 mod host;
 mod lender;
+mod replay;
 
 use gpusort_core::Error;
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
@@ -82,9 +83,12 @@ mod _native {
         Ok(Tensor::read(&capsule)?.is_dense)
     }
 
-    /// Frees the GPU's memory that sorts of host arrays keep.
+    /// Frees the GPU's memory that sorts of host arrays keep, and the graphs of repeated calls.
     #[pyfunction]
     fn release(py: Python) {
-        py.detach(host::release);
+        py.detach(|| {
+            host::release();
+            replay::forget_all();
+        });
     }
 }

@@ -47,6 +47,20 @@ def test_memory_is_held_until_the_work_is_done_and_can_be_released():
     assert len(toy.alive) == before
 
 
+def test_a_repeated_call_is_replayed_on_the_keys_of_the_moment(monkeypatch):
+    monkeypatch.setattr(toy, "pool", {})
+    for seed in range(24):
+        # The two directions come to the same addresses, and must not share a graph.
+        host, descending = reference.keys(6001, np.float32, seed), seed % 2 == 1
+        order = reference.indices(host, descending=descending, nan_last=False)
+        assert_same_bits(gpusort.sort(toy.asarray(host), descending=descending).get(), host[order])
+        gpusort._standard.finish_all()
+    holding = toy.free_bytes()
+    gpusort.release()
+    # A real driver keeps the memory of graphs in pools of its own.
+    assert toy.free_bytes() > holding or not toy.is_mock()
+
+
 def test_the_librarys_own_lack_of_memory_comes_through(monkeypatch):
     def empty(shape, *, dtype, device):
         return toy.Array((1 << 50,) if dtype == toy.uint8 else shape, dtype)
@@ -58,13 +72,8 @@ def test_the_librarys_own_lack_of_memory_comes_through(monkeypatch):
 
 
 def test_a_long_numpy_array_goes_to_the_gpu():
-    def free_bytes():
-        free, total = toy.c_size_t(), toy.c_size_t()
-        toy.call("cuMemGetInfo_v2", toy.byref(free), toy.byref(total))
-        return free.value
-
     host = reference.keys(300_001, np.float32)
     assert_same_bits(gpusort.argsort(host), reference.indices(host))
-    holding = free_bytes()
+    holding = toy.free_bytes()
     gpusort.release()
-    assert free_bytes() > holding
+    assert toy.free_bytes() > holding

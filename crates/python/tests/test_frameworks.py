@@ -42,6 +42,9 @@ def cupy():
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float16", "float64", "int64", "uint8"])
 def test_torch(torch, device, dtype):
+    def as_bits(x):
+        return x.view(getattr(torch, f"int{8 * x.element_size()}"))
+
     need(device == "cpu" or torch.cuda.is_available())
     for shape, axis in SHAPES:
         host = torch.from_numpy(reference.keys(shape, dtype.removeprefix("b")))
@@ -53,7 +56,8 @@ def test_torch(torch, device, dtype):
             keys, indices = gpusort.sort_with_indices(x, axis, descending)
             assert keys.device == indices.device == x.device
             assert indices.dtype == torch.int64 and torch.equal(indices.cpu(), expected.indices)
-            torch.testing.assert_close(keys.cpu(), expected.values, rtol=0, atol=0, equal_nan=True)
+            for got in (keys, gpusort.sort(x, axis, descending)):
+                assert torch.equal(as_bits(got.cpu()), as_bits(host).gather(axis, expected.indices))
             if dtype == "float32":
                 numbers = torch.where(x.isnan(), torch.nan, x)
                 own = torch.argsort(numbers, stable=True, dim=axis, descending=descending)
@@ -79,6 +83,9 @@ def test_torch_is_ordered_with_each_threads_stream_and_does_not_wait(torch, cuda
             gpusort.argsort(x)
             barrier.wait()
             cuda._sleep(1_000_000_000)
+            # These are enough to build a graph, and to replay it.
+            for _ in range(12):
+                gpusort.argsort(x)
             indices = gpusort.argsort(x.copy_(later))
             assert not cuda.current_stream().query()
             assert_same_bits(indices.cpu().numpy(), reference.indices(host))
@@ -88,9 +95,20 @@ def test_torch_is_ordered_with_each_threads_stream_and_does_not_wait(torch, cuda
         list(threads.map(check, range(3)))
 
 
+@pytest.mark.parametrize("shape", [(300_001,), (40, 20_001)])
+def test_torch_repeats_a_call_while_its_memory_comes_and_goes(torch, cuda, shape):
+    for turn in range(40):
+        if turn % 10 == 0:
+            cuda.empty_cache()
+        host = reference.keys(shape, np.float32, turn)
+        got = gpusort.sort(torch.from_numpy(host).cuda()).cpu().numpy()
+        assert_same_bits(got, np.take_along_axis(host, reference.indices(host), -1))
+
+
 def test_torch_can_capture_it_in_a_graph(torch, cuda):
     x, graph = torch.zeros(300_001, device="cuda"), cuda.CUDAGraph()
-    gpusort.argsort(x)
+    for _ in range(12):
+        gpusort.argsort(x)
     with cuda.graph(graph):
         indices = gpusort.argsort(x)
     x.normal_()
@@ -114,7 +132,8 @@ def test_cupy(cupy, dtype):
             keys, indices = gpusort.sort_with_indices(x, axis)
             assert isinstance(keys, cupy.ndarray)
             assert_same_bits(indices.get(), reference.indices(host, axis))
-            assert_same_bits(keys.get(), np.sort(host, axis, kind="stable"))
+            for got in (keys, gpusort.sort(x, axis)):
+                assert_same_bits(got.get(), np.sort(host, axis, kind="stable"))
             if len(shape) == 1:
                 # CuPy puts a float32 NaN first if its sign is set, though it means to follow NumPy.
                 x = cupy.where(x != x, cupy.nan, x).astype(dtype) if x.dtype.kind == "f" else x

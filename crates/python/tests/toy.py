@@ -4,6 +4,7 @@ It uploads from pinned memory and does not wait, so a consumer that forgets to w
 """
 
 import ctypes
+import heapq
 import sys
 import weakref
 from ctypes import POINTER, byref, c_int32, c_int64, c_size_t, c_uint8, c_uint16, c_uint64, c_void_p
@@ -15,6 +16,8 @@ driver = ctypes.CDLL("libcuda.so.1")
 context, own_stream = c_void_p(), c_void_p()
 # Every array that is alive, by its address.
 alive = weakref.WeakValueDictionary()
+# If a test makes this a dictionary, it keeps the addresses of freed arrays by size, for reuse.
+pool = None
 
 
 def call(name, *arguments):
@@ -27,6 +30,25 @@ def call(name, *arguments):
 if driver.cuInit(0) or driver.cuDevicePrimaryCtxRetain(byref(context), 0):
     raise OSError("there is no GPU")
 call("cuStreamCreate", byref(own_stream), 1)
+
+
+def free(address, size):
+    if pool is None:
+        call("cuMemFree_v2", address)
+    else:
+        heapq.heappush(pool.setdefault(size, []), address.value)
+
+
+def free_bytes():
+    free, total = c_size_t(), c_size_t()
+    call("cuMemGetInfo_v2", byref(free), byref(total))
+    return free.value
+
+
+def is_mock():
+    name = ctypes.create_string_buffer(256)
+    call("cuDeviceGetName", name, len(name), 0)
+    return name.value == b"mock GPU"
 
 
 class Description(ctypes.Structure):
@@ -57,8 +79,11 @@ class Array:
         self.shape, self.dtype, self.ndim = tuple(shape), np.dtype(dtype), len(shape)
         self.bytes = c_size_t(int(np.prod(shape)) * self.dtype.itemsize)
         self.address = c_uint64()
-        call("cuMemAlloc_v2", byref(self.address), c_size_t(max(self.bytes.value, 1)))
-        weakref.finalize(self, call, "cuMemFree_v2", self.address).atexit = False
+        if pool and pool.get(self.bytes.value):
+            self.address.value = heapq.heappop(pool[self.bytes.value])
+        else:
+            call("cuMemAlloc_v2", byref(self.address), c_size_t(max(self.bytes.value, 1)))
+        weakref.finalize(self, free, self.address, self.bytes.value).atexit = False
         alive[self.address.value] = self
 
     def __array_namespace__(self):

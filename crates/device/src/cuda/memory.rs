@@ -3,6 +3,7 @@
 use super::Context;
 use super::driver::During;
 use crate::{Error, Result};
+use cudarc::driver::sys::CUpointer_attribute::{self, *};
 use cudarc::driver::sys::{self, CUresult};
 
 fn allocated(status: CUresult, memory: &'static str, bytes: usize) -> Result<()> {
@@ -27,14 +28,22 @@ impl Context {
     }
 
     pub fn is_pinned(&self, address: u64) -> Result<bool> {
+        let memory_type: u32 = self.attribute(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address)?;
+        Ok(memory_type == sys::CUmemorytype::CU_MEMORYTYPE_HOST as u32)
+    }
+
+    pub fn allocation_id(&self, address: u64) -> Result<u64> {
+        self.attribute(CU_POINTER_ATTRIBUTE_BUFFER_ID, address)
+    }
+
+    /// `T` is the attribute's type. It is 0 for an address that the driver does not know.
+    fn attribute<T: Default>(&self, mut attribute: CUpointer_attribute, address: u64) -> Result<T> {
         self.bind()?;
-        let mut attribute = sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
-        let mut memory_type = 0u32;
-        let mut place = (&raw mut memory_type).cast();
-        // SAFETY: the driver writes one integer, which is 0 for an address that it does not know.
+        let mut value = T::default();
+        let mut place = (&raw mut value).cast();
+        // SAFETY: the driver writes one value of the attribute's type.
         let status = unsafe { sys::cuPointerGetAttributes(1, &mut attribute, &mut place, address) };
-        Ok(status == CUresult::CUDA_SUCCESS
-            && memory_type == sys::CUmemorytype::CU_MEMORYTYPE_HOST as u32)
+        Ok(if status == CUresult::CUDA_SUCCESS { value } else { T::default() })
     }
 }
 

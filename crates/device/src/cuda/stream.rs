@@ -44,6 +44,9 @@ unsafe impl Sync for Stream {}
 /// Recorded GPU work; see [`Stream::capture`](crate::Stream::capture).
 pub struct Graph(Context, sys::CUgraphExec);
 
+// SAFETY: as for a stream. Two threads must not use one graph at once, so it is not `Sync`.
+unsafe impl Send for Graph {}
+
 pub(crate) struct Event {
     handle: sys::CUevent,
     /// Keeps the GPU open until the event is destroyed.
