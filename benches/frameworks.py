@@ -2,11 +2,14 @@
 
     python benches/frameworks.py [RESULTS.csv]
 
-Each figure is a median of whole calls, with the L2 cache overwritten first and the two rivals
-taking turns. `clock` runs from an idle GPU to an idle GPU, so all of Python's time is in it.
-`events` is the time on the stream, where the call is queued behind other work. `host` is how long
-the call keeps its thread. gpusort replays a repeated call as a CUDA graph, so it is also timed
-`unreplayed`, as for arrays at new addresses. Results are checked before and after the timing.
+Each figure is a median of whole calls, with the two rivals taking turns. Results are checked before
+and after the timing.
+
+    clock        from an idle GPU with an overwritten L2 to an idle GPU, with all of Python's time
+    events       the time on the stream, where the call is queued behind that overwrite
+    host         how long a call keeps its thread: the median of ten in a row
+    host_first   the same for the first of them, which follows a wait for the GPU
+    unreplayed   without the CUDA graph of a repeated call, as for arrays at new addresses
 """
 
 import csv
@@ -31,7 +34,12 @@ RUNS = 15
 FLUSH = torch.empty(256 << 20, dtype=torch.uint8, device="cuda")
 
 
-def by_clock(call: Call) -> float:
+def nothing() -> None:
+    pass
+
+
+def by_clock(call: Call, prepare: Call = nothing) -> float:
+    prepare()
     FLUSH.zero_()
     torch.cuda.synchronize()
     start = time.perf_counter()
@@ -50,21 +58,24 @@ def by_events(call: Call) -> float:
     return float(start.elapsed_time(end)) * 1e3
 
 
-def on_host(call: Call, times: int = 10) -> float:
-    """The mean of some calls in a row, which are too few to fill the stream's queue."""
+def in_a_row(call: Call, prepare: Call = nothing) -> list[float]:
+    """The host's time for each of ten calls, which are too few to fill the stream's queue."""
     torch.cuda.synchronize()
-    start = time.perf_counter()
-    for _ in range(times):
+    times = []
+    for _ in range(10):
+        prepare()
+        start = time.perf_counter()
         call()
-    return (time.perf_counter() - start) * 1e6 / times
+        times.append((time.perf_counter() - start) * 1e6)
+    return times
 
 
-def unreplayed(measure: Measure) -> Measure:
-    def after_forgetting(call: Call) -> float:
-        gpusort.release()
-        return measure(call)
+def on_host(call: Call, prepare: Call = nothing) -> float:
+    return statistics.median(in_a_row(call, prepare))
 
-    return after_forgetting
+
+def first_on_host(call: Call) -> float:
+    return in_a_row(call)[0]
 
 
 def medians(measure: Measure, calls: list[Call], runs: int = RUNS) -> list[float]:
@@ -96,16 +107,18 @@ def check(ours: Any, theirs: Any) -> None:
 def main() -> None:
     torch.manual_seed(1)
     print(f"{torch.cuda.get_device_name()}, torch {torch.__version__}, cupy {cupy.__version__}")
-    sides = [f"{way}_{who}_us" for way in ("clock", "events", "host") for who in ("ours", "theirs")]
+    columns = ("clock", "events", "host", "host_first")
+    sides = [f"{way}_{who}_us" for way in columns for who in ("ours", "theirs")]
     sides += ["clock_unreplayed_us", "host_unreplayed_us"]
     rows: list[list[object]] = [["against", "shape", *sides, "format_version"]]
     speeds: dict[str, list[tuple[float, ...]]] = {}
     for name, shape, *calls in cases():
         check(*(call() for call in calls))
-        (slow_clock,) = medians(unreplayed(by_clock), calls[:1])
-        (slow_host,) = medians(unreplayed(partial(on_host, times=4)), calls[:1], 5)
+        (slow_clock,) = medians(partial(by_clock, prepare=gpusort.release), calls[:1])
+        (slow_host,) = medians(partial(on_host, prepare=gpusort.release), calls[:1], 5)
         clock, events = medians(by_clock, calls), medians(by_events, calls)
-        times = [*clock, *events, *medians(on_host, calls, 5), slow_clock, slow_host]
+        host = [*medians(on_host, calls, 5), *medians(first_on_host, calls, 3)]
+        times = [*clock, *events, *host, slow_clock, slow_host]
         check(*(call() for call in calls))
         rows.append([name, "x".join(map(str, shape)), *times, 1])
         ratios = (clock[1] / clock[0], events[1] / events[0], clock[1] / slow_clock)

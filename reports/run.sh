@@ -1,36 +1,39 @@
 #!/usr/bin/env bash
-# Checks and measures one build, in target/run or $WORK. Give it the parts to do, in order:
+# Checks and measures one build, in target/run or $WORK. Every figure in the docs comes from it:
+#
+#   reports/run.sh build gpu publish      # with a GPU
+#   reports/run.sh build cpu publish      # with nvcc and no GPU
+#
+# Its arguments are the parts to do, in order. One that fails does not stop the rest.
 #
 #   build       gathers the programs, and CUB's headers from $CUB_INCLUDE. It needs cargo, and no GPU.
-#   check       the conformance suite and the stress tests
-#   sanitize    compute-sanitizer's tools on the quick suite
-#   serial      memcheck on the sorts that are slowest under it
-#   guide       the README's command, and the experiments of docs/algorithms.md
-#   sweeps      the tuned sorts beside their peers
-#   every       `radix` beside CUB on every distribution, up to 2^26 keys
-#   longest     the same at 2^28 keys
-#   pairs       `radix` with values and positions beside CUB, half floats, and rows
-#   ranks       the sharded sort as NCCL ranks, and their test. Open MPI does not start as root unless it is told to.
-#   stress      `radix` on its adversaries and under smaller GPUs' limits, and its profile
-#   counts      Nsight Compute's counts of requests, sectors and wavefronts, which the interpreter's are held to
-#   benches     the library and the CPU crates
-#   python      the module's tests and its benchmark. The wheel, PyTorch, CuPy, JAX, pytest and Hypothesis must be installed.
-#   grading     a class of 100, and a smaller one by the presets
-#   assignments the example of each shape of assignment
-#   kits        each kit's solution
-#   cpu         the tools' own times, on a machine with nvcc and no GPU
-#   bubble      bubble sort, which takes 20 minutes
-#   counted     the interpreter's counts that reports draw on. It needs no GPU, and takes about ten minutes.
+#   gpu         all of these:
+#     check       the conformance suite
+#     sanitize    compute-sanitizer's tools on the quick suite
+#     programs    the Python module's tests, the NCCL test, and the example of each shape of assignment
+#     python      the module's benchmark
+#     keys        `radix` beside CUB on every distribution
+#     pairs       the same with values and positions, half floats, and rows
+#     sweeps      the tuned sorts beside their peers, and the sharded sort
+#     guide       the README's command, the ladders, and the experiments of docs/algorithms.md
+#     stress      `radix` repeated, past 2^32 keys, on its adversaries and under smaller GPUs' limits; and its profile
+#     benches     the library and the CPU crates
+#     counts      Nsight Compute's counts of requests, sectors and wavefronts, which the interpreter's are held to
+#     kits        each kit's solution. Copies of one are graded on the interpreter first, and the GPU settles their marks.
+#   cpu         both of these:
+#     tools       the tools' own times
+#     counted     the interpreter's counts that reports draw on
 #   publish     copies what is done so far into reports/h100 and reports/cpu, and notes its commit in commits.txt
 #
-# `check` to `kits` take about 35 minutes on an H100 with 16 cores, with the kernels and peers in the cache,
-# and need nvcc, compute-sanitizer, ncu, NCCL and mpirun. `cpu` takes about 6, and needs GNU time. From `guide`
-# on, nothing else should use the machine.
+# `gpu` takes under 20 minutes on an H100 with 16 cores, with the kernels and peers in the cache. It needs nvcc,
+# compute-sanitizer, ncu, NCCL, mpirun, the wheel, PyTorch, CuPy, JAX, pytest and Hypothesis. Open MPI does not start as
+# root unless it is told to. `cpu` takes under 20 minutes on two cores, and needs GNU time. Nothing else should use the machine.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-work=${WORK:-$root/target/run}
-mkdir -p "$work"/{bin,reports/logs}
-cd "$work"
+script=$root/reports/run.sh
+mkdir -p "${WORK:=$root/target/run}"/{bin,reports/logs}
+cd "$WORK"
+export WORK=$PWD
 export PATH="$PWD/bin:$PATH"
 
 # Runs a command, and adds it, its output, its exit status and its time to the log named first.
@@ -70,44 +73,92 @@ part_build() {
 }
 
 part_check() {
-    fresh check stress
+    fresh check
     # One check has four workers, so several run side by side.
-    for algos in "radix,radix-onesweep,$digits" \
-        merge,segmented,quick,sharded,offload-insertion,offload-selection,offload-heap \
-        bitonic,bitonic-naive,bitonic-shared,bitonic-shuffle,odd-even,odd-even-naive,odd-even-merge,copy \
+    for algos in radix,segmented,merge,sharded "radix-onesweep,$digits" \
+        offload-insertion,offload-selection,offload-heap,odd-even-naive,quick,copy \
+        bitonic,bitonic-naive,bitonic-shared,bitonic-shuffle,odd-even,odd-even-merge \
         "cub-radix,cub-merge,cub-segmented,thrust,$on_the_cpu"; do
         start logged check compare check --cub-include cccl --device gpu --algos "$algos"
     done
     wait_for_started
-    logged stress stress repeat
-    logged stress stress huge
 }
 
-# The quick suite for the algorithms named third, under the tool named second, into the log named first.
+# The quick suite under the tool named first, for the algorithms named second.
 under() {
-    logged "$1" compute-sanitizer --tool "$2" --target-processes all --error-exitcode 1 \
-        compare check --device gpu --quick --algos "$3"
+    logged "$1" compute-sanitizer --tool "$1" --target-processes all --error-exitcode 1 \
+        compare check --device gpu --quick --algos "$2"
 }
 
 part_sanitize() {
     fresh memcheck racecheck synccheck
-    # racecheck is slow, and sees only shared memory, which the naive and offload sorts do not use.
-    for algo in ${with_shared_memory//,/ }; do start under racecheck racecheck "$algo"; done
-    start under memcheck memcheck "$with_shared_memory,bitonic-naive"
-    start under synccheck synccheck "$with_shared_memory"
+    # racecheck is slow on sorts of many launches, so the textbook ones are left to the interpreter's search for races.
+    for algo in ${tuned//,/ }; do start under racecheck "$algo"; done
+    start under memcheck "$tuned,$textbook,bitonic-naive,odd-even-naive"
+    start under synccheck "$tuned,$textbook"
     wait_for_started
 }
 
-part_serial() {
-    fresh memcheck-serial
-    for algo in odd-even-naive offload-heap offload-insertion offload-selection; do
-        under memcheck-serial memcheck $algo
+part_programs() {
+    fresh python ranks assignments
+    cp -r "$root/examples/assignments" "$root/crates/python/tests" .
+    export GPUSORT_REQUIRE_GPU=1
+    # These count the GPU's free memory, so they run alone.
+    logged python python3 -m pytest --quiet tests/test_driver.py
+    for file in tests/test_{frameworks,numpy}.py; do start logged python python3 -m pytest --quiet "$file"; done
+    start logged ranks nccl
+    for file in assignments/*/assignment.toml; do
+        start logged assignments compare grade "${file%/*}/class" --assignment "$file" --device gpu --out "${file%/*}/out"
     done
+    wait_for_started
+}
+
+part_python() {
+    fresh frameworks
+    mkdir -p reports/python && cp "$root/benches/frameworks.py" .
+    logged frameworks python3 frameworks.py reports/python/results.csv
 }
 
 # Checking a large sort allocates much. This keeps glibc from returning that memory after each cell.
 keep_memory() {
     export GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=60000000000:glibc.malloc.hugetlb=1
+}
+
+beside_cub() {
+    sweep "$@" --algos radix,cub-radix --budget 0.3
+}
+
+part_keys() {
+    keep_memory
+    beside_cub every --dists all --types u32,f32,u64 --sizes 2^16,2^18,2^20..2^24,2^26
+    beside_cub longest --dists all --types u32 --sizes 2^28
+    beside_cub longest-u64 --dists uniform,and3,splats,edges --types u64 --sizes 2^28
+    beside_cub narrow --types u8,u16 --sizes 2^16..2^24
+}
+
+part_pairs() {
+    keep_memory
+    beside_cub pairs --dists all --types u32,f32,u64 --values index,u32 --sizes 2^16,2^20,2^22,2^24
+    beside_cub long-pairs --dists uniform,and3 --types u32,u64 --values index --sizes 2^28
+    beside_cub halves --dists all --types bf16 --values index --sizes 2^24
+    sweep rows --algos segmented,copy --types f32 --values index --dists normal --sizes 2^24 --budget 0.3 \
+        --segment-length 32,33,257,4096,4097,32768,151936,1048576
+}
+
+part_sweeps() {
+    keep_memory
+    sweep u32 --algos radix,radix-onesweep,cub-radix,thrust,cub-merge,copy --sizes 2^8..2^28 --budget 1
+    sweep merge --algos merge,cub-merge --types u32,u64 --sizes 2^12,2^16,2^20,1100k,2^24,2^28 --budget 1
+    sweep segmented --sizes 2^26 --segment-length 32,256,2048,32768,zipf --budget 1
+    sweep quick --algos quick,cub-merge --sizes 2^24 --dists all --budget 0.3
+    sweep networks --algos bitonic,bitonic-naive,odd-even-merge,cub-radix --sizes 2^10..2^20,2^24
+    sweep sharded --algos sharded,cub-radix --places 2 --types f32 --sizes 2^22,2^24,2^26,2^28 --budget 0.6
+    sweep sharded-8 --algos sharded,radix --places 8 --engine distributed --types f32 --sizes 2^28 --budget 0.6
+    for ranks in 2 4; do
+        mpirun --oversubscribe -n $ranks -x NCCL_SOCKET_IFNAME=lo -x NCCL_IB_DISABLE=1 \
+            sh -c 'NCCL_HOSTID=rank$OMPI_COMM_WORLD_RANK exec "$@"' rank \
+            compare --algos sharded --types f32 --sizes 2^24 --budget 1.5 --count-budget 0 --out reports/nccl-$ranks >/dev/null
+    done
 }
 
 part_guide() {
@@ -116,67 +167,28 @@ part_guide() {
     sweep ladder --algos "$ladders,copy" --sizes 2^16,2^20,2^24
     sweep digits --algos "$digits,cub-radix" --sizes 2^22+611
     sweep bitonic --algos bitonic,bitonic-naive,cpu-bitonic,cpu-quick --sizes 2^16,2^20,2^24 --budget 4
-    sweep odd-even --algos odd-even,odd-even-naive --sizes 1k,5k,15k,50k,500k --budget 3.5
+    sweep odd-even --algos odd-even,odd-even-naive,cpu-bubble --sizes 1k,5k,15k,50k,500k --budget 3.5
     sweep offload --algos offload-insertion,offload-selection,offload-heap,cpu-insertion,cpu-selection,cpu-heap \
         --sizes 2^8,2^10,2^12 --budget 1
 }
 
-part_ranks() {
-    nccl >reports/logs/ranks.txt
-    for ranks in 2 4; do
-        mpirun --oversubscribe -n $ranks -x NCCL_SOCKET_IFNAME=lo -x NCCL_IB_DISABLE=1 \
-            sh -c 'NCCL_HOSTID=rank$OMPI_COMM_WORLD_RANK exec "$@"' rank \
-            compare --algos sharded --types f32 --sizes 2^20,2^24 --budget 1.5 --out reports/nccl-$ranks >/dev/null
-    done
-}
-
-part_sweeps() {
-    keep_memory
-    sweep u32 --algos radix,radix-onesweep,cub-radix,thrust,cub-merge,copy --sizes 2^8..2^28
-    sweep narrow --algos radix,cub-radix --types u8,u16 --sizes 2^16..2^24
-    # Just past the lengths at which `radix` changes its path or its tuning, and between them.
-    sweep between --algos radix,cub-radix --types u32,u64 --dists uniform,normal --budget 0.3 \
-        --sizes 12k..50M,2^14+1,2^18+1,2^19+1,2^20+1,2^21+1,2^23+1,2^24+1,50331649,2^26+1
-    sweep merge --algos merge,cub-merge --types u32,u64 --sizes 2^12,2^16,2^20,1100k,2^24,2^28 --budget 1
-    sweep segmented --sizes 2^26 --segment-length 32,256,2048,32768,zipf --budget 1
-    sweep quick --algos quick,merge,cub-merge --sizes 2^24 --dists all
-    sweep networks --algos bitonic,bitonic-naive,odd-even-merge,cub-radix --sizes 2^10..2^20,2^24
-    sweep sharded --algos sharded,cub-radix,copy --places 2 --types f32 --dists uniform,lognormal \
-        --sizes 2^22,2^24,2^26,2^28 --budget 0.6
-    sweep sharded-8 --algos sharded,radix --places 8 --engine distributed --types f32 --sizes 2^22,2^28 --budget 0.6
-}
-
-part_every() {
-    keep_memory
-    local every=(--algos radix,cub-radix --dists all --budget 0.3)
-    sweep every "${every[@]}" --types u32,f32,u64 --sizes 2^16..2^26
-    sweep other-types "${every[@]}" --types i32,i64,f64 --sizes 2^16,2^20,2^24
-}
-
-part_pairs() {
-    keep_memory
-    local both=(--algos radix,cub-radix --budget 0.3)
-    sweep pairs "${both[@]}" --dists all --types u32,f32,u64 --values index,u32 \
-        --sizes 2^16,2^18,2^20,2^21,2^22,2^24
-    sweep halves "${both[@]}" --dists all --types f16,bf16 --values index --sizes 2^24
-    sweep rows --algos segmented,copy --types f32 --values index --dists uniform,normal --sizes 2^24 --budget 0.3 \
-        --segment-length 32,33,256,257,1025,4096,4097,32768,131072,151936,1048576
-    sweep long-pairs "${both[@]}" --dists uniform,normal,and3,edges --types u32,u64 --values index,u32 --sizes 2^26,2^28
-}
-
-part_longest() {
-    keep_memory
-    sweep longest --algos radix,cub-radix --dists all --types u32,f32,u64 --sizes 2^28 --budget 0.4
-}
-
 part_stress() {
-    fresh adversaries smaller-gpus profile
+    fresh stress adversaries smaller-gpus profile
+    keep_memory
     export CUB_INCLUDE=cccl
+    logged stress stress huge
     logged adversaries stress adversaries
     logged smaller-gpus stress smaller-gpus
     for keys in uniform morton; do
         logged profile compare profile --algo radix --size 2^28 --dist $keys --out reports/profile
     done
+    logged stress stress repeat
+}
+
+part_benches() {
+    fresh library cpu-crates
+    logged library env CUB_INCLUDE=cccl library
+    logged cpu-crates cpu_crates
 }
 
 part_counts() {
@@ -200,61 +212,24 @@ part_counts() {
     done
 }
 
-part_benches() {
-    fresh library cpu-crates
-    export CUB_INCLUDE=cccl
-    logged library library
-    logged cpu-crates cpu_crates
-    logged cpu-crates env RAYON_NUM_THREADS=2 cpu_crates
-}
-
-# Copies the files after the first two arguments into the folder named first, so many times each.
-enrol() {
-    rm -rf "$1" "reports/$1" && mkdir "$1"
-    for file in "${@:3}"; do
-        for copy in $(seq "$2"); do cp "$file" "$1/$(basename "$file" .cu)-$copy.cu"; done
-    done
-}
-
-part_grading() {
-    fresh grading
-    cp "$root"/examples/{assignment.toml,course.h} .
-    enrol class 5 "$root"/examples/class/*.cu
-    logged grading compare grade class --assignment assignment.toml --device gpu --out reports/class
-    enrol presets 2 "$root"/examples/presets/*.cu "$root"/examples/class/{bitonic,merge,radix}.cu
-    logged grading compare grade presets --device gpu --out reports/presets
-}
-
-part_assignments() {
-    fresh assignments
-    cp -r "$root/examples/assignments" .
-    for file in assignments/*/assignment.toml; do
-        start logged assignments compare grade "${file%/*}/class" --assignment "$file" --device gpu --out "${file%/*}/out"
-    done
-    wait_for_started
-}
-
 part_kits() {
     fresh kits
     for kit in radix bitonic odd-even; do
-        rm -rf $kit && compare kit $kit --out $kit >/dev/null
-        logged kits compare grade $kit/solution.cu --assignment $kit/assignment.toml --device gpu --out $kit/out
+        rm -rf $kit && compare kit $kit --out $kit >/dev/null && mkdir $kit/class && cp $kit/solution.cu $kit/class
     done
-}
-
-part_python() {
-    fresh python
-    mkdir -p reports/python
-    cp -r "$root/benches/frameworks.py" "$root/crates/python/tests" .
-    logged python env GPUSORT_REQUIRE_GPU=1 python3 -m pytest --quiet tests
-    logged python python3 frameworks.py reports/python/results.csv
+    for copy in 2 3; do cp radix/solution.cu radix/class/copy-$copy.cu; done
+    for run in radix:emulator radix:gpu bitonic:gpu odd-even:gpu; do
+        local kit=${run%:*}
+        logged kits compare grade "$kit/class" --assignment "$kit/assignment.toml" --device "${run#*:}" --out "$kit/out"
+    done
+    logged kits cat radix/out/grades.csv
 }
 
 timed() {
     logged tools time -f '%e s, %M kB' compare "$@"
 }
 
-part_cpu() {
+part_tools() {
     mkdir -p cpu/reports/logs && cd cpu
     fresh tools
     GPUSORT_CACHE_DIR=$(mktemp -d) timed --sizes 2^16..2^24 --out reports/no-gpu
@@ -278,10 +253,6 @@ part_cpu() {
     logged tools taskset -c 0 time -f '%e s, %M kB' compare inspect --algos bitonic-naive --sizes 2^18 --out reports/inspected
 }
 
-part_bubble() {
-    compare --algos cpu-bubble --sizes 1k,5k,15k,50k,500k --budget 900 --out cpu/reports/bubble >/dev/null
-}
-
 part_counted() {
     CUDA_VISIBLE_DEVICES='' compare --algos "$ladders,odd-even,cub-radix" --sizes 2^16..2^24 --count-budget 900 \
         --no-stored-run --out cpu/reports/counts >/dev/null
@@ -302,15 +273,33 @@ keep() {
 part_publish() {
     keep reports h100
     keep cpu/reports cpu
-    compare report "$root"/reports/{h100/odd-even,cpu/bubble} --out overlay
-    cp overlay/time-u32-uniform.svg "$root/reports/h100/odd-even"
+}
+
+part_gpu() {
+    fresh parts
+    "$script" check sanitize programs python keys pairs sweeps guide stress benches counts kits
+}
+
+part_cpu() {
+    "$script" tools counted
 }
 
 ladders=bitonic-naive,bitonic-shared,bitonic-shuffle,bitonic,radix-1bit,radix-4bit,radix-8bit,radix-onesweep,radix
 digits=radix-1bit,radix-2bit,radix-3bit,radix-4bit,radix-5bit,radix-6bit,radix-7bit,radix-8bit
 on_the_cpu=cpu-std,cpu-rayon,cpu-radix,cpu-quick,cpu-bitonic,cpu-odd-even,cpu-merge,cpu-heap,cpu-insertion,cpu-selection,cpu-bubble
-with_shared_memory=radix,radix-onesweep,radix-1bit,radix-4bit,radix-8bit,bitonic,bitonic-shared,bitonic-shuffle,odd-even,odd-even-merge,merge,segmented,quick,sharded
+tuned=radix,radix-onesweep,segmented,merge,bitonic,quick,sharded
+textbook=radix-1bit,radix-4bit,radix-8bit,bitonic-shared,bitonic-shuffle,odd-even,odd-even-merge
 
-if (($# == 0)); then sed -n '2,/^set/s/^# \?//p' "$root/reports/run.sh"; exit 2; fi
+if (($# == 0)); then sed -n '2,/^set/s/^# \?//p' "$script"; exit 2; fi
 for part; do declare -F "part_$part" >/dev/null || { echo "there is no part named $part" >&2; exit 2; }; done
-for part; do ("part_$part"); done
+status=0
+for part; do
+    began=$SECONDS
+    # In a condition, the shell would ignore failures within the part.
+    set +e
+    (set -e; "part_$part")
+    outcome=$?
+    echo "$part: exit $outcome after $((SECONDS - began)) s" | tee -a reports/logs/parts.txt
+    status=$((status | outcome))
+done
+exit $status

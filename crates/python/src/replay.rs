@@ -9,8 +9,8 @@ use gpusort_device::{CallersContext, Graph, Stream, lock};
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
-/// Building a graph costs about as much as this many calls would save by it.
-const CALLS_BEFORE_A_GRAPH: u32 = 4;
+/// Building a graph costs the host about as much as this many calls would save by it.
+const CALLS_BEFORE_A_GRAPH: u32 = 2;
 /// Beyond this many different calls, all are forgotten.
 const MOST_CALLS: usize = 1024;
 

@@ -69,7 +69,7 @@ exported = {}
 new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, c_void_p, ctypes.c_char_p, c_void_p)(
     ("PyCapsule_New", ctypes.pythonapi)
 )
-forget = ctypes.CFUNCTYPE(None, c_void_p)(lambda capsule: exported.pop(capsule) and None)
+forget = ctypes.CFUNCTYPE(None, c_void_p)(lambda capsule, pop=exported.pop: pop(capsule) and None)
 
 
 class Array:
