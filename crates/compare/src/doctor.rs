@@ -25,10 +25,11 @@ pub fn run(nvcc: &Nvcc) -> Result<Outcome> {
         "GPU sorts, and with no GPU for counts and races",
         nvrtc.as_ref().map(|nvrtc| dotted(nvrtc.version())),
     )?;
-    for (nvrtc, gpu) in nvrtc.iter().zip(gpus.iter().flatten()) {
-        if let Target::Ptx(older) = nvrtc.target(gpu.properties().architecture) {
+    for gpu in gpus.iter().flatten().map(Device::properties) {
+        if let Ok(Target::Ptx(older)) = nvrtc.as_ref().map(|nvrtc| nvrtc.target(gpu.architecture)) {
+            let name = printable(&gpu.name);
             let text = format!(
-                "NVRTC is older than this GPU, so the driver finishes PTX for compute_{older}; a newer one may be faster"
+                "NVRTC is older than the {name}, so the driver finishes PTX for compute_{older}; a newer one may be faster"
             );
             print(&format!("{:<23}{text}\n", "note"))?;
         }
