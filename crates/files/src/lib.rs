@@ -67,6 +67,14 @@ impl Error {
         Self { action: "read", path: path.into(), cause: cause.to_string() }
     }
 
+    /// The refusal to replace a file in `--out` that `writer`, such as "a sweep", did not leave as it is.
+    pub fn would_be_lost(path: &Path, writer: &str) -> Self {
+        let cause = format!(
+            "it is not as {writer} wrote it, and would be lost; move it, or choose another folder with --out"
+        );
+        Self { action: "replace", path: path.into(), cause }
+    }
+
     fn writing(path: &Path, cause: impl ToString) -> Self {
         Self { action: "write", path: path.into(), cause: cause.to_string() }
     }

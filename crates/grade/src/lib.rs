@@ -79,8 +79,7 @@ impl Error {
     }
 
     fn would_be_lost(path: &Path) -> Self {
-        let cause = "it is not as the grader wrote it, and would be lost; move it, or choose another folder with --out";
-        Self::file("replace", path, cause)
+        gpusort_files::Error::would_be_lost(path, "the grader").into()
     }
 }
 

@@ -70,11 +70,7 @@ impl Results {
             std::fs::read(&csv).is_ok_and(|it| it.starts_with(heading.as_bytes())),
         ];
         match [json, csv].iter().zip(is_own).find(|(path, is_own)| !is_own && path.exists()) {
-            Some((path, _)) => Err(Error::file(
-                "replace",
-                path,
-                "it is not as a sweep wrote it, and would be lost; move it, or choose another folder with --out",
-            )),
+            Some((path, _)) => Err(gpusort_files::Error::would_be_lost(path, "a sweep").into()),
             None => Ok(()),
         }
     }

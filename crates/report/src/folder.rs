@@ -109,10 +109,7 @@ pub fn own_file(path: &Path, mark: &str) -> Result<String> {
 }
 
 fn would_be_lost(path: &Path) -> Error {
-    Error::Invalid(format!(
-        "{} is not part of an earlier report, and would be lost; move it, or choose another folder with --out",
-        path.display()
-    ))
+    gpusort_files::Error::would_be_lost(path, "a report").into()
 }
 
 /// Every release has begun each figure with a background, and then a title in our own ink.
