@@ -130,13 +130,10 @@ pub fn run(arguments: &SortArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcome> 
         }
         _ => {}
     }
-    let is_named = |path: &Path, name: &str| {
-        path.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(name)
-    };
-    let is_renamed = |[from, to]: [&str; 2]| {
-        is_named(&arguments.input, from) && output.is_some_and(|path| is_named(path, to))
-    };
-    if arguments.rows && [[".csv", ".tsv"], [".tsv", ".csv"]].into_iter().any(is_renamed) {
+    let [from, to] = [Some(&*arguments.input), output].map(|path| Format::extension_of(path?));
+    if let (true, Some(("csv", "tsv") | ("tsv", "csv"))) =
+        (arguments.rows, from.as_deref().zip(to.as_deref()))
+    {
         note("warning: --rows keeps each row as it is, so the output has the input's delimiter");
     }
     // A file that is sorted in place keeps its format, whatever its name.

@@ -28,9 +28,14 @@ impl Format {
         extension(path).as_deref() == Some("gz")
     }
 
+    /// A name's extension in lower case, before any `.gz`.
+    pub fn extension_of(path: &Path) -> Option<String> {
+        extension(&without_gz(path))
+    }
+
     /// The format that a file's name implies; text unless it says otherwise.
     pub fn of_name(path: &Path) -> Self {
-        match extension(&without_gz(path)).as_deref() {
+        match Self::extension_of(path).as_deref() {
             Some("npz") => Self::Npz,
             Some("npy") => Self::Npy,
             Some("bin") => Self::Binary,
