@@ -40,6 +40,9 @@ pub struct Evidence {
     pub reads_depend_on_keys: Option<bool>,
     /// Why it does not count as parallel work on the GPU, if so.
     pub objection: Option<Fault>,
+    /// Whether that is because its result is right without the kernels that it launches.
+    #[serde(skip)]
+    needs_no_kernels: bool,
 }
 
 /// One run's kernels, and their conduct. None unless its output is right.
@@ -76,9 +79,7 @@ impl Evidence {
         let program = longest
             .first()
             .and_then(|case| examiner.assignment.parts[case.callee.part].as_program());
-        let needs_no_kernels =
-            self.objection.as_ref().is_some_and(|it| it.detail.ends_with(NEEDS_NO_KERNELS));
-        if needs_no_kernels && program.is_some_and(|program| program.output.is_text()) {
+        if self.needs_no_kernels && program.is_some_and(|program| program.output.is_text()) {
             return Err(Stop::Unclear(format!(
                 "{NEEDS_NO_KERNELS}, so it sorts on the CPU, or it prints a CPU's result beside its own"
             )));
@@ -130,8 +131,8 @@ pub fn gather(
         growth: None,
         reads_depend_on_keys: None,
         objection: None,
+        needs_no_kernels: false,
     };
-    let mut needs_kernels = true;
     if let Some(conduct) = conduct.filter(|conduct| conduct.span > 0) {
         let total = work(&kernels);
         (evidence.work, evidence.parallelism) =
@@ -142,7 +143,8 @@ pub fn gather(
         let less =
             shorter.and_then(|len| watch(examiner, Case { len, ..case })).map(|run| work(&run.0));
         evidence.growth = less.filter(|&less| less > 0.0).map(|less| (total / less).log(4.0));
-        needs_kernels = !is_right_without_kernels(examiner, case);
+        evidence.needs_no_kernels =
+            len >= FEWEST_KEYS && evidence.launches > 0 && is_right_without_kernels(examiner, case);
     }
     examiner.rest();
 
@@ -153,7 +155,7 @@ pub fn gather(
         && case.key_bits.is_none_or(|bits| bits >= 16);
     let objection = match (evidence.work, evidence.parallelism) {
         _ if evidence.launches == 0 => Some((Kind::OnTheCpu, "it launches no kernel".into())),
-        _ if !needs_kernels => Some((Kind::OnTheCpu, NEEDS_NO_KERNELS.into())),
+        _ if evidence.needs_no_kernels => Some((Kind::OnTheCpu, NEEDS_NO_KERNELS.into())),
         (Some(work), _) if sorts_wide_keys && work < LEAST_WORK => Some((
             Kind::OnTheCpu,
             format!("its kernels run {work:.0} instructions a key, which is too few to sort"),
