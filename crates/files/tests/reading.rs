@@ -215,3 +215,13 @@ fn a_row_that_never_ends_is_refused_at_the_limit() {
     let endless = [&b"id,price\n1,2\n2,3\n\""[..], &b"123456789012345\n".repeat(65 << 16)].concat();
     assert_refused(prices(endless), "line 4: a row is longer than 64 MiB");
 }
+
+#[test]
+fn a_table_gives_every_warning_that_it_earns() {
+    let table = "price,note\n3,\"a,\nb\"\n,\n1,c\n2,d,\n4,e\n";
+    let options = options(|options| options.column = Some("price".into()));
+    let notes = parse(table.as_bytes(), "t.csv".as_ref(), &options).unwrap().notes.join("\n");
+    for warning in ["lines 2 to 3 are one row", "line 4 is the first", "line 6 has more cells"] {
+        assert!(notes.contains(warning), "{notes}");
+    }
+}

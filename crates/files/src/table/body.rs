@@ -40,13 +40,32 @@ pub struct Body {
     /// Of each row.
     pub lines: Vec<Range<usize>>,
     pub hints: Hints,
-    pub note: Option<String>,
+    /// The first blank row that is left out.
+    blank: Option<usize>,
+    /// The first and the last line of the first row that quotes join, delimiters and all.
+    joined: Option<(usize, usize)>,
     /// The first row that ends in a delimiter too many, and whether any row does not.
     overlong: Option<usize>,
     has_exact: bool,
 }
 
 impl Body {
+    /// What the user should be warned of.
+    pub fn notes(&self) -> Vec<String> {
+        let overlong = self.overlong.filter(|_| self.has_exact).map(|line| {
+            format!("line {line} has more cells than other rows, the last of them empty; check it for a delimiter within a cell")
+        });
+        let blank = self.blank.map(|line| {
+            format!(
+                "blank rows are not sorted, and line {line} is the first; to place them, {CURE}"
+            )
+        });
+        let joined = self.joined.map(|(first, last)| {
+            format!("lines {first} to {last} are one row, since quotes join them")
+        });
+        [overlong, blank, joined].into_iter().flatten().collect()
+    }
+
     pub fn read(
         mut records: Records<impl Read>,
         layout: &Layout,
@@ -57,7 +76,8 @@ impl Body {
             columns,
             lines: Vec::new(),
             hints: Hints::new(layout.delimiter),
-            note: None,
+            blank: None,
+            joined: None,
             overlong: None,
             has_exact: false,
         };
@@ -101,11 +121,6 @@ impl Body {
         if options.missing != Missing::Error {
             delimited.into_iter().try_for_each(|lines| body.add_blank(lines, options))?;
         }
-        if let Some(line) = body.overlong.filter(|_| body.has_exact) {
-            body.note = Some(format!(
-                "line {line} has more cells than other rows, the last of them empty; check it for a delimiter within a cell"
-            ));
-        }
         let count = body.lines.len();
         let within = |rows: usize| move |row: &usize| row + rows >= count;
         let statistic =
@@ -131,11 +146,7 @@ impl Body {
                 "line {line} is blank, so it is not clear what a position counts; delete it, or {CURE}"
             ));
         } else {
-            self.note.get_or_insert_with(|| {
-                format!(
-                    "blank rows are not sorted, and line {line} is the first; to place them, {CURE}"
-                )
-            });
+            self.blank.get_or_insert(line);
         }
         Ok(())
     }
@@ -181,10 +192,7 @@ impl Body {
         if record.lines.len() > 1
             && record.cells.iter().any(|cell| cell.contains('\n') && cell.contains(delimiter))
         {
-            let (first, last) = (record.lines.start, record.lines.end - 1);
-            self.note.get_or_insert_with(|| {
-                format!("lines {first} to {last} are one row, since quotes join them")
-            });
+            self.joined.get_or_insert((record.lines.start, record.lines.end - 1));
         }
         self.hints.take(&record.cells);
         self.lines.push(record.lines.clone());

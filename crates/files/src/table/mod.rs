@@ -68,8 +68,8 @@ fn read_columns(
         text.read_to_string(&mut list).map_err(cause)?;
         return Ok((crate::text::parse(&list, options, Format::Table)?, None));
     };
-    let Body { columns, lines, hints, note, .. } =
-        Body::read(Records::new(text, layout.delimiter, LONGEST_ROW), &layout, options)?;
+    let body = Body::read(Records::new(text, layout.delimiter, LONGEST_ROW), &layout, options)?;
+    let (notes, Body { columns, lines, hints, .. }) = (body.notes(), body);
 
     let keeps_spellings = columns.len() > 1 && options.purpose == Purpose::Keys;
     let convert = |(Cells { text, mut is_missing }, chosen): (Cells, &layout::Chosen)| {
@@ -136,7 +136,7 @@ fn read_columns(
         other_data: has_other_columns
             .then_some("its other columns")
             .or(layout.has_title.then_some("its title")),
-        notes: layout.note.into_iter().chain(note).chain(zero).collect(),
+        notes: layout.note.into_iter().chain(notes).chain(zero).collect(),
         rows: None,
     };
     Ok((file, Some(lines)))
