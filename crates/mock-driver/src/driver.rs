@@ -11,8 +11,9 @@ use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char};
 use std::sync::{Arc, LazyLock, Mutex};
 
-/// All contexts share one memory.
-const PRIMARY_CONTEXT: Handle = 1;
+/// All contexts share one memory. Each GPU's primary one is this plus its number.
+const FIRST_PRIMARY_CONTEXT: Handle = 2;
+const CREATED_CONTEXT: Handle = 1;
 
 static GPU: LazyLock<Mutex<Gpu>> = LazyLock::new(|| Mutex::new(Gpu::new()));
 
@@ -56,8 +57,8 @@ exports! { anywhere, gpu;
         *name = CString::new(format!("{error:?}")).unwrap().into_raw()
     }
     fn cuGetErrorString(_: CUresult, text: *mut *const c_char) { *text = c"mock".as_ptr() }
-    fn cuDeviceGetCount(count: *mut i32) { *count = 1 }
-    fn cuDeviceGet(device: *mut i32) { *device = 0 }
+    fn cuDeviceGetCount(count: *mut i32) { *count = setting("MOCK_GPUS", 1) as i32 }
+    fn cuDeviceGet(device: *mut i32, ordinal: i32) { *device = ordinal }
     fn cuDeviceGetName(name: *mut u8) { name.copy_from(c"mock GPU".as_ptr().cast(), 9) }
     fn cuDeviceGetAttribute(value: *mut u32, attribute: CUdevice_attribute) {
         let emulated = gpu.emulator.device().properties();
@@ -72,8 +73,10 @@ exports! { anywhere, gpu;
         }
     }
     fn cuDeviceGetDevResource() { Err(CUDA_ERROR_NOT_SUPPORTED)? }
-    fn cuDevicePrimaryCtxRetain(context: *mut Handle) { *context = PRIMARY_CONTEXT }
-    fn cuCtxCreate_v4(context: *mut Handle) { *context = PRIMARY_CONTEXT + 1 }
+    fn cuDevicePrimaryCtxRetain(context: *mut Handle, device: u32) {
+        *context = FIRST_PRIMARY_CONTEXT + device as Handle
+    }
+    fn cuCtxCreate_v4(context: *mut Handle) { *context = CREATED_CONTEXT }
     fn cuCtxDestroy_v2() {}
     fn cuDevicePrimaryCtxRelease_v2() {}
     fn cuCtxGetCurrent(context: *mut Handle) { *context = CURRENT.get() }
@@ -121,7 +124,7 @@ exports! { in_context, gpu;
         gpu.queue(stream, Step::Fill { to, byte, bytes })?
     }
 
-    fn cuStreamCreate(stream: *mut Handle) { *stream = gpu.create(Object::Stream)? }
+    fn cuStreamCreate(stream: *mut Handle) { *stream = gpu.create(Object::Stream(CURRENT.get()))? }
     fn cuStreamDestroy_v2(stream: Handle) { gpu.destroy(stream)? }
     fn cuStreamSynchronize(stream: Handle) { gpu.finish(stream)? }
     fn cuStreamQuery(stream: Handle) { gpu.finish(stream)? }
@@ -148,6 +151,7 @@ exports! { in_context, gpu;
         *executable = gpu.create(Object::Graph(steps))?
     }
     fn cuGraphLaunch(graph: Handle, stream: Handle) {
+        check_context(gpu, stream)?;
         steps_of(gpu, graph)?.into_iter().try_for_each(|step| gpu.queue(stream, step))?
     }
     fn cuGraphDestroy(graph: Handle) { gpu.destroy(graph)? }
@@ -171,10 +175,19 @@ exports! { in_context, gpu;
     }
     fn cuFuncSetAttribute() {}
     fn cuLaunchKernelEx(config: &CUlaunchConfig, kernel: &'static Kernel, arguments: *const *const u8) {
+        check_context(gpu, config.hStream as Handle)?;
         let copy = |(index, &size)| Bytes(std::slice::from_raw_parts(*arguments.add(index), size).into());
         let arguments = kernel.sizes().1.iter().enumerate().map(copy).collect();
         let step = Step::Launch { kernel, blocks: config.gridDimX as usize, arguments };
         gpu.queue(config.hStream as Handle, step)?
+    }
+}
+
+/// A default stream is always the current context's.
+fn check_context(gpu: &mut Gpu, stream: Handle) -> Result {
+    match gpu.object(stream) {
+        Ok(Object::Stream(context)) if *context != CURRENT.get() => Err(CUDA_ERROR_INVALID_HANDLE),
+        _ => Ok(()),
     }
 }
 

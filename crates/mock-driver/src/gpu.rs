@@ -38,7 +38,8 @@ struct Queue {
 }
 
 pub enum Object {
-    Stream,
+    /// With its context.
+    Stream(Handle),
     Event(Option<Point>),
     Graph(Vec<Step>),
 }

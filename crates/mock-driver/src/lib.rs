@@ -7,6 +7,7 @@
 //! | variable | default | meaning |
 //! |---|---|---|
 //! | `MOCK_DRIVER_VERSION` | 13000 | as `cuDriverGetVersion` gives it |
+//! | `MOCK_GPUS` | 1 | how many GPUs. They share one memory, but a stream works only in its own GPU's context. |
 //! | `MOCK_ARCHITECTURE` | 75 | compute capability times ten |
 //! | `MOCK_NVRTC_ARCHITECTURE` | 120 | the newest that NVRTC knows |
 //! | `MOCK_MEMORY_MIB` | 256 | the GPU's memory |

@@ -35,6 +35,30 @@ def test_a_sort_is_ordered_with_the_librarys_stream(shape, axis):
         list(threads.map(check, range(4)))
 
 
+@pytest.mark.skipif(os.environ.get("MOCK_GPUS") != "2", reason="it needs a mock of two GPUs")
+def test_each_array_is_sorted_on_its_own_gpu_and_the_callers_context_stays(monkeypatch):
+    def sort_in_context(*arguments):
+        native_sort(*arguments)
+        current = toy.c_void_p()
+        toy.driver.cuCtxGetCurrent(toy.byref(current))
+        assert current.value == toy.context.value
+
+    def check(seed):
+        host, gpu = reference.keys(6001, np.float32, seed), seed % 2
+        indices = gpusort.argsort(toy.asarray(host, gpu))
+        assert indices.device == gpu
+        assert_same_bits(indices.get(), reference.indices(host))
+
+    native_sort = gpusort._native.sort
+    monkeypatch.setattr(gpusort._native, "sort", sort_in_context)
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(check, range(6)))
+    with pytest.raises(ValueError, match="the keys are on 0, and the values on 1"):
+        gpusort.sort_pairs(*(toy.asarray(np.zeros(2), gpu) for gpu in (0, 1)))
+    with pytest.raises(RuntimeError, match="GPU 2 was asked for"):
+        gpusort.sort(toy.asarray(np.zeros(2), 2))
+
+
 def test_memory_is_held_until_the_work_is_done_and_can_be_released():
     gpusort.release()
     before, host = len(toy.alive), reference.keys(1000, np.float32)

@@ -1,6 +1,7 @@
 """A small array library on NVIDIA's driver, or on the mock of it, with a stream of its own.
 
 It uploads from pinned memory and does not wait, so a consumer that forgets to wait reads nothing.
+Its memory is the first GPU's, so only on the mock, whose GPUs share theirs, can it be on another.
 """
 
 import ctypes
@@ -73,10 +74,9 @@ forget = ctypes.CFUNCTYPE(None, c_void_p)(lambda capsule, pop=exported.pop: pop(
 
 
 class Array:
-    device = "toy GPU"
-
-    def __init__(self, shape, dtype):
+    def __init__(self, shape, dtype, device=0):
         self.shape, self.dtype, self.ndim = tuple(shape), np.dtype(dtype), len(shape)
+        self.device = device
         self.bytes = c_size_t(int(np.prod(shape)) * self.dtype.itemsize)
         self.address = c_uint64()
         if pool and pool.get(self.bytes.value):
@@ -90,7 +90,7 @@ class Array:
         return sys.modules[__name__]
 
     def __dlpack_device__(self):
-        return (2, 0)
+        return (2, self.device)
 
     def __dlpack__(self, *, stream):
         event = c_void_p()
@@ -100,7 +100,8 @@ class Array:
         call("cuEventDestroy_v2", event)
         shape = (c_int64 * self.ndim)(*self.shape)
         bits = 8 * self.dtype.itemsize
-        description = Description(self.address.value, (2, 0), self.ndim, 1, bits, 1, shape)
+        device = self.__dlpack_device__()
+        description = Description(self.address.value, device, self.ndim, 1, bits, 1, shape)
         capsule = new_capsule(ctypes.addressof(description), NAME, ctypes.cast(forget, c_void_p))
         exported[id(capsule)] = (self, description, shape)
         return capsule
@@ -114,8 +115,8 @@ class Array:
         return host
 
 
-def asarray(host):
-    array, pinned = Array(host.shape, host.dtype), c_uint64()
+def asarray(host, device=0):
+    array, pinned = Array(host.shape, host.dtype, device), c_uint64()
     call("cuMemHostAlloc", byref(pinned), array.bytes, 0)
     ctypes.memmove(pinned.value, host.tobytes(), host.nbytes)
     call("cuMemcpyHtoDAsync_v2", array.address, pinned, array.bytes, own_stream)
@@ -123,7 +124,7 @@ def asarray(host):
 
 
 def empty(shape, *, dtype, device):
-    return Array(shape, dtype)
+    return Array(shape, dtype, device)
 
 
 def from_dlpack(producer):
@@ -132,7 +133,7 @@ def from_dlpack(producer):
 
 
 def moveaxis(x, source, destination):
-    return asarray(np.moveaxis(x.get(), source, destination))
+    return asarray(np.moveaxis(x.get(), source, destination), x.device)
 
 
 class __array_namespace_info__:
