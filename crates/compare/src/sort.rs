@@ -12,7 +12,7 @@ use gpusort_device::Device;
 use gpusort_files::{Format, Keys, Missing, Purpose};
 use gpusort_keys::ValueType;
 use rayon::prelude::*;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const GPU_SORT: &str = "radix";
 const CPU_SORT: &str = "cpu-radix";
