@@ -40,6 +40,11 @@ impl Arrays {
             .try_for_each(|(buffer, _)| stream.fill(buffer.slice_mut(), POISON))?)
     }
 
+    /// So that a sort into this array must read its keys from the other.
+    pub fn poison_keys(&mut self, stream: &Stream) -> Result<()> {
+        Ok(stream.fill(self.columns[0].0.slice_mut(), POISON)?)
+    }
+
     /// So that an argsort cannot find its positions made already.
     pub fn poison_values(&mut self, stream: &Stream) -> Result<()> {
         Ok(stream.fill(self.columns[1].0.slice_mut(), POISON)?)

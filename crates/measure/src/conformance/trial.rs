@@ -90,12 +90,11 @@ impl Trial<'_> {
     /// Capturing fails for a sort that allocates or waits, so a graph tests that promise too.
     fn run(&mut self, as_graph: bool) -> Result<Input> {
         let (stream, task) = (self.stream, self.input.task);
-        match &mut self.source {
-            Some(source) => {
-                source.upload(stream, self.input.views())?;
-                self.work.poison(stream)?;
-            }
-            None => self.work.upload(stream, self.input.views())?,
+        self.work.upload(stream, self.input.views())?;
+        // Values are sorted where they lie, wherever the keys are read.
+        if let Some(source) = &mut self.source {
+            source.upload(stream, self.input.views())?;
+            self.work.poison_keys(stream)?;
         }
         if task.is_argsort {
             self.work.poison_values(stream)?;
