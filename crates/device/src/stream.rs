@@ -23,6 +23,20 @@ impl Device {
         Ok(Stream { device: self.clone(), cuda })
     }
 
+    /// The copies, fills and launches that `queue` puts on the stream that it is given, as a CUDA graph. Unlike
+    /// [`Stream::capture`], it leaves other threads free to wait for the GPU meanwhile.
+    #[doc(hidden)]
+    pub fn graph_of<E: From<Error>>(
+        &self,
+        queue: impl FnOnce(&Stream) -> std::result::Result<(), E>,
+    ) -> std::result::Result<Graph, E> {
+        let cuda = self.cuda().map(cuda::Context::drafting_stream).transpose()?;
+        let stream = Stream { device: self.clone(), cuda };
+        let draft = stream.require_cuda("build a graph")?;
+        queue(&stream)?;
+        Ok(draft.drafted()?)
+    }
+
     /// Streams for `count` places that work side by side. Each is held to an equal share of a GPU's
     /// multiprocessors, which its device's properties then give, if the driver and the GPU can do that.
     /// Otherwise they are plain streams.

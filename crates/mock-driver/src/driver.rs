@@ -5,7 +5,10 @@ use crate::{nvrtc, setting};
 use gpusort_device::cudarc::driver::sys::CUdevice_attribute::{self, *};
 use gpusort_device::cudarc::driver::sys::CUmemorytype::*;
 use gpusort_device::cudarc::driver::sys::CUresult::{self, *};
-use gpusort_device::cudarc::driver::sys::{CUlaunchConfig, CUpointer_attribute};
+use gpusort_device::cudarc::driver::sys::{
+    CUDA_KERNEL_NODE_PARAMS, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS, CUlaunchConfig,
+    CUpointer_attribute,
+};
 use gpusort_device::{Kernel, Module};
 use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char};
@@ -146,13 +149,29 @@ exports! { in_context, gpu;
         let (_, steps) = gpu.capture.take().ok_or(CUDA_ERROR_ILLEGAL_STATE)?;
         *graph = gpu.create(Object::Graph(steps))?
     }
+    fn cuGraphCreate(graph: *mut Handle) { *graph = gpu.create(Object::Graph(Vec::new()))? }
+    fn cuGraphAddMemcpyNode(node: *mut usize, graph: Handle, _: usize, _: usize, it: &CUDA_MEMCPY3D) {
+        let bytes = it.WidthInBytes * it.Height * it.Depth;
+        *node = add_node(gpu, graph, Step::Copy { from: it.srcDevice, to: it.dstDevice, bytes })?
+    }
+    fn cuGraphAddMemsetNode(node: *mut usize, graph: Handle, _: usize, _: usize, it: &CUDA_MEMSET_NODE_PARAMS) {
+        *node = add_node(gpu, graph, Step::Fill { to: it.dst, byte: it.value as u8, bytes: it.width * it.height })?
+    }
+    fn cuGraphAddKernelNode_v2(node: *mut usize, graph: Handle, _: usize, _: usize, it: &CUDA_KERNEL_NODE_PARAMS) {
+        *node = add_node(gpu, graph, launch(&*it.func.cast(), it.gridDimX, it.kernelParams.cast()))?
+    }
+    fn cuGraphAddDependencies_v2(_: Handle, from: &usize, to: &usize) {
+        if *to != from + 1 {
+            return Err(CUDA_ERROR_NOT_SUPPORTED);
+        }
+    }
     fn cuGraphInstantiateWithFlags(executable: *mut Handle, graph: Handle) {
-        let steps = steps_of(gpu, graph)?;
+        let steps = steps_of(gpu, graph)?.clone();
         *executable = gpu.create(Object::Graph(steps))?
     }
     fn cuGraphLaunch(graph: Handle, stream: Handle) {
         check_context(gpu, stream)?;
-        steps_of(gpu, graph)?.into_iter().try_for_each(|step| gpu.queue(stream, step))?
+        steps_of(gpu, graph)?.clone().into_iter().try_for_each(|step| gpu.queue(stream, step))?
     }
     fn cuGraphDestroy(graph: Handle) { gpu.destroy(graph)? }
     fn cuGraphExecDestroy(graph: Handle) { gpu.destroy(graph)? }
@@ -176,11 +195,19 @@ exports! { in_context, gpu;
     fn cuFuncSetAttribute() {}
     fn cuLaunchKernelEx(config: &CUlaunchConfig, kernel: &'static Kernel, arguments: *const *const u8) {
         check_context(gpu, config.hStream as Handle)?;
-        let copy = |(index, &size)| Bytes(std::slice::from_raw_parts(*arguments.add(index), size).into());
-        let arguments = kernel.sizes().1.iter().enumerate().map(copy).collect();
-        let step = Step::Launch { kernel, blocks: config.gridDimX as usize, arguments };
-        gpu.queue(config.hStream as Handle, step)?
+        gpu.queue(config.hStream as Handle, launch(kernel, config.gridDimX, arguments))?
     }
+}
+
+/// # Safety
+/// `arguments` points to an address for each of the kernel's parameters.
+unsafe fn launch(kernel: &'static Kernel, blocks: u32, arguments: *const *const u8) -> Step {
+    // SAFETY: passed on to the caller.
+    let copy = |(index, &size)| {
+        Bytes(unsafe { std::slice::from_raw_parts(*arguments.add(index), size) }.into())
+    };
+    let arguments = kernel.sizes().1.iter().enumerate().map(copy).collect();
+    Step::Launch { kernel, blocks: blocks as usize, arguments }
 }
 
 /// A default stream is always the current context's.
@@ -191,9 +218,16 @@ fn check_context(gpu: &mut Gpu, stream: Handle) -> Result {
     }
 }
 
-fn steps_of(gpu: &mut Gpu, graph: Handle) -> Result<Vec<Step>> {
+fn steps_of(gpu: &mut Gpu, graph: Handle) -> Result<&mut Vec<Step>> {
     match gpu.object(graph)? {
-        Object::Graph(steps) => Ok(steps.clone()),
+        Object::Graph(steps) => Ok(steps),
         _ => Err(CUDA_ERROR_INVALID_HANDLE),
     }
+}
+
+/// A graph is a chain here, so a node's handle is its number.
+fn add_node(gpu: &mut Gpu, graph: Handle, step: Step) -> Result<usize> {
+    let steps = steps_of(gpu, graph)?;
+    steps.push(step);
+    Ok(steps.len())
 }

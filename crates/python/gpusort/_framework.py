@@ -40,6 +40,10 @@ class Framework(ABC):
         """Whether gradients must flow through the sort of `x`."""
         return False
 
+    def as_memory_error(self, error: Exception) -> MemoryError | None:
+        """What to raise in its place, if the library means by `error` that it lacks memory."""
+        return None
+
     def index_type(self, x: Array) -> Any:
         return self.module.int64
 

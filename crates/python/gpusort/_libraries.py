@@ -16,7 +16,7 @@ class NumPy(Framework):
         self._exports_read_only = module.lib.NumpyVersion(module.__version__) >= "2.1.0"
 
     def accept(self, x: Array) -> Array:
-        if hasattr(x, "mask"):
+        if hasattr(type(x), "mask"):
             raise TypeError("a masked array cannot be sorted; pass x.compressed() or x.filled()")
         x = self.module.asarray(x)
         return x if x.dtype.isnative else x.astype(x.dtype.newbyteorder("="))
@@ -71,7 +71,12 @@ class Torch(Framework):
         super().__init__(module)
         self._to_dlpack = module.utils.dlpack.to_dlpack
         self._full = module.cuda.OutOfMemoryError
-        self._also_memory_error = type("OutOfMemoryError", (self._full, MemoryError), {})
+        self._also_memory_error: type[MemoryError] = type(
+            "OutOfMemoryError", (self._full, MemoryError), {}
+        )
+        # Newer releases have no torch.jit.trace.
+        self._is_tracing = getattr(module._C, "_is_tracing", lambda: False)
+        self._unpack_dual = module.autograd.forward_ad.unpack_dual
         # The public way makes a Stream object, which takes several microseconds.
         self._current_stream = getattr(
             module._C,
@@ -84,41 +89,51 @@ class Torch(Framework):
             raise ValueError(f"the tensor is on {x.device}; move it to the CPU or to an NVIDIA GPU")
         if x.layout is not self.module.strided or x.is_nested:
             raise TypeError("a sparse or nested tensor cannot be sorted; pass a dense one")
+        if self._is_tracing():
+            raise TypeError("torch.jit.trace cannot record gpusort; call it outside the trace")
+        if not _has_memory(x):
+            raise TypeError(
+                f"this {type(x).__name__} has no memory of its own, as under torch.func or where "
+                "it is distributed or fake; pass an ordinary tensor"
+            )
         return x.resolve_neg() if x.is_neg() else x
 
     def is_recorded(self, x: Array) -> bool:
-        return bool(x.requires_grad and self.module.is_grad_enabled())
+        is_dual = self._unpack_dual(x).tangent is not None
+        return is_dual or bool(x.requires_grad and self.module.is_grad_enabled())
+
+    def as_memory_error(self, error: Exception) -> MemoryError | None:
+        is_full = isinstance(error, self._full) or "DefaultCPUAllocator" in str(error)
+        return self._also_memory_error(*error.args) if is_full else None
 
     def gather(self, x: Array, indices: Array) -> Array:
-        if x.dtype.is_signed or x.element_size() == 1:
+        if self.is_recorded(x) or x.element_size() > 8:
             return x.gather(-1, indices)
-        # It gathers no wide unsigned integers.
-        signed = getattr(self.module, f"int{8 * x.element_size()}")
-        return x.view(signed).gather(-1, indices).view(x.dtype)
+        # It gathers few of its newer types, so they go as integers of their size.
+        bits = getattr(self.module, f"int{8 * x.element_size()}")
+        return x.resolve_conj().view(bits).gather(-1, indices).view(x.dtype)
 
     def stream(self, x: Array) -> int:
         return int(self._current_stream(x.get_device())) if x.is_cuda else 0
 
     def dense(self, x: Array) -> Array:
-        try:
-            return x.contiguous()
-        except self._full as error:
-            raise self._also_memory_error(*error.args) from None
+        return x.contiguous()
 
     def empty(self, like: Array, shape: tuple[int, ...], dtype: Any) -> Array:
-        try:
-            return like.new_empty(*shape, dtype=dtype)
-        except self._full as error:
-            raise self._also_memory_error(*error.args) from None
+        return like.new_empty(*shape, dtype=dtype)
 
     def empty_like(self, like: Array, dtype: Any) -> Array:
-        try:
-            return self.module.empty_like(like, dtype=dtype)
-        except self._full as error:
-            raise self._also_memory_error(*error.args) from None
+        return self.module.empty_like(like, dtype=dtype)
 
     def export(self, x: Array, stream: int) -> object:
         return self._to_dlpack(x.detach() if x.requires_grad else x)
+
+
+def _has_memory(tensor: Array) -> bool:
+    try:
+        return bool(tensor.untyped_storage().data_ptr() or not tensor.numel())
+    except RuntimeError:
+        return False
 
 
 _KNOWN = [("torch", "Tensor", Torch), ("cupy", "ndarray", CuPy), ("numpy", "ndarray", NumPy)]

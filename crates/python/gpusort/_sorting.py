@@ -21,6 +21,23 @@ def run(
 ) -> tuple[Array, Array]:
     """The sorted keys, and the sorted values or else the indices. Either is None unless wanted."""
     framework = framework_of(keys)
+    try:
+        return _sort_along(framework, keys, values, axis, descending, wants_keys, wants_more)
+    except (RuntimeError, ValueError) as error:
+        if memory_error := framework.as_memory_error(error):
+            raise memory_error from None
+        raise
+
+
+def _sort_along(
+    framework: Framework,
+    keys: Array,
+    values: Array | None,
+    axis: int | None,
+    descending: bool,
+    wants_keys: bool,
+    wants_more: bool,
+) -> tuple[Array, Array]:
     keys = framework.accept(keys)
     key_type = framework.key_type(keys.dtype)
     if key_type is None:
@@ -44,7 +61,9 @@ def run(
     def restored(x: Array) -> Array:
         if x is None or axis is None:
             return x
-        return framework.move_axis(x, -1, index(axis)) if last >= 0 else x.reshape(())
+        if last < 0:
+            return framework.module.reshape(x, ())
+        return framework.dense(framework.move_axis(x, -1, index(axis)))
 
     values = None if values is None else as_rows(values)
     first, second = _sort_rows(

@@ -62,6 +62,9 @@ class Standard(Framework):
             raise ValueError(f"the array is on {x.device}; move it to the CPU or to an NVIDIA GPU")
         return x
 
+    def as_memory_error(self, error: Exception) -> MemoryError | None:
+        return MemoryError(str(error)) if "RESOURCE_EXHAUSTED" in str(error) else None
+
     def index_type(self, x: Array) -> Any:
         return self.module.__array_namespace_info__().default_dtypes()["indexing"]
 
@@ -76,12 +79,7 @@ class Standard(Framework):
         return self.module.reshape(flat, x.shape)
 
     def empty(self, like: Array, shape: tuple[int, ...], dtype: Any) -> Array:
-        try:
-            return self.module.empty(shape, dtype=dtype, device=like.device)
-        except (RuntimeError, ValueError) as error:
-            if "RESOURCE_EXHAUSTED" in str(error):
-                raise MemoryError(str(error)) from None
-            raise
+        return self.module.empty(shape, dtype=dtype, device=like.device)
 
     def export(self, x: Array, stream: int) -> object:
         try:

@@ -86,6 +86,9 @@ impl Tensor {
             (length == 1 || stride == step).then_some(step * length)
         };
         let len = shape.iter().product::<i64>() as usize;
+        if description.data == 0 && len > 0 {
+            return Err(PyBufferError::new_err("the array has no memory of its own"));
+        }
         Ok(Self {
             address: description.data as u64 + description.byte_offset,
             len,

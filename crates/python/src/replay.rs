@@ -53,9 +53,8 @@ pub fn run(
     // Taking it out leaves other threads free to go on.
     let mut history = lock(&HISTORIES).remove(&identity).unwrap_or_default();
     if history.calls == CALLS_BEFORE_A_GRAPH {
-        // A default stream cannot be captured. If a driver builds no graph, the launches will do.
-        let capture = |own: Stream| own.capture(|| queue(&own)).ok();
-        history.graph = device.stream().ok().and_then(capture);
+        // If a driver builds no graph, the launches will do.
+        history.graph = device.graph_of(&queue).ok();
     }
     history.calls = history.calls.saturating_add(1);
     match &history.graph {

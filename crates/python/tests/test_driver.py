@@ -85,6 +85,33 @@ def test_a_repeated_call_is_replayed_on_the_keys_of_the_moment(monkeypatch):
     assert toy.free_bytes() > holding or not toy.is_mock()
 
 
+def test_another_thread_can_wait_for_the_gpu_while_graphs_are_built(monkeypatch):
+    def sort_repeatedly():
+        for count in range(500, 520):
+            keys, values = reference.keys(count, np.float32), np.arange(count, dtype=np.int32)
+            for _ in range(8):
+                moved = gpusort.sort_pairs(toy.asarray(keys), toy.asarray(values))[1].get()
+                assert_same_bits(moved, values[reference.indices(keys)])
+                gpusort._standard.finish_all()
+
+    monkeypatch.setattr(toy, "pool", {})
+    with ThreadPoolExecutor(1) as thread:
+        sorting = thread.submit(sort_repeatedly)
+        while not sorting.done():
+            toy.call("cuCtxSynchronize")
+        sorting.result()
+
+
+def test_an_array_with_no_memory_is_refused():
+    x = toy.asarray(np.zeros(3))
+    x.address = toy.c_uint64(0)
+    # The toy cannot free a capsule while an exception is on its way.
+    capsule = x.__dlpack__(stream=None)
+    x.__dlpack__ = lambda stream: capsule
+    with pytest.raises(BufferError, match="no memory of its own"):
+        gpusort.sort(x)
+
+
 def test_the_librarys_own_lack_of_memory_comes_through(monkeypatch):
     def empty(shape, *, dtype, device):
         return toy.Array((1 << 50,) if dtype == toy.uint8 else shape, dtype)

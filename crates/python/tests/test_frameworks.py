@@ -69,6 +69,30 @@ def test_torch_has_gradients_and_values_of_any_type(torch):
     keys, values = gpusort.sort_pairs(x, torch.tensor([True, False, True]))
     (keys * torch.arange(3)).sum().backward()
     assert values.tolist() == [False, True, True] and x.grad.tolist() == [2, 0, 1]
+    with torch.autograd.forward_ad.dual_level():
+        dual = torch.autograd.forward_ad.make_dual(x.detach(), torch.tensor([10.0, 20.0, 30.0]))
+        tangent = torch.autograd.forward_ad.unpack_dual(gpusort.sort(dual)).tangent
+        assert tangent.tolist() == [20, 30, 10]
+    for dtype in (torch.float8_e4m3fn, torch.uint16, torch.complex64, torch.complex128):
+        values = torch.tensor([6, 2, 4]).to(dtype).conj()
+        assert gpusort.sort_pairs(x, values)[1].tolist() == [2, 4, 6]
+    assert gpusort.sort(torch.zeros(3, 4), 0).is_contiguous()
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.trace")
+def test_torch_refuses_what_it_cannot_sort(torch):
+    x, emptied = torch.tensor([3.0, 1.0, 2.0]), torch.zeros(9)[4:]
+    emptied.untyped_storage().resize_(0)
+    for call in (torch.func.functionalize(gpusort.sort), torch.vmap(gpusort.sort)):
+        with pytest.raises(TypeError, match="no memory of its own"):
+            call(x)
+    with pytest.raises(TypeError, match="no memory of its own"):
+        gpusort.sort(emptied)
+    if hasattr(torch.jit, "trace"):
+        with pytest.raises(TypeError, match="cannot record"):
+            torch.jit.trace(lambda keys: gpusort.sort(keys), x)
+    with pytest.raises(MemoryError):
+        gpusort.sort(torch.zeros(1).expand(1 << 50))
     with pytest.raises(ValueError, match="meta"):
         gpusort.sort(torch.empty(3, device="meta"))
     with pytest.raises(TypeError, match="one library"):
@@ -119,6 +143,8 @@ def test_torch_can_capture_it_in_a_graph(torch, cuda):
 def test_torch_lacks_memory_or_has_two_devices(torch, cuda):
     with pytest.raises(MemoryError, match="out of memory"):
         gpusort.sort(torch.zeros(1, device="cuda").expand(1 << 40))
+    with pytest.raises(MemoryError, match="out of memory"):
+        gpusort.sort(torch.zeros(2, device="cuda").expand(1 << 40, 2), axis=None)
     with pytest.raises(ValueError, match="the values on cpu"):
         gpusort.sort_pairs(torch.zeros(2, device="cuda"), torch.zeros(2))
 

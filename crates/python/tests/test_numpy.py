@@ -63,6 +63,9 @@ def test_unusual_arrays():
     assert gpusort.sort(np.array([256, 1], ">i4")).tolist() == [1, 256]
     unaligned = np.frombuffer(bytes([0, 2, 0, 0, 0, 1, 0, 0, 0]), "<u4", offset=1)
     assert gpusort.sort(unaligned).tolist() == [1, 2]
+    assert gpusort.sort(np.zeros((3, 4)), axis=0).flags.c_contiguous
+    records = np.rec.fromarrays([[2, 1], [7, 8]], names="id,mask")
+    assert gpusort.sort_pairs(records["id"], records)[1].tolist() == [(1, 8), (2, 7)]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 mod context;
 mod current;
 mod driver;
+mod graph;
 mod memory;
 mod module;
 mod places;
@@ -12,8 +13,8 @@ pub(crate) use context::Context;
 pub use current::CallersContext;
 pub use driver::driver_version;
 pub(crate) use driver::gpu_count;
+pub use graph::Graph;
 pub(crate) use memory::Allocation;
 pub use memory::PinnedBuffer;
 pub(crate) use module::Function;
-pub use stream::Graph;
 pub(crate) use stream::{Event, Stream};

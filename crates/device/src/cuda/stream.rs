@@ -1,14 +1,15 @@
 //! What a CUDA stream can queue: copies, launches, events and graphs.
 
 use super::driver::{During, failure, library};
-use super::{Context, Function};
+use super::graph::Draft;
+use super::{Context, Function, Graph};
 use crate::layout::Shape;
-use crate::{Error, Result};
+use crate::{Error, Result, lock};
 use cudarc::driver::CudaStream;
 use cudarc::driver::sys::{self, CUresult};
 use std::ffi::c_void;
 use std::ptr::null_mut;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub(crate) struct Stream {
@@ -24,6 +25,8 @@ pub(super) enum Origin {
     Lent(Arc<CudaStream>),
     /// Another library's, known only by its handle.
     Foreign,
+    /// It has no handle, and its work becomes the nodes of a graph.
+    Draft(Mutex<Draft>),
 }
 
 /// Some of a GPU's multiprocessors. It shares the primary context's memory and kernels.
@@ -40,12 +43,6 @@ impl Drop for Green {
 unsafe impl Send for Stream {}
 // SAFETY: as above.
 unsafe impl Sync for Stream {}
-
-/// Recorded GPU work; see [`Stream::capture`](crate::Stream::capture).
-pub struct Graph(Context, sys::CUgraphExec);
-
-// SAFETY: as for a stream. Two threads must not use one graph at once, so it is not `Sync`.
-unsafe impl Send for Graph {}
 
 pub(crate) struct Event {
     handle: sys::CUevent,
@@ -74,6 +71,12 @@ impl Context {
         Stream { context: self.clone(), handle: handle as sys::CUstream, origin: Origin::Foreign }
     }
 
+    /// A stream for [`Stream::drafted`].
+    pub fn drafting_stream(&self) -> Result<Stream> {
+        let origin = Origin::Draft(Draft::new(self)?.into());
+        Ok(Stream { context: self.clone(), handle: null_mut(), origin })
+    }
+
     pub fn event(&self) -> Result<Event> {
         self.bind()?;
         let (mut handle, flags) = (null_mut(), sys::CUevent_flags::CU_EVENT_DEFAULT);
@@ -99,7 +102,16 @@ impl Stream {
 
     /// The handle, with its context made current.
     fn bound(&self) -> Result<sys::CUstream> {
+        if let Origin::Draft(_) = self.origin {
+            return Err(Error::Invalid("this graph holds only copies, fills and launches".into()));
+        }
         self.context.bind().map(|()| self.handle)
+    }
+
+    /// The work that a drafting stream has been given, as a graph.
+    pub fn drafted(&self) -> Result<Graph> {
+        let Origin::Draft(draft) = &self.origin else { unreachable!("it is a drafting stream") };
+        lock(draft).finish()
     }
 
     pub fn synchronize(&self) -> Result<()> {
@@ -110,6 +122,10 @@ impl Stream {
     /// # Safety
     /// Both addresses, in host or GPU memory, have `bytes` bytes until the copy is done.
     pub unsafe fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<()> {
+        if let Origin::Draft(draft) = &self.origin {
+            // SAFETY: passed on to the caller.
+            return unsafe { lock(draft).copy(from, to, bytes) };
+        }
         // SAFETY: passed on to the caller.
         unsafe { sys::cuMemcpyAsync(to, from, bytes, self.bound()?) }.during("copy memory")
     }
@@ -119,6 +135,10 @@ impl Stream {
     pub unsafe fn fill(&self, to: u64, bytes: usize, byte: u8) -> Result<()> {
         if bytes == 0 {
             return Ok(());
+        }
+        if let Origin::Draft(draft) = &self.origin {
+            // SAFETY: passed on to the caller.
+            return unsafe { lock(draft).fill(to, bytes, byte) };
         }
         // SAFETY: passed on to the caller.
         unsafe { sys::cuMemsetD8Async(to, byte, bytes, self.bound()?) }.during("fill memory")
@@ -134,6 +154,10 @@ impl Stream {
         arguments: &mut [*mut c_void],
         overlap: bool,
     ) -> Result<()> {
+        if let Origin::Draft(draft) = &self.origin {
+            // SAFETY: passed on to the caller.
+            return unsafe { lock(draft).launch(function, blocks, shape, arguments, overlap) };
+        }
         let mut attribute = sys::CUlaunchAttribute {
             id: sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
             pad: [0; 4],
@@ -166,6 +190,9 @@ impl Stream {
     }
 
     pub fn is_capturing(&self) -> Result<bool> {
+        if let Origin::Draft(_) = self.origin {
+            return Ok(true);
+        }
         let mut status = sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
         // SAFETY: the stream is live, and the driver writes one status.
         unsafe { sys::cuStreamIsCapturing(self.bound()?, &mut status) }.during("query a stream")?;
@@ -205,19 +232,18 @@ impl Stream {
         // SAFETY: the stream is live.
         unsafe { sys::cuStreamBeginCapture_v2(self.bound()?, mode) }.during("begin a capture")?;
         let queued = queue();
-        let (mut recording, mut executable) = (null_mut(), null_mut());
+        let mut recording = null_mut();
         // SAFETY: the capture is ended whatever `queue` did, and the recording is used only if
         // there is one.
-        let built = unsafe {
+        let graph = unsafe {
             sys::cuStreamEndCapture(self.handle, &mut recording).during("capture a graph").and_then(
                 |()| {
-                    let status = sys::cuGraphInstantiateWithFlags(&mut executable, recording, 0);
+                    let graph = Graph::instantiate(&self.context, recording);
                     sys::cuGraphDestroy(recording);
-                    status.during("build a graph")
+                    graph
                 },
             )
         };
-        let graph = built.map(|()| Graph(self.context.clone(), executable));
         queued?;
         Ok(graph?)
     }
@@ -275,20 +301,11 @@ impl Drop for Event {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        if !matches!(self.origin, Origin::Lent(_) | Origin::Foreign)
+        if matches!(self.origin, Origin::Own | Origin::Part(_))
             && let Ok(handle) = self.bound()
         {
             // SAFETY: the handle is ours; the driver lets queued work finish.
             unsafe { sys::cuStreamDestroy_v2(handle) };
-        }
-    }
-}
-
-impl Drop for Graph {
-    fn drop(&mut self) {
-        if self.0.bind().is_ok() {
-            // SAFETY: the handle is ours; the driver lets a running graph finish.
-            unsafe { sys::cuGraphExecDestroy(self.1) };
         }
     }
 }
