@@ -104,7 +104,7 @@ def _sort_rows(
         more = indices if values is None else framework.gather(values, indices)
         return framework.gather(keys, indices), more
 
-    keys, shape = framework.dense(keys), keys.shape
+    keys, shape = framework.as_input(keys), keys.shape
     results = [framework.empty_like(keys, keys.dtype) if wants_keys else None, None]
     if wants_more:
         dtype = framework.index_type(keys) if values is None else values.dtype
@@ -116,7 +116,7 @@ def _sort_rows(
     export = framework.export
     arrays = (
         export(keys, stream),
-        None if values is None else export(framework.dense(values), stream),
+        None if values is None else export(framework.as_input(values), stream),
         export(results[0], stream) if wants_keys else None,
         export(results[1], stream) if wants_more else None,
     )

@@ -98,3 +98,10 @@ class Standard(Framework):
             None if array is None else self.module.from_dlpack(_AfterFence(array, fence))
             for array in results
         ]
+
+
+class Jax(Standard):
+    def as_input(self, x: Array) -> Array:
+        # An input is held after the call returns, and JAX refuses to donate an array that is held.
+        is_held = x.__dlpack_device__()[0] in _ON_CUDA
+        return self.dense(self.module.asarray(x, copy=is_held or None))

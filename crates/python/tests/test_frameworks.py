@@ -184,3 +184,20 @@ def test_jax(platform):
     with pytest.raises(TypeError, match=r"jax\.jit"):
         jax.jit(gpusort.sort)(x)
     gpusort.release()
+
+
+@pytest.mark.parametrize("platform", ["cpu", "gpu"])
+def test_jax_can_donate_the_inputs_and_the_results_at_once(platform):
+    jax = pytest.importorskip("jax")
+    need(platform == "cpu" or jax.default_backend() == "gpu")
+    negate = jax.jit(lambda x: -x, donate_argnums=0)
+    host = np.random.default_rng(0).permutation(3_000_001).astype(np.int32)
+    for _ in range(3):
+        keys = jax.device_put(host, jax.devices(platform)[0]) + 1
+        values = keys * 2
+        results = gpusort.sort_pairs(keys, values)
+        negated = [negate(x) for x in (keys, values, *results)]
+        gpusort.release()
+        rising = np.sort(host) + 1
+        for got, right in zip(negated, (host + 1, 2 * host + 2, rising, 2 * rising), strict=True):
+            assert_same_bits(np.asarray(got), -right)
