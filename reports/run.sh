@@ -27,7 +27,8 @@
 #
 # On an H100 with 16 cores, with the kernels and peers in the cache, `gpu` takes 17 minutes. Filling an empty cache
 # adds several more. It needs nvcc, compute-sanitizer, ncu, NCCL, mpirun, the wheel, PyTorch, CuPy, JAX, pytest and
-# Hypothesis. Open MPI does not start as root unless it is told to. `cpu` takes 14 minutes on two cores, and needs GNU time.
+# Hypothesis. Open MPI does not start as root unless it is told to. `cpu` takes 14 minutes on two cores, and
+# needs GNU time.
 # Nothing else should use the machine.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)

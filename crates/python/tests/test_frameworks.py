@@ -64,6 +64,7 @@ def test_torch(torch, device, dtype):
                 assert torch.equal(gpusort.argsort(numbers, axis, descending), own)
 
 
+@pytest.mark.filterwarnings("ignore:.*torch.jit.script")
 def test_torch_has_gradients_and_values_of_any_type(torch):
     x = torch.tensor([3.0, 9.0, 1.0, 9.0, 2.0])[::2].requires_grad_()
     keys, values = gpusort.sort_pairs(x, torch.tensor([True, False, True]))
