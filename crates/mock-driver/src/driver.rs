@@ -202,8 +202,8 @@ exports! { in_context, gpu;
 /// # Safety
 /// `arguments` points to an address for each of the kernel's parameters.
 unsafe fn launch(kernel: &'static Kernel, blocks: u32, arguments: *const *const u8) -> Step {
-    // SAFETY: passed on to the caller.
     let copy = |(index, &size)| {
+        // SAFETY: passed on to the caller.
         Bytes(unsafe { std::slice::from_raw_parts(*arguments.add(index), size) }.into())
     };
     let arguments = kernel.sizes().1.iter().enumerate().map(copy).collect();
