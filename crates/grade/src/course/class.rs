@@ -296,7 +296,7 @@ impl Student<'_> {
         self.why =
             format!("Of {} hand-ins, number {number} counts, since {why}.", self.hand_ins.len());
         let other = self.hand_ins[self.hand_ins.len() - 2].number;
-        self.questions.extend(is_doubtful.then(|| format!("{} Nothing shows that it is newer than number {other}, which was graded alone. To settle it, give this student hand_in = {number} or hand_in = {other} in the adjustments.", self.why)));
+        self.questions.extend(is_doubtful.then(|| format!("{} Nothing shows that it is newer than number {other}. To settle it, give this student hand_in = {number} or hand_in = {other} in the adjustments.", self.why)));
         Ok(())
     }
 

@@ -7,14 +7,21 @@ use super::record::{HandIn, System};
 fn is_older(new: &HandIn, old: &HandIn, is_first_export: bool) -> bool {
     let old_days = old.days_late.unwrap_or(old.is_marked_late.into());
     match (new.is_by_hand, old.is_by_hand) {
-        _ if new.is_only_a_row() => true,
+        _ if new.is_only_a_row() || is_only_named_alike(new) => true,
+        _ if is_only_named_alike(old) || is_what_is_left(new, old) => false,
         // The instructor means a file that is graded alone to count, unless it is said to be less late.
         (true, _) => {
             old.is_by_hand && new.days_late.is_some_and(|days| days > 0 && days < old_days)
         }
+        // These are the very files whose lateness the instructor gave.
+        (false, true) if old.days_late.is_some() && new.files.values().eq(old.files.values()) => {
+            true
+        }
         // Version 1 of the record kept the names of the export that such a file replaced.
         (false, true)
-            if !new.exported_names.is_empty() && new.exported_names == old.exported_names =>
+            if !new.exported_names.is_empty()
+                && (new.exported_names == old.exported_names
+                    || new.file_id.is_some() && new.file_id < old.file_id) =>
         {
             true
         }
@@ -39,6 +46,20 @@ fn is_older(new: &HandIn, old: &HandIn, is_first_export: bool) -> bool {
     }
 }
 
+/// Whether it is no work, and only lay among the class's files with a student's name on it.
+fn is_only_named_alike(it: &HandIn) -> bool {
+    let is_empty = it.files.is_empty() && it.unread.is_empty() && !it.is_only_a_row();
+    is_empty && it.author.system == System::None && !it.is_by_hand
+}
+
+/// Whether `new` is `old` after the instructor has deleted some of its files, which may have been the newest.
+fn is_what_is_left(new: &HandIn, old: &HandIn) -> bool {
+    new.source == old.source
+        && new.files.len() < old.files.len()
+        && new.files.iter().all(|(path, text)| old.files.get(path) == Some(text))
+        && new.exported_names.iter().all(|name| old.exported_names.contains(name))
+}
+
 /// The oldest first. Where nothing tells which of two is older, it is the one that the record got first.
 pub fn in_order(mut hand_ins: Vec<&HandIn>) -> Vec<&HandIn> {
     hand_ins.sort_by_key(|hand_in| hand_in.number);
@@ -51,11 +72,12 @@ pub fn in_order(mut hand_ins: Vec<&HandIn>) -> Vec<&HandIn> {
     ordered
 }
 
-/// Whether an export's hand-in has replaced one that was graded alone, with nothing to show that it is newer.
+/// Whether a hand-in that came with a class has replaced another, with nothing to show that it is newer. One that was
+/// graded alone has no time to go by, nor have some in a record of version 1.
 pub fn is_doubtful(ordered: &[&HandIn]) -> bool {
     let [.., before, last] = ordered else { return false };
-    before.is_by_hand
+    let has_no_time = before.file_id.is_none() && before.modified.is_none();
+    (before.is_by_hand || has_no_time && !before.files.is_empty())
         && !last.is_by_hand
-        && !last.is_marked_late
         && !last.files.values().eq(before.files.values())
 }

@@ -3,6 +3,7 @@
 use super::names::{Fit, Names, best_fits, squeezed, words};
 use super::record::{Author, System};
 use super::sheet::{self, Sheet};
+use std::collections::{BTreeMap, BTreeSet};
 
 const FULL_NAMES: [&str; 5] = ["student", "fullname", "studentname", "name", "displayname"];
 const LAST_NAMES: [&str; 4] = ["lastname", "surname", "familyname", "last"];
@@ -57,11 +58,10 @@ impl Roster {
             Some(sheet) => {
                 Self::of_sheet(&sheet).0.into_iter().map(|it| Person { row: None, ..it }).collect()
             }
-            None => Vec::from_iter(
-                sheet::rows(&text.replace([';', '\t'], ","), b',')
-                    .iter()
-                    .filter_map(|it| of_line(it)),
-            ),
+            None => {
+                let rows = sheet::rows(&text.replace([';', '\t'], ","), b',');
+                without_shared_codes(rows.iter().filter_map(|it| of_line(it)).collect())
+            }
         });
         if roster.0.is_empty() { Err("it names nobody".into()) } else { Ok(roster) }
     }
@@ -106,7 +106,7 @@ impl Roster {
                 ..person
             })
         };
-        Self((0..sheet.rows.len()).filter_map(person).collect())
+        Self(without_shared_codes((0..sheet.rows.len()).filter_map(person).collect()))
     }
 
     /// Someone who is there already only gains names.
@@ -116,7 +116,10 @@ impl Roster {
                 let is_told_apart = own.system == person.system
                     && !own.names.exact.is_empty()
                     && !person.names.exact.is_empty();
-                person.names.exact.iter().any(|it| own.names.exact.contains(it))
+                // Two lists may number people in different ways, so a number alone shows nothing.
+                let names_fit = own.names.fit(&person.name).or(person.names.fit(&own.name));
+                let is_proof = |code: &String| names_fit.is_some() || code.parse::<u64>().is_err();
+                person.names.exact.iter().any(|it| own.names.exact.contains(it) && is_proof(it))
                     || (!is_told_apart && own.names.fit(&person.name) >= Some(Fit::SameWords))
             };
             match self.0.iter_mut().find(is_same) {
@@ -159,6 +162,25 @@ impl Roster {
         let by_id = Vec::from_iter(named.iter().copied().filter(|&at| self.0[at].id == author.id));
         if by_id.is_empty() { named } else { by_id }
     }
+}
+
+/// What several people of a list have, such as a section or `N/A` for an address, is nobody's id or login.
+fn without_shared_codes(people: Vec<Person>) -> Vec<Person> {
+    let mut owners: BTreeMap<&String, BTreeSet<(Vec<String>, &String)>> = BTreeMap::new();
+    for person in &people {
+        for code in &person.names.exact {
+            owners.entry(code).or_default().insert((words(&person.name), &person.id));
+        }
+    }
+    let own = |person: &Person| {
+        let mut person = person.clone();
+        person.names.exact.retain(|code| owners[code].len() == 1);
+        if !person.names.exact.contains(&person.id) {
+            person.id.clear();
+        }
+        person
+    };
+    people.iter().map(own).collect()
 }
 
 /// Of the row in which Canvas gives each assignment's points.
@@ -213,6 +235,22 @@ mod tests {
         }
         assert_eq!(Roster::parse("alee\nlwu\n").unwrap().0.len(), 2);
         assert_eq!(Roster::parse("Name,ID\n,\n").unwrap_err(), "it names nobody");
+    }
+
+    #[test]
+    fn a_cell_that_people_share_does_not_make_them_one() {
+        for text in [
+            "Ann Lee,11,L01\nBo Kim,12,L01",
+            "Ann Lee,2026\nBo Kim,2026",
+            "Name,ID,Email\nAnn Lee,11,N/A\nBo Kim,12,N/A",
+            "Name,ID,Email\nLi Wu,11,N/A\nLi Wu,12,N/A",
+        ] {
+            assert_eq!(Roster::parse(text).unwrap().0.len(), 2, "{text}");
+        }
+        let mut roster =
+            Roster::parse("Identifier,Full name,Email\nParticipant 7,Ann Lee,al@x").unwrap();
+        roster.add(Roster::parse("Bo Kim,7\nAnnie Lee,al@x").unwrap().0);
+        assert_eq!(Vec::from_iter(roster.0.iter().map(|it| &*it.name)), ["Ann Lee", "Bo Kim"]);
     }
 
     #[test]

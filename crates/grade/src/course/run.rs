@@ -86,7 +86,7 @@ pub fn grade_with(order: &Order, progress: &dyn Progress, appoint: Appoint) -> R
     let mut term = folder
         .map_or(Ok(Term::default()), |it| Term::open(it, assignment.as_ref(), &order.lists))?;
     let mut warnings = std::mem::take(&mut term.record.warnings);
-    let arrived = order.take_in(&mut term, &mut warnings)?;
+    let arrived = order.take_in(&mut term, assignment.as_ref(), &mut warnings)?;
     let is_arrived = |it: &&HandIn| arrived.contains(&it.number);
     let own = Vec::from_iter(term.record.hand_ins.iter().filter(is_arrived).map(assignment_of));
     own.iter().try_for_each(|it| order.check(it))?;
@@ -115,9 +115,11 @@ pub fn grade_with(order: &Order, progress: &dyn Progress, appoint: Appoint) -> R
     let (class, mut kept) = (term.class()?, 0);
     for student in class.all() {
         let is_touched = student.hand_ins.iter().any(is_arrived);
-        // The user's own file is always graded again, as its author expects.
+        // The user's own file is graded again, as its author expects, but a GPU's grade outlasts the interpreter's.
+        let is_own =
+            !is_class && (judge.is_on_gpu() || !student.grading().is_some_and(|it| it.is_on_gpu));
         let afresh = (order.regrade && is_class)
-            || (is_touched && (order.regrade || !is_class || !order.students.is_empty()));
+            || (is_touched && (order.regrade || is_own || !order.students.is_empty()));
         let by_hand = student.hand_ins.iter().copied().filter(|it| it.is_by_hand && is_arrived(it));
         let others =
             by_hand.filter(|it| student.counted.is_some_and(|counted| counted.number != it.number));
@@ -183,13 +185,22 @@ impl Order {
     }
 
     /// Enters what `path` holds into the record, without saving it, and gives the numbers of its hand-ins.
-    fn take_in(&self, term: &mut Term, warnings: &mut Vec<String>) -> Result<Vec<u32>> {
+    fn take_in(
+        &self,
+        term: &mut Term,
+        assignment: Option<&Assignment>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<u32>> {
         let refuse = |cause: String| Error::file("grade", &self.path, cause);
         let is_one = self.is_one_student || self.is_autograder;
-        let arrivals =
-            Arrivals::read(&self.path, is_one, &term.roster, &term.record).map_err(refuse)?;
+        let mut arrivals =
+            Arrivals::read(&self.path, &self.out, is_one, &term.roster, &term.record)
+                .map_err(refuse)?;
+        arrivals
+            .left_out
+            .retain(|name| assignment.is_none_or(|it| !it.code.support.contains_key(name)));
         if !arrivals.left_out.is_empty() {
-            warnings.push(format!("these files are in no submission, so none can include them (see the key \"files\" of an assignment, and --one-student): {}", arrivals.left_out.join(", ")));
+            warnings.push(format!("these files are in no submission, so none can include them: {}. For one student's files, give their folder and --one-student; for the course's, list them under \"files\" in the assignment", arrivals.left_out.join(", ")));
         }
         let is_export = arrivals.hand_ins.iter().any(|it| it.author.system != System::None);
         term.record.header.is_class |=

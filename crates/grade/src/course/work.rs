@@ -65,11 +65,14 @@ impl Work<'_> {
                 && it.ungraded.is_none()
                 && (it.release != RELEASE || it.assignment == assignment.digest())
         };
+        let can_settle = |old: &Grading| self.judge.is_on_gpu() && !old.is_on_gpu;
         let scope = match hand_in.grading.as_ref().filter(is_current) {
             _ if hand_in.is_only_a_row() => return false,
             None => self.only.clone().unwrap_or(Scope::Whole),
+            // Another release's tests may differ, so a GPU cannot settle only some of them.
+            Some(old) if old.release != RELEASE && can_settle(old) => Scope::Whole,
             Some(old) if old.release != RELEASE => return false,
-            Some(old) if self.judge.is_on_gpu() && !old.is_on_gpu => {
+            Some(old) if can_settle(old) => {
                 let tests =
                     (0..old.tests.len()).filter(|&at| old.tests[at].is_provisional).collect();
                 Scope::Settling { tests, is_timed: !old.has_failed }
@@ -117,14 +120,18 @@ impl Work<'_> {
                 let mut new = Grading::of(&grade, assignment, is_sanitized);
                 if let Some(old) = &hand_in.grading {
                     // A machine that fails, or a GPU that cannot settle a grade, takes no mark away.
-                    let is_settling =
-                        matches!(scope, Scope::Settling { .. }) && grade.ungraded.is_some();
+                    let is_settling = matches!(scope, Scope::Settling { .. })
+                        && (grade.ungraded.is_some() || grade.refusal.is_some());
                     if old.earned().is_some()
                         && (is_settling || matches!(grade.ungraded, Some(Stop::Machine(_))))
                     {
                         moves.push((
                             hand_in.number,
-                            format!("keeps {}, since {}", old.in_words(), new.summary()),
+                            format!(
+                                "keeps {}, since this run ended so: {}",
+                                old.in_words(),
+                                new.summary()
+                            ),
                         ));
                         continue;
                     }

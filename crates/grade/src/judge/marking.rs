@@ -136,7 +136,7 @@ impl Marking<'_> {
             self.gather_evidence(watcher)?;
         }
         tested?;
-        self.follow_through();
+        self.follow_through()?;
 
         let is_timed = !matches!(scope, Scope::Settling { is_timed: false, .. });
         if is_timed && self.grade.tests.iter().all(|mark| mark.fault.is_none()) {
@@ -358,7 +358,7 @@ impl Marking<'_> {
 
     /// Runs the sort's failed tests again, with the model's function in place of each wrong step. That build holds the
     /// model's source, so nothing of it is shown but which tests pass.
-    fn follow_through(&mut self) {
+    fn follow_through(&mut self) -> Result<(), Stop> {
         let Request { submission, assignment, .. } = self.request;
         let is_wrong = |mark: &Mark| {
             mark.fault
@@ -372,24 +372,42 @@ impl Marking<'_> {
         let Some(model) =
             assignment.solution.as_ref().filter(|_| !of_sort.is_empty() && !of_steps.is_empty())
         else {
-            return;
+            return Ok(());
         };
         let parts = Vec::from_iter(of_steps.iter().map(|&index| self.tests[index].part));
         let machine = &self.tools.machine;
-        let Ok(built) =
-            machine.build(assignment, &with_model_steps(submission, assignment, model, &parts))
-        else {
-            self.grade.concerns.push("Its sort does not build with the model solution's steps, so it has no follow-through marks.".into());
-            return;
+        let built = match machine
+            .build(assignment, &with_model_steps(submission, assignment, model, &parts))
+        {
+            Ok(built) => built,
+            Err(stop @ Stop::Machine(_)) => return Err(stop),
+            Err(_) => {
+                self.grade.concerns.push("Its sort does not build with the model solution's steps, so it has no follow-through marks.".into());
+                return Ok(());
+            }
         };
         let mut runner = Runner::new(machine, &built, assignment);
         for index in of_sort {
             let (tested, mark) =
                 (testing::run(&mut runner, self.tests[index]), &mut self.grade.tests[index]);
-            if tested.failure.is_none() && !tested.passed.is_empty() {
-                (mark.follows_through, mark.score) =
-                    (true, Some(mark.weight * assignment.follow_through));
+            match tested.failure.map(|it| it.run.outcome) {
+                Some(Err(Stop::Fault(_))) => {}
+                None if !tested.passed.is_empty() => {
+                    mark.follows_through = true;
+                    mark.score = Some(mark.weight * assignment.follow_through);
+                }
+                Some(Err(Stop::Machine(_))) => {
+                    return Err(Stop::Machine(
+                        "a run with the model solution's steps was cut off".into(),
+                    ));
+                }
+                _ => {
+                    return Err(Stop::NeedsGpu(
+                        "the emulator cannot run it with the model solution's steps".into(),
+                    ));
+                }
             }
         }
+        Ok(())
     }
 }

@@ -18,12 +18,15 @@ pub struct Tested {
     pub passed: Vec<Case>,
     /// The test ends at its first.
     pub failure: Option<Failure>,
+    /// Whether a run took the interpreter too long, so that the later ones were left out.
+    was_cut: bool,
 }
 
 impl Tested {
-    /// Whether the test has sizes that were too large to run.
+    /// Whether the test has inputs that were too large to run.
     pub fn is_provisional(&self, test: &Test) -> bool {
-        self.failure.is_none() && self.passed.last().map(|case| case.len) < test.lengths().max()
+        let longest = self.passed.last().map(|case| case.len);
+        self.failure.is_none() && (self.was_cut || longest < test.lengths().max())
     }
 }
 
@@ -36,6 +39,7 @@ pub fn run(runner: &mut Runner, test: &Test) -> Tested {
         match run.outcome {
             Ok(_) => tested.passed.push(case),
             Err(Stop::TooLong(_)) => {
+                tested.was_cut = true;
                 let is_fair =
                     |&len: &usize| !tested.passed.is_empty() && assignment.allows(test.part, len);
                 let shorter = runner.affordable(case.len).filter(is_fair);

@@ -26,7 +26,7 @@ impl OwnSort {
     /// must define the entry point of a preset.
     pub fn open(path: &Path, assignment: Option<&Assignment>) -> Result<Self> {
         let refuse = |cause: String| Error::file("use", path, cause);
-        let submission = Submission::with_headers(path).map_err(refuse)?;
+        let submission = Submission::with_headers(&[path]).map_err(refuse)?;
         let own = assignment.cloned();
         let own = own.unwrap_or_else(|| Assignment::preset_for(submission.files.values()));
         let sort = &own.parts[0];

@@ -1,9 +1,8 @@
 //! One student's source files.
 
-use super::files::{self, File, has_extension, is_cuda};
+use super::files::{self, File, has_extension, is_compiled, is_cuda};
 use crate::spec::cpp;
 use std::collections::BTreeMap;
-use std::path::Component::Normal;
 use std::path::Path;
 
 /// What there is to build.
@@ -22,30 +21,46 @@ impl Submission {
         Self { files, unread: Vec::new() }
     }
 
-    /// A user's own folder, or one `.cu` file with those beside it that it includes.
-    pub fn with_headers(path: &Path) -> Result<Self, String> {
-        let mut own = Self::default();
-        files::read(path)?.into_iter().for_each(|file| own.add(file));
-        let mut texts = Vec::from_iter(own.files.values().filter(|_| path.is_file()).cloned());
-        while let Some(text) = texts.pop() {
-            for name in cpp::includes(&text) {
-                let is_below = Path::new(name).components().all(|part| matches!(part, Normal(_)));
-                if is_below
-                    && !own.files.contains_key(name)
-                    && let Ok(bytes) = std::fs::read(path.with_file_name(name))
-                {
-                    own.add(File::new(name, Ok(bytes)));
-                    texts.extend(own.files.get(name).cloned());
-                }
+    /// A user's own folder, or else these source files and all that they include by relative paths. Never give it
+    /// another's file, which could include a secret.
+    pub fn with_headers(paths: &[impl AsRef<Path>]) -> Result<Self, String> {
+        let (mut own, mut found, mut wanted) = (Self::default(), BTreeMap::new(), Vec::new());
+        for path in paths.iter().map(AsRef::as_ref) {
+            let files = files::read(path)?;
+            if path.is_file() && is_compiled(&path.to_string_lossy()) {
+                let whole = std::path::absolute(path).map_err(|it| it.to_string())?;
+                wanted.push(whole);
+            } else {
+                files.into_iter().for_each(|file| own.add(file));
             }
+        }
+        while let Some(path) = wanted.pop() {
+            // The file itself may be a link, and keeps the name by which it is included.
+            let folder = path.parent().and_then(|it| it.canonicalize().ok());
+            let Some(path) = folder.zip(path.file_name()).map(|(folder, name)| folder.join(name))
+            else {
+                continue;
+            };
+            if !found.contains_key(&path) && path.is_file() {
+                let text = cpp::decode(&std::fs::read(&path).map_err(|it| it.to_string())?);
+                let names =
+                    cpp::includes(&text).into_iter().filter(|name| Path::new(name).is_relative());
+                wanted.extend(names.map(|name| path.with_file_name(name)));
+                found.insert(path, text);
+            }
+        }
+        let mut above = found.keys().take(1).flat_map(|first| first.ancestors().skip(1));
+        let root = above.find(|it| found.keys().all(|path| path.starts_with(it)));
+        for (path, text) in &found {
+            let name = root.and_then(|root| path.strip_prefix(root).ok()).unwrap_or(path);
+            own.files.insert(includable(&name.to_string_lossy()), text.clone());
         }
         Ok(own)
     }
 
     /// A zip is unpacked, and a file that is no source is passed over.
     pub fn add(&mut self, File { path, bytes, .. }: File) {
-        // An #include line can then name it.
-        let path = path.replace(|c: char| c.is_control() || c == '"' || c == '\\', "_");
+        let path = includable(&path);
         match bytes {
             Err(cause) => self.unread.push(format!("{path}: {cause}")),
             Ok(bytes) if has_extension(&path, "zip") => match files::unpack(bytes) {
@@ -75,5 +90,32 @@ impl Submission {
                 format!("{mark}{number:4} | {}", String::from_iter(text.chars().take(WIDEST)))
             });
         shown.collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// The same, so that an #include line can name it.
+fn includable(path: &str) -> String {
+    path.replace(|c: char| c.is_control() || c == '"' || c == '\\', "_")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_include_is_found_from_the_file_that_has_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let files = [
+            ("common.h", "#include \"src/inc/a.h\""),
+            ("src/inc/a.h", "#include \"b.h\"\n#include <vector>"),
+            ("src/inc/b.h", ""),
+            ("src/sort.cu", "#include \"../common.h\""),
+        ];
+        std::fs::create_dir_all(folder.path().join("src/inc")).unwrap();
+        for (name, text) in files.iter().chain(&[("src/other.h", "")]) {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        let read = Submission::with_headers(&[folder.path().join("src/sort.cu")]);
+        assert_eq!(read, Ok(Submission::of(&files)));
     }
 }

@@ -3,6 +3,7 @@
 
 use super::child::wire::{Crash, Frame, Report, Signal, Snapshot};
 use super::child::{Job, Watch, Work};
+use super::files;
 use super::submission::Submission;
 use super::tools::Machine;
 use crate::cases::{Kind, unpacked};
@@ -61,31 +62,17 @@ pub fn run_program(
     arguments: &[String],
     watch: Watch,
 ) -> Result<Seen> {
-    let (mut submission, mut flags) = (Submission::default(), flags.to_vec());
     for path in files {
-        let own =
-            Submission::with_headers(path).map_err(|cause| Error::file("run", path, cause))?;
-        if let Some((name, _)) = own
-            .files
-            .iter()
-            .find(|(name, text)| submission.files.get(*name).is_some_and(|it| it != *text))
-        {
-            return Err(Error::file(
-                "run",
-                path,
-                format!("another of the files is called {name} too; rename one"),
-            ));
-        }
-        submission.files.extend(own.files);
-        submission.unread.extend(own.unread);
-        let whole = std::path::absolute(path).unwrap_or_default();
-        flags.extend(
-            whole
-                .parent()
-                .map(|folder| format!("-I{}", folder.display()))
-                .filter(|it| !it.contains([',', '"', '$', '`', '\\'])),
-        );
+        files::read(path).map_err(|cause| Error::file("run", path, cause))?;
     }
+    let submission = Submission::with_headers(files).map_err(Error::Invalid)?;
+    // It is built in another folder.
+    let from_here = |flag: &String| match flag.split_at_checked(2) {
+        Some((option @ ("-I" | "-L"), folder)) => std::path::absolute(folder)
+            .map_or(flag.clone(), |whole| format!("{option}{}", whole.display())),
+        _ => flag.clone(),
+    };
+    let flags = flags.iter().map(from_here).collect();
     let machine = Machine::new(None, false)?;
     let built =
         machine.build(&Assignment::of_any_program(flags), &submission).map_err(

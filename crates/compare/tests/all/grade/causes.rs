@@ -163,3 +163,14 @@ fn the_command_in_the_feedback_works_as_printed_and_shows_what_is_printed() {
         "{right}"
     );
 }
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_test_is_provisional_if_any_of_its_inputs_took_too_long() {
+    let course = Course::new();
+    let kernel = "__global__ void wait(const volatile unsigned* in, unsigned* out) { while (in[0] == in[63]) ++*out; }";
+    let sorts = [("hangs", "wait<<<1, 1>>>(in, out); rank_sort(in, out, n);")];
+    let settings = "sizes = 64\ndistributions = ['sorted', 'equal']";
+    course.write_sorts(kernel, sorts.into_iter(), settings, "run_seconds = 0.5");
+    assert_eq!(course.grade("steps.cu --assignment steps.toml")["steps"]["provisional"], "1");
+}

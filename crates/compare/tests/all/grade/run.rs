@@ -28,13 +28,15 @@ int main(int argc, char** argv) {
 #[ignore = "needs nvcc"]
 fn a_program_has_its_own_streams_and_status_and_its_flaws_are_named() {
     let course = Course::new();
-    course.write("scale.h", "");
+    course.write("scale.h", "#include <of_course.h>");
+    course.write("common/of_course.h", "");
     course.write("src/main.cu", MAIN);
     course.write("src/calls.cpp", "int calls = 3;");
     course.write("input", "4");
     let run = |arguments: &str| {
-        let mut command = course
-            .compare(&format!("run src/main.cu src/calls.cpp --nvcc=-DSCALE=1.5f {arguments}"));
+        let mut command = course.compare(&format!(
+            "run src/main.cu src/calls.cpp --nvcc=-DSCALE=1.5f --nvcc=-Icommon {arguments}"
+        ));
         let run = command
             .stdin(Stdio::from(std::fs::File::open(course.path("input")).unwrap()))
             .output()

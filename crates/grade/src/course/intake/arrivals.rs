@@ -5,6 +5,7 @@ use crate::course::record::{Author, HandIn, Record, System};
 use crate::course::roster::Roster;
 use crate::machine::Submission;
 use crate::machine::files::{self, File};
+use crate::spec::cpp::includes;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -16,9 +17,10 @@ pub struct Arrivals {
 }
 
 impl Arrivals {
-    /// With `is_one_student`, all of `path` is one hand-in.
+    /// With `is_one_student`, all of `path` is one hand-in. `out` is the folder of the grades, which may lie within.
     pub fn read(
         path: &Path,
+        out: &Path,
         is_one_student: bool,
         roster: &Roster,
         record: &Record,
@@ -32,7 +34,14 @@ impl Arrivals {
             .into_owned();
         let is_lone_file = path.is_file() && !files::has_extension(&name, "zip");
         let mut files = files::read(path)?;
-        // The grades of an earlier run may lie within.
+        let out = out
+            .canonicalize()
+            .ok()
+            .filter(|out| *out != whole_path && out.starts_with(&whole_path));
+        files.retain(|it| {
+            out.as_ref().is_none_or(|out| !whole_path.join(&it.path).starts_with(out))
+        });
+        // So may the grades of another run.
         let is_record =
             |file: &&File| file.path.contains("/record/") && file.path.ends_with(".json");
         let outs = BTreeSet::from_iter(
@@ -95,9 +104,13 @@ impl Arrivals {
             submission.add(File { path: own, ..file });
         }
         let whole = |(hand_in, Submission { files, unread })| HandIn { files, unread, ..hand_in };
-        let mut hand_ins = Vec::from_iter(by_author.into_values().map(whole));
-        if let ([only], true) = (&mut hand_ins[..], is_lone_file && !is_export) {
-            only.files = Submission::with_headers(path)?.files;
+        let hand_ins = Vec::from_iter(by_author.into_values().map(whole));
+        // The files beside it are not taken, since they may be the instructor's or another student's.
+        if is_lone_file {
+            let texts = hand_ins.iter().flat_map(|it| it.files.values());
+            let beside =
+                texts.flat_map(|it| includes(it)).filter(|it| path.with_file_name(it).is_file());
+            left_out.extend(beside.map(String::from));
         }
         if hand_ins.is_empty() {
             Err("it holds no .cu file".into())

@@ -174,7 +174,7 @@ fn add_tests(page: &mut Page, students: &[Student]) {
         ));
     }
     if tests.iter().flat_map(|it| &it.1).any(|mark| mark.is_provisional) {
-        page.paragraph("A mark is provisional if the test's larger sizes have not run. The same command on a GPU settles it.");
+        page.paragraph("A mark is provisional if some of the test's inputs would take the emulator too long. The same command on a GPU settles it.");
     }
 }
 

@@ -301,7 +301,12 @@ impl Entry {
                 .any(|it| it.contains(&format!("_{}", stem(own))) || it.ends_with(own))
         };
         let Author { name, id, system } = grade.student;
+        let file_id = |name: &String| {
+            let name = format!("_{name}");
+            name.split_once(&format!("_{id}_"))?.1.split('_').next()?.parse::<u64>().ok()
+        };
         HandIn {
+            file_id: exported_names.iter().filter_map(file_id).max(),
             author: Author {
                 name: name.strip_suffix(&format!(" ({id})")).unwrap_or(&name).into(),
                 id,

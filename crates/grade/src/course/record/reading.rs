@@ -20,7 +20,7 @@ impl Mark {
             (None, None) if note.is_empty() => "not graded".into(),
             (None, None) => format!("not graded: {note}"),
             (None, Some(_)) if is_provisional => {
-                format!("provisional: {note}; its larger sizes need a GPU")
+                format!("provisional: {note}; its other inputs need a GPU")
             }
             (None, Some(_)) => note.into(),
         };

@@ -126,6 +126,8 @@ impl Record {
         } else {
             ADJUSTMENTS.into()
         };
+        // A header is saved as soon as anything is brought over, since this run may yet fail.
+        record.header.identities = identities.clone();
         let has_lost = record.load(&root.join(name), assignment.map_or(0, Assignment::digest))?;
         if known.is_empty() || has_lost {
             record.take_over_table(out, has_lost)?;
@@ -232,7 +234,7 @@ impl Record {
                 let name = &row.author.name;
                 self.warnings.extend(has_lost.then(|| format!("the files of {name} are lost from the record; the grade is taken from grades.csv")));
                 self.header.is_class |= !self.hand_ins.is_empty() || !row.author.id.is_empty();
-                self.add_and_save(row)?;
+                self.add_and_save(row).and_then(|()| self.save_header())?;
             }
         }
         Ok(())

@@ -65,6 +65,19 @@ fn the_first_record_opens_whole_and_its_marks_move_only_in_a_regrade() {
 }
 
 #[test]
+fn the_first_record_outlasts_a_failed_run_and_an_older_export_and_a_gpu_settles_it() {
+    let mut course = course();
+    let before = course.table(KEPT);
+    course.try_grade("canvas --gradebook missing.csv").unwrap_err();
+    course.write("older/bstudent_102_8002_sort.cu", "1");
+    course.write("older/cstudent_103_8003_sort.cu", "1");
+    course.grade("older");
+    assert_eq!(course.table(KEPT), before);
+    course.judge.is_on_gpu = true;
+    assert_has(&course.grade("canvas"), "Graded again: cstudent");
+}
+
+#[test]
 fn a_damaged_file_of_the_first_record_costs_no_mark() {
     for which in 0..3 {
         let course = course();

@@ -52,6 +52,65 @@ fn the_instructor_is_asked_if_nothing_shows_which_is_newer() {
     course.write("bstudent.cu", "90");
     course.grade("bstudent.cu");
     assert_has(&course.grade("canvas"), "give this student hand_in = 3 or hand_in = 1");
+
+    // Canvas does not say how late its file is.
+    for (source, is_asked, row) in [("70", true, "100 1"), ("100 a", false, "100 3")] {
+        let course = Course::with_export();
+        course.write("astudent.cu", source);
+        course.grade("astudent.cu --late 3");
+        assert_eq!(course.grade("canvas").contains("To settle it"), is_asked);
+        assert!(course.table("score days_late").starts_with(row));
+    }
+}
+
+#[test]
+fn what_is_left_after_the_newest_file_is_deleted_counts() {
+    for [kept, deleted] in [["ann/b.cu", "ann/a.cu"], ["ann_7_9001_b.cu", "ann_7_9002_a.cu"]] {
+        let course = Course::new();
+        course.write_at(&format!("class/{kept}"), "90", 1000);
+        course.write_at(&format!("class/{deleted}"), "10", 2000);
+        course.grade("class");
+        std::fs::remove_file(course.path(&format!("class/{deleted}"))).unwrap();
+        course.grade("class");
+        assert_eq!(course.scores(), "ann 90");
+    }
+}
+
+#[test]
+fn neither_a_note_nor_the_folder_of_the_grades_is_a_hand_in() {
+    let course = Course::with_export();
+    course.write("list.txt", "A Student\nB Student");
+    course.grade("canvas --roster list.txt");
+    course.write("canvas/astudent.txt", "");
+    course.grade("canvas");
+    assert_eq!(course.scores(), "astudent 100, bstudent 0");
+
+    let course = Course::new();
+    ["ann.cu", "bo.cu", "out/hidden-tests.seed"].iter().for_each(|name| course.write(name, "50"));
+    course.grade(".");
+    assert_eq!(course.scores(), "ann 50, bo 50");
+}
+
+#[test]
+fn a_lone_file_cannot_include_what_lies_beside_it() {
+    let course = Course::new();
+    course.write("answers.h", "the instructor's");
+    course.write("ann.cu", "50 \n#include \"answers.h\"");
+    assert_has(&course.grade("ann.cu"), "none can include them: answers.h");
+    assert!(!course.read("out/students/ann.html").contains("instructor's"));
+}
+
+#[test]
+fn a_gpus_grade_of_a_users_own_file_stands_until_a_regrade() {
+    let mut course = Course::new();
+    course.write("sort.cu", "100");
+    course.judge.is_on_gpu = true;
+    course.grade("sort.cu");
+    (course.judge.is_on_gpu, course.judge.strictness) = (false, 20.0);
+    for (flags, score) in [("", "sort 100"), (" --regrade", "sort 80")] {
+        course.grade(&format!("sort.cu{flags}"));
+        assert_eq!(course.scores(), score);
+    }
 }
 
 #[test]
@@ -177,7 +236,7 @@ fn a_mark_moves_only_aloud() {
     course.judge.strictness = f64::NAN;
     assert_has(
         &course.grade("canvas --regrade"),
-        "astudent keeps 100 of 100, since the grading machine failed",
+        "astudent keeps 100 of 100, since this run ended so: the grading machine failed",
     );
     course.judge.strictness = 20.0;
     assert_has(&course.grade("canvas"), "keep their grades: 4 of 4");
