@@ -121,7 +121,11 @@ impl Interpreter {
 
     pub(crate) fn load(&self, program: &Program, architecture: u32) -> Result<Arc<Module>> {
         let text = self.nvrtc.compile_to_ptx(program, architecture)?;
-        Module::parse([&*text]).map(Arc::new).map_err(unsupported)
+        let mut module = Module::parse([&*text]).map_err(unsupported)?;
+        if self.host.machine().is_tracing() {
+            module.add_machine_code(&self.nvrtc.compile(program, architecture)?);
+        }
+        Ok(Arc::new(module))
     }
 
     /// The kernel `name`, unless the preprocessor left it out.

@@ -48,6 +48,16 @@ pub struct Step {
     pub line: Line,
     /// Whether it counts as an instruction. One that takes several steps counts once.
     pub is_counted: bool,
+    pub cost: Cost,
+}
+
+/// What ptxas makes of an instruction, for a trace.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Cost {
+    /// Its machine instructions. One that runs at a quarter of the usual rate counts as four.
+    pub slots: u8,
+    /// Whether it loads memory that the kernel never writes, so that it can pass a store.
+    pub is_read_only: bool,
 }
 
 pub type Compute = Box<dyn Fn([&Row; 4]) -> Row + Send + Sync>;
@@ -232,4 +242,6 @@ pub struct Code {
     /// Whether it uses the KiB before its own shared memory, as wide cooperative tiles do.
     pub uses_reserved_shared: bool,
     pub most_threads: u32,
+    /// Its registers and local memory.
+    pub needs: crate::BlockNeeds,
 }

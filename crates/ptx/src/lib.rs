@@ -10,6 +10,7 @@
 
 mod code;
 mod counts;
+mod cubin;
 mod decode;
 mod finding;
 mod machine;
@@ -20,6 +21,7 @@ pub mod runtime;
 mod site;
 mod source;
 mod syntax;
+mod trace;
 mod types;
 mod waste;
 
@@ -31,6 +33,7 @@ pub use module::Module;
 pub use nameless::Nameless;
 pub use site::Site;
 pub use source::Line;
+pub use trace::{BlockNeeds, Calls, Demand, KernelTrace, Service, Trace};
 pub use waste::{Cause, Waste};
 
 use serde::{Deserialize, Serialize};

@@ -1,8 +1,8 @@
 //! PTX files, linked: their functions and variables by name.
 
-use crate::Result;
 use crate::syntax::{Function, Operand, Unit, Variable};
 use crate::types::Space;
+use crate::{BlockNeeds, Result};
 use std::collections::HashMap;
 
 /// Parsed PTX, which any number of machines can load.
@@ -15,6 +15,8 @@ pub struct Module {
     variables: Vec<[usize; 2]>,
     /// Each definition of a name, with its unit. A `static` one may have several.
     names: HashMap<String, Vec<(usize, Symbol)>>,
+    /// What ptxas gave each function, where that is known.
+    pub(crate) needs: HashMap<String, BlockNeeds>,
 }
 
 /// A function or a variable, by its number.
@@ -45,7 +47,12 @@ impl Module {
                 }
             }
         }
-        Ok(Self { units, functions, variables, names })
+        Ok(Self { units, functions, variables, names, needs: HashMap::new() })
+    }
+
+    /// Takes the kernels' registers and local memory from machine code that was made of the same PTX.
+    pub fn add_machine_code(&mut self, cubin: &[u8]) {
+        crate::cubin::read(cubin, &mut self.needs);
     }
 
     /// What `name` means in `unit`.

@@ -13,7 +13,9 @@ const MOST_OF_A_KIND: usize = 3;
 pub enum Cause {
     /// A warp's addresses in global memory are not side by side.
     Coalescing,
-    /// A warp's addresses in shared memory lie in the same bank.
+    /// A warp's addresses in shared memory lie in the same bank, by a stride that padding would break.
+    Stride,
+    /// They do so for another reason.
     BankConflict,
     /// A warp's lanes go different ways.
     Divergence,
@@ -26,7 +28,7 @@ impl Cause {
     pub fn name(self) -> &'static str {
         match self {
             Self::Coalescing => "poor coalescing",
-            Self::BankConflict => "bank conflicts",
+            Self::Stride | Self::BankConflict => "bank conflicts",
             Self::Divergence => "divergence",
         }
     }
@@ -35,7 +37,7 @@ impl Cause {
     pub fn resource(self) -> &'static str {
         match self {
             Self::Coalescing => "sectors",
-            Self::BankConflict => "wavefronts",
+            Self::Stride | Self::BankConflict => "wavefronts",
             Self::Divergence => "lanes",
         }
     }
@@ -46,8 +48,11 @@ impl Cause {
             Self::Coalescing => {
                 "Let neighbouring threads use neighbouring addresses, through shared memory if need be."
             }
+            Self::Stride => {
+                "Pad the array with a word after every 32, so that index i becomes i + i / 32."
+            }
             Self::BankConflict => {
-                "Let the threads of a warp use words that differ modulo 32, for instance by padding."
+                "Let the threads of a warp use words that differ modulo 32, or exchange keys by shuffles. Where the keys decide the addresses, some conflicts must stay."
             }
             Self::Divergence => {
                 "Give every thread of a warp the same work, or choose with min, max or ?: and no branch."
@@ -55,11 +60,17 @@ impl Cause {
         }
     }
 
+    /// Padding is advised only where it would cure most of the conflicts.
+    fn refined(self, line: &Tally) -> Self {
+        let is_strided = 2.0 * line.strided_wavefronts as f64 > self.wasted(line, line);
+        if self == Self::BankConflict && is_strided { Self::Stride } else { self }
+    }
+
     /// How much of the resource some instructions used. Lanes are counted in whole warps.
     fn used(self, tally: &Tally) -> f64 {
         match self {
             Self::Coalescing => tally.global_sectors as f64,
-            Self::BankConflict => tally.shared_wavefronts as f64,
+            Self::Stride | Self::BankConflict => tally.shared_wavefronts as f64,
             Self::Divergence => tally.instructions as f64,
         }
     }
@@ -69,7 +80,7 @@ impl Cause {
     fn wasted(self, line: &Tally, kernel: &Tally) -> f64 {
         match self {
             Self::Coalescing => line.global_sectors.saturating_sub(line.needed_sectors) as f64,
-            Self::BankConflict => {
+            Self::Stride | Self::BankConflict => {
                 line.shared_wavefronts.saturating_sub(line.needed_wavefronts) as f64
             }
             Self::Divergence => {
@@ -90,6 +101,8 @@ pub struct Waste {
     pub kernel: String,
     /// The line.
     pub line: Line,
+    /// The sectors, the wavefronts or the instructions that it wastes.
+    pub amount: f64,
     /// The wasted part of all that the sort uses of the [resource](Cause::resource), from 0 to 1.
     pub share: f64,
     tally: Tally,
@@ -99,22 +112,22 @@ impl Waste {
     /// The worst lines of one sort, worst first.
     pub fn worst(kernels: &[KernelCounts]) -> Vec<Self> {
         let whole: Tally = kernels.iter().map(KernelCounts::total).sum();
-        let amount = |waste: &Self| waste.share * waste.cause.used(&whole);
-        let worst_first = |a: &Self, b: &Self| amount(b).total_cmp(&amount(a));
+        let worst_first = |a: &Self, b: &Self| b.amount.total_cmp(&a.amount);
         let mut all = Vec::new();
         for cause in Cause::ALL {
             let mut found = Vec::new();
             for kernel in kernels {
                 let total = kernel.total();
                 found.extend(kernel.lines.iter().map(|(line, tally)| Self {
-                    cause,
+                    cause: cause.refined(tally),
+                    amount: cause.wasted(tally, &total),
                     kernel: kernel.name.clone(),
                     line: line.clone(),
                     share: cause.wasted(tally, &total) / cause.used(&whole).max(1.0),
                     tally: *tally,
                 }));
             }
-            found.retain(|waste| amount(waste) > LEAST_WASTE * whole.instructions as f64);
+            found.retain(|waste| waste.amount > LEAST_WASTE * whole.instructions as f64);
             found.sort_by(worst_first);
             all.extend(found.into_iter().take(MOST_OF_A_KIND));
         }
@@ -125,7 +138,7 @@ impl Waste {
 
 impl std::fmt::Display for Waste {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { cause, kernel, line, share, tally } = self;
+        let Self { cause, kernel, line, share, tally, .. } = self;
         let mean = |sum: u64, count: u64| sum as f64 / count.max(1) as f64;
         write!(f, "{} in kernel {kernel} at {line}: ", cause.name())?;
         match cause {
@@ -135,7 +148,7 @@ impl std::fmt::Display for Waste {
                 mean(tally.global_sectors, tally.global_requests),
                 mean(tally.needed_sectors, tally.global_requests)
             ),
-            Cause::BankConflict => write!(
+            Cause::Stride | Cause::BankConflict => write!(
                 f,
                 "a request takes {:.1} wavefronts, where {:.1} would do",
                 mean(tally.shared_wavefronts, tally.shared_requests),

@@ -59,7 +59,8 @@ fn arrange(
         // A loop. Every way round it is led through one new block at its end.
         let (end, line) = (blocks.len() as u32, blocks[first as usize][0].line.clone());
         let action = Action::Jump(first);
-        blocks.push(vec![Step { action, to: [SINK; 4], from: [ZERO; 5], line, is_counted: false }]);
+        let (to, from, cost) = ([SINK; 4], [ZERO; 5], Default::default());
+        blocks.push(vec![Step { action, to, from, line, is_counted: false, cost }]);
         for &block in &component {
             let targets = blocks[block as usize].last_mut().map(|last| last.action.targets_mut());
             for target in targets.into_iter().flatten().filter(|target| **target == first) {

@@ -3,7 +3,7 @@
 use super::names::{Meaning, Names};
 use super::opcode::Opcode;
 use super::{Decoder, reserve};
-use crate::code::{Action, Call, Compute, Routine, SINK, Step, Value, ZERO, lanewise};
+use crate::code::{Action, Call, Compute, Cost, Routine, SINK, Step, Value, ZERO, lanewise};
 use crate::source::Lines;
 use crate::syntax::{Function, Instruction, Operand, Statement};
 use crate::types::{Space, Type};
@@ -25,6 +25,8 @@ pub(super) struct Builder<'a, 'b> {
     open: u32,
     /// Whether the instruction at hand has no counted step yet.
     is_uncounted: bool,
+    /// Of that instruction.
+    cost: Cost,
     /// An operand of that instruction which means nothing here.
     pub unknown_name: Option<String>,
     /// The loads that have no line yet, by the registers whose values come from them: each one's block and place.
@@ -43,6 +45,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             blocks: vec![Vec::new()],
             open: 0,
             is_uncounted: false,
+            cost: Cost::default(),
             unknown_name: None,
             merged_loads: HashMap::new(),
         }
@@ -133,6 +136,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     fn instruction(&mut self, instruction: &Instruction) {
         (self.is_uncounted, self.unknown_name) = (true, None);
+        self.cost = Opcode::new(&instruction.opcode).cost();
         if self.guarded(instruction).is_none() {
             let lack = self.unknown_name.take().unwrap_or_else(|| instruction.opcode.clone());
             self.emit(Action::Unknown(format!("`{lack}`")), &[], &[]);
@@ -232,6 +236,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             to: std::array::from_fn(|place| to.get(place).copied().unwrap_or(SINK)),
             from: std::array::from_fn(|place| from.get(place).copied().unwrap_or(ZERO)),
             line: self.lines.current.clone(),
+            cost: if self.is_uncounted { self.cost } else { Cost::default() },
             is_counted: std::mem::take(&mut self.is_uncounted),
         });
         if ends_a_block {

@@ -61,7 +61,9 @@ pub fn decode(module: &Module, addresses: &[u64], kernel: usize) -> Result<Code>
     let function = module.function(kernel).map(|(_, function)| function);
     let name = function.map_or("", |function| plain_name(&function.name)).into();
     let bound = function.and_then(|function| function.most_threads);
-    Ok(Code { name, most_threads: bound.unwrap_or(MOST_THREADS).min(MOST_THREADS), ..decoder.code })
+    let most_threads = bound.unwrap_or(MOST_THREADS).min(MOST_THREADS);
+    let needs = function.and_then(|function| module.needs.get(&function.name).copied());
+    Ok(Code { name, most_threads, needs: needs.unwrap_or_default(), ..decoder.code })
 }
 
 impl Decoder<'_> {

@@ -1,5 +1,6 @@
 //! An opcode's modifiers.
 
+use crate::code::Cost;
 use crate::real::Rounding;
 use crate::types::{Space, Type};
 
@@ -65,6 +66,24 @@ impl<'a> Opcode<'a> {
             "rp" => Some(Rounding::Up),
             _ => None,
         })
+    }
+
+    /// A GPU's registers have 32 bits, and it has no instruction that divides.
+    pub fn cost(mut self) -> Cost {
+        let is_float = self.types.iter().any(|of| of.format.is_some());
+        let words = if self.types.first().is_some_and(|of| of.bits >= 64) { 2 } else { 1 };
+        let is_parameter = self.has("param");
+        let slots = match self.name {
+            "mov" | "cvta" => 0,
+            "cvt" if !is_float => 0,
+            "ld" | "st" if is_parameter => 0,
+            "ld" | "st" | "atom" | "red" => 1,
+            "div" | "rem" => 20 * words * words,
+            "cvt" | "popc" | "clz" | "bfind" | "brev" => 4 * words,
+            "sqrt" | "rsqrt" | "rcp" | "lg2" | "ex2" | "sin" | "cos" => 4 * words * words,
+            _ => words,
+        };
+        Cost { slots, is_read_only: self.has("nc") }
     }
 
     /// Its first type, if that fits a register.

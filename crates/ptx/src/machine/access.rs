@@ -4,6 +4,7 @@ use super::races::{Mark, Order, Rival};
 use super::region::Region;
 use super::turn::Turn;
 use crate::code::{Access, LANES, Lanes, Row, SINK, Scalar, Step, Value, ZERO, each};
+use crate::counts::lanes_in;
 use crate::types::Space;
 use crate::{Finding, Flaw, Line, Result, Stop};
 
@@ -102,7 +103,7 @@ impl Turn<'_, '_> {
     }
 
     /// Whether a later step reads the running one's result before it is overwritten, going by their order in the code.
-    fn is_result_used(&self, step: &Step) -> bool {
+    pub fn is_result_used(&self, step: &Step) -> bool {
         let reads = |later: &&Step| later.from.contains(&Value::Register(step.to[0]));
         let mut later = self.code.steps[self.path.at + 1..].iter();
         step.to[0] != SINK
@@ -132,13 +133,12 @@ impl Turn<'_, '_> {
             self.path.polls[0] =
                 self.path.polls[0].rotate_left(7) ^ addresses[self.first_lane()] | 1;
         }
-        if let Some(tally) = self.tally().filter(|_| access.space != Space::Constant) {
-            let within = |space| {
-                each(lanes)
-                    .filter(|&lane| Space::of(addresses[lane]) == space)
-                    .fold(0u32, |set, lane| set | 1 << lane)
-            };
-            let (global, shared) = (within(Space::Global), within(Space::Shared));
+        if self.grid.machine.is_tracing() {
+            self.time_access(step, access, &addresses, bytes);
+        }
+        if let Some(tally) = self.tally() {
+            let [global, shared] = [Space::Global, Space::Shared]
+                .map(|it| lanes_in(&addresses, lanes, access.space, it));
             if verb == "updated" {
                 tally.global_atomics += u64::from(global.count_ones());
                 tally.shared_atomics += u64::from(shared.count_ones());

@@ -59,6 +59,9 @@ impl Grid<'_> {
 
     fn open(&mut self, block: &mut Block, number: usize) {
         let (gathering, time) = (std::mem::take(&mut block.barriers[number]), self.tick());
+        if self.machine.is_tracing() {
+            block.time_barrier(number);
+        }
         // The step that the first thread waits at, and a thread that is elsewhere.
         let (mut place, mut absent) = (None, None);
         for warp in &mut block.warps {

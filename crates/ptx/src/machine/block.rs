@@ -37,6 +37,8 @@ pub struct Block {
     pub start: Time,
     /// The time of its last strong read.
     pub acquisition: Time,
+    /// For a trace: the sectors in its L1 cache, each with the start of the block that put it there.
+    pub l1: Vec<(u64, Time)>,
 }
 
 impl Grid<'_> {
@@ -46,7 +48,7 @@ impl Grid<'_> {
     }
 
     pub fn start_block(&mut self, number: u64) -> Result<Block> {
-        let Block { mut warps, mut shared, .. } =
+        let Block { mut warps, mut shared, l1, .. } =
             self.machine.spares.blocks.pop().unwrap_or_default();
         let (static_bytes, offset) = (self.code.static_shared_bytes, self.dynamic_shared_offset());
         let len = RESERVED_BYTES + (offset + self.launch.shared_bytes).next_multiple_of(UNIT_BYTES);
@@ -73,6 +75,15 @@ impl Grid<'_> {
             );
         }
         let (index, start) = (coordinates(number, self.launch.grid), self.tick());
-        Ok(Block { number, index, warps, live_threads: threads, shared, start, ..Block::default() })
+        Ok(Block {
+            number,
+            index,
+            warps,
+            live_threads: threads,
+            shared,
+            start,
+            l1,
+            ..Block::default()
+        })
     }
 }

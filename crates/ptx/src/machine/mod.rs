@@ -16,6 +16,8 @@ mod printf;
 mod races;
 mod region;
 mod schedule;
+mod timing;
+mod tracer;
 mod turn;
 mod warp;
 
@@ -111,6 +113,7 @@ pub struct Machine {
     launches: u64,
     is_counting: bool,
     watch: Option<conduct::Watch>,
+    tracer: Option<Box<tracer::Tracer>>,
     skips_kernels: bool,
     is_suspicious: bool,
     findings: Vec<Finding>,
@@ -137,6 +140,7 @@ impl Machine {
             launches: 0,
             is_counting: false,
             watch: None,
+            tracer: None,
             skips_kernels: false,
             is_suspicious: false,
             findings: Vec::new(),
@@ -304,6 +308,9 @@ impl Machine {
         let children = Grid::new(self, kernel, launch)?.run()?;
         if let Some(watch) = &mut self.watch {
             watch.end_launch(is_from_host);
+        }
+        if let Some(tracer) = &mut self.tracer {
+            tracer.end_launch(&self.kernels[kernel.0].code, launch);
         }
         Ok(children.into_iter().rev().collect())
     }

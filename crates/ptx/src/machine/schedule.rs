@@ -102,6 +102,7 @@ impl Grid<'_> {
             self.machine.pass_on_printed();
             let (now, limits) = (self.machine.instructions, self.machine.limits);
             for block in in_flight.extract_if(.., |block| block.live_threads == 0) {
+                self.machine.tracer.iter_mut().for_each(|tracer| tracer.end_block(&block));
                 self.machine.spares.blocks.push(block);
                 last_end = now;
             }

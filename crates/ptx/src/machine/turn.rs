@@ -141,10 +141,14 @@ impl Turn<'_, '_> {
     pub fn count(&mut self, step: &Step) {
         self.grid.machine.instructions += 1;
         let (active, all) = (self.path.lanes, self.warp.lanes);
-        if let Some(tally) = self.tally().filter(|_| step.is_counted) {
+        let Some(tally) = self.tally() else { return };
+        if step.is_counted {
             tally.instructions += 1;
             tally.active_lanes += u64::from(active.count_ones());
             tally.diverged_lanes += u64::from((all & !active).count_ones());
+        }
+        if self.grid.machine.is_tracing() {
+            self.time_step(step);
         }
     }
 
@@ -247,6 +251,9 @@ impl Turn<'_, '_> {
         let is_unchanged =
             std::mem::replace(&mut self.changes, self.grid.changes) == self.grid.changes;
         let is_spinning = polls != 0 && polls == earlier_polls && is_unchanged;
+        if self.grid.machine.is_tracing() {
+            self.warp.timing.go_round(is_spinning);
+        }
         let is_over = self.grid.machine.instructions >= self.end;
         self.path.polls = [0, if polls == 0 { earlier_polls } else { polls }];
         if is_spinning || (is_over && self.path.polls[1] != 0) {

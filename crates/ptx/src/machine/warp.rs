@@ -1,6 +1,7 @@
 //! A warp, and the paths that its lanes have taken.
 
 use super::races::Time;
+use super::timing::Timing;
 use crate::code::{LANES, Lanes, Routine, Row};
 
 /// Lanes of a warp that are at the same step, through the same calls.
@@ -64,6 +65,7 @@ pub struct Warp {
     /// The times of its last barrier, and of each lane's last collective.
     pub barrier: Time,
     pub collectives: [Time; LANES],
+    pub timing: Timing,
 }
 
 /// Stack before a kernel's frame, so that an index just below a local array is no fault. It is none on a GPU.
@@ -72,6 +74,7 @@ pub const STACK_SLACK: usize = 256;
 impl Warp {
     pub fn restart(&mut self, first_thread: u32, lanes: Lanes, kernel: &Routine) {
         self.instructions = 0;
+        self.timing.restart();
         let frame = Frame {
             first_row: 0,
             rows: kernel.registers,

@@ -1,6 +1,8 @@
-//! Taking the PTX out of the device code that nvcc embeds in a program.
+//! Making a module of the device code that nvcc embeds in a program.
 //!
 //! What is compressed is passed over. That is only NVIDIA's device runtime, whose functions the machine has itself.
+
+use crate::{Module, Result};
 
 /// What nvcc hands to `__cudaRegisterFatBinary`.
 #[repr(C)]
@@ -12,7 +14,8 @@ pub struct Wrapper {
     parts: *const *const u8,
 }
 
-const PTX: u64 = 1;
+const PTX: usize = 1;
+const MACHINE_CODE: usize = 2;
 /// The flags of the two ways to compress an entry.
 const COMPRESSED: usize = 0x2000 | 0x8000;
 
@@ -25,25 +28,29 @@ fn field(bytes: &[u8], offset: usize, len: usize) -> Option<usize> {
     )
 }
 
-/// The text of the first entry that is PTX. Each entry is a header, and then a payload.
-fn first_ptx(mut entries: &[u8]) -> Option<&str> {
+/// The first entry of a `wanted` kind. Each entry is a header, and then a payload.
+fn first(mut entries: &[u8], wanted: usize) -> Option<&[u8]> {
     loop {
         let (kind, header, payload) =
             (field(entries, 0, 2)?, field(entries, 4, 4)?, field(entries, 8, 8)?);
         let (entry, rest) = entries.split_at_checked(header.max(16).checked_add(payload)?)?;
-        if kind as u64 == PTX && field(entry, 40, 4)? & COMPRESSED == 0 {
-            return str::from_utf8(entry[header..].split(|&byte| byte == 0).next()?).ok();
+        if kind == wanted && field(entry, 40, 4)? & COMPRESSED == 0 {
+            return Some(&entry[header..]);
         }
         entries = rest;
     }
 }
 
+fn first_ptx(entries: &[u8]) -> Option<&str> {
+    str::from_utf8(first(entries, PTX)?.split(|&byte| byte == 0).next()?).ok()
+}
+
 impl Wrapper {
     /// # Safety
     /// It is one that nvcc made.
-    pub unsafe fn texts(&self) -> Vec<&str> {
+    pub unsafe fn module(&self) -> Result<Module> {
         // SAFETY: the list ends in null. A container's 16-byte header ends in the length of its entries.
-        unsafe {
+        let all: Vec<&[u8]> = unsafe {
             let containers = match self.version {
                 2 => (0..)
                     .map(|index| *self.parts.add(index))
@@ -57,7 +64,11 @@ impl Wrapper {
                     start.add(8).cast::<u64>().read_unaligned() as usize,
                 )
             };
-            containers.into_iter().map(entries).filter_map(first_ptx).collect()
-        }
+            containers.into_iter().map(entries).collect()
+        };
+        let mut module = Module::parse(all.iter().copied().filter_map(first_ptx))?;
+        let cubins = all.iter().filter_map(|entries| first(entries, MACHINE_CODE));
+        cubins.for_each(|cubin| module.add_machine_code(cubin));
+        Ok(module)
     }
 }

@@ -7,7 +7,7 @@ use super::transfer::Transfer;
 use super::{Failure, Host, lock};
 use crate::machine::TOTAL_BYTES;
 use crate::site::Site;
-use crate::{Kernel, Launch, Machine, Module, Origin, Stop};
+use crate::{Kernel, Launch, Machine, Module, Origin, Service, Stop};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char};
 use std::ptr::NonNull;
@@ -39,7 +39,7 @@ impl Symbol {
         static MODULES: Mutex<BTreeMap<usize, crate::Result<Arc<Module>>>> =
             Mutex::new(BTreeMap::new());
         // SAFETY: nvcc's code registered it, and no such library is ever unloaded.
-        let parse = || Module::parse(unsafe { self.image.texts() }).map(Arc::new);
+        let parse = || unsafe { self.image.module() }.map(Arc::new);
         lock(&MODULES).entry(std::ptr::from_ref(self.image).addr()).or_insert_with(parse).clone()
     }
 
@@ -132,13 +132,23 @@ services! {
     }
     fn reset(host) { reset_device(host) }
     fn allocate(host, call: Text, address: &mut u64, bytes: u64, origin: Origin) as call, {
+        let service = match origin {
+            Origin::Device if call.get().ends_with("Async") => Service::AllocateFromPool,
+            Origin::Device => Service::Allocate,
+            _ => Service::AllocateForBoth,
+        };
+        host.machine().trace_call(call.get(), service, bytes, false);
         allocate_memory(host, bytes, origin).map(|fresh| *address = fresh)
     }
-    fn register_memory(host, call: Text, start: *mut u8, bytes: u64) as call, { register(host, start, bytes) }
+    fn register_memory(host, call: Text, start: *mut u8, bytes: u64) as call, {
+        host.machine().trace_call(call.get(), Service::AllocateForBoth, bytes, false);
+        register(host, start, bytes)
+    }
     /// Like CUDA's own, it first waits for the device.
     fn free(host, call: Text, address: u64, origin: Origin) as call, {
         host.wait_for_all()?;
         let mut machine = host.machine();
+        machine.trace_call(call.get(), Service::Free, 0, true);
         check_free(&machine, address, origin).map(|()| _ = machine.free(address))
     }
     /// Fails if the address is in no allocation.
@@ -173,11 +183,20 @@ services! {
     }
     fn free_in_turn(host, turn: &mut Turn, address: u64) as turn.call, {
         check_free(&host.machine(), address, Origin::Device)?;
+        host.machine().trace_call(turn.call.get(), Service::Free, 0, false);
         turn.take(host, Task::Free(address))
     }
     /// For the work that `turn` comes after.
-    fn wait(host, turn: &Turn) { host.wait_for(turn.after().into()) }
-    fn wait_for_all(host) { host.wait_for_all() }
+    fn wait(host, turn: &Turn) {
+        host.wait_for(turn.after().into())?;
+        host.machine().trace_call(turn.call.get(), Service::Wait, 0, true);
+        Ok(())
+    }
+    fn wait_for_all(host) {
+        host.wait_for_all()?;
+        host.machine().trace_call("cudaDeviceSynchronize", Service::Wait, 0, true);
+        Ok(())
+    }
     /// Fails unless that work is done.
     fn poll(host, turn: &Turn) {
         let (_worker, queue) = (lock(&host.worker), lock(&host.queue));
@@ -311,7 +330,11 @@ fn queue_transfer(host: &Arc<Host>, turn: &mut Turn, transfer: &Transfer) -> Res
     }
     // SAFETY: it is the program's own request, and a wrong one would crash it with a GPU too.
     let accepted = unsafe { transfer.accept(&host.machine()) }?;
-    let blocks = accepted.blocks();
+    let (blocks, (service, bytes)) = (accepted.blocks(), accepted.service());
     turn.take(host, Task::Transfer(accepted.into()))?;
-    if blocks { host.wait_for(vec![turn.ticket]) } else { Ok(()) }
+    if blocks {
+        host.wait_for(vec![turn.ticket])?;
+    }
+    host.machine().trace_call(turn.call.get(), service, bytes, blocks);
+    Ok(())
 }

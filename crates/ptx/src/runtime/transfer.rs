@@ -5,7 +5,7 @@
 use super::Failure;
 use super::status::{INVALID_DIRECTION, INVALID_PITCH, INVALID_VALUE};
 use super::tripwire::Wire;
-use crate::{Allocation, Machine, Origin, Visibility};
+use crate::{Allocation, Machine, Origin, Service, Visibility};
 use std::ops::Range;
 
 /// The driver copies up to this much pageable memory aside, and returns without waiting for the stream.
@@ -174,6 +174,17 @@ impl Accepted {
             Pace::Async => to.and(from).is_none() || !(is_on_device(to) || is_on_device(from)),
             Pace::InGraph => false,
         }
+    }
+
+    /// What a trace counts it as, and its bytes.
+    pub fn service(&self) -> (Service, u64) {
+        let service = match self.holders {
+            _ if self.transfer.is_fill() => Service::Fill,
+            [to, from] if is_on_device(to) && is_on_device(from) => Service::Copy,
+            [Some(_), Some(_)] => Service::CopyPinned,
+            _ => Service::CopyPageable,
+        };
+        (service, self.transfer.extent.into_iter().fold(1, u64::saturating_mul))
     }
 
     /// Each side that it uses, with its allocation and whether it is the target.

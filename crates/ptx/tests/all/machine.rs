@@ -255,8 +255,8 @@ fn counts_follow_the_addresses_and_the_worst_line_comes_first() {
 
     let worst = Waste::worst(&counts);
     let places = Vec::from_iter(worst.iter().map(|waste| (waste.cause, waste.line.number)));
-    use Cause::{BankConflict, Coalescing, Divergence};
-    assert_eq!(places, [(Coalescing, 3), (BankConflict, 6), (Coalescing, 2), (Divergence, 10)]);
+    use Cause::{Coalescing, Divergence, Stride};
+    assert_eq!(places, [(Coalescing, 3), (Stride, 6), (Coalescing, 2), (Divergence, 10)]);
     assert!(worst[0].to_string().contains("touches 32.0 sectors, where 4.0 would"), "{}", worst[0]);
 }
 
