@@ -43,7 +43,9 @@ pub enum Command {
     Profile(ProfileArgs),
     /// Draw a few keys going through an algorithm
     Explain(ExplainArgs),
-    /// Count what kernels do, with no GPU, and show the lines that waste most
+    /// Measure this GPU with microbenchmarks, and write the card that estimates for it need
+    Calibrate(crate::calibrate::CalibrateArgs),
+    /// Count what kernels do and estimate their time, with no GPU, and say what would save most
     #[cfg(target_os = "linux")]
     Inspect(crate::inspect::InspectArgs),
     /// Build and run any CUDA program with no GPU, and report its flaws by source line

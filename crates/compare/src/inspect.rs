@@ -1,23 +1,21 @@
 //! `compare inspect`.
 
 use crate::algorithms::DEFAULT;
+use crate::drawing::{FigureFormat, pictures};
 use crate::names::{List, choose_algorithm, choose_algorithms, list};
 use crate::output::{DEFAULT_OUT, Outcome, note, print, progress_bar};
+use crate::submissions::{COUNT_BUDGET, Submissions};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use gpusort_core::{Family, GpuSort, Info, Options, Place, Task};
 use gpusort_device::toolchain::Nvrtc;
-use gpusort_grade::{Ending, Inspector};
+use gpusort_grade::Inspector;
 use gpusort_keys::{Distribution, KeyType, ValueType};
-use gpusort_measure::{Inspection, Status, format_size, parse_sizes};
-use gpusort_report::{COUNTS_PAGE, Counts};
+use gpusort_measure::model::Card;
+use gpusort_measure::{Inspection, Series, Status, parse_sizes};
+use gpusort_report::{COUNTS_PAGE, Counts, Folder};
 use rayon::prelude::*;
 use std::path::PathBuf;
-
-const TABLE: &str = "counts.csv";
-
-/// The interpreter keeps some 40 bytes of history for each word that a kernel touches.
-const MOST_KEYS: usize = 1 << 22;
 
 #[derive(Args)]
 pub struct InspectArgs {
@@ -25,8 +23,8 @@ pub struct InspectArgs {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     algos: Option<Vec<String>>,
     #[command(flatten)]
-    submissions: crate::submissions::Submissions,
-    /// Numbers of keys, up to 2^22: a doubling range or a list
+    submissions: Submissions,
+    /// Numbers of keys: a doubling range or a list
     #[arg(long, default_value = "2^14", value_parser = |text: &str| parse_sizes(text).map(List), allow_hyphen_values = true)]
     sizes: List<usize>,
     /// Key types, or `all` [default: u32, or the submission's]
@@ -41,10 +39,25 @@ pub struct InspectArgs {
     /// The seed of the inputs
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// The folder for the table, the page and the figures
+    /// Estimate a size that is too large to count from sizes that take up to this many instructions
+    #[arg(long, value_name = "MILLIONS", default_value_t = COUNT_BUDGET)]
+    count_budget: u32,
+    /// The figures' formats
+    #[arg(
+        long,
+        value_name = "F,G",
+        value_delimiter = ',',
+        ignore_case = true,
+        default_value = "svg"
+    )]
+    format: Vec<FigureFormat>,
+    /// The folder for the tables, the page and the figures
     #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
 }
+
+/// A kind of input, at no size yet.
+type Input = (KeyType, ValueType, Distribution);
 
 /// Something to count.
 enum Subject<'a> {
@@ -64,44 +77,41 @@ impl Subject<'_> {
         }
     }
 
-    fn run(&self, run: &mut Inspection, seed: u64) {
-        let inspector = match self {
-            Self::Sort(sort) => return run.run(*sort, seed, Inspection::INSTRUCTIONS),
-            Self::Submission(inspector) => inspector,
-        };
-        let is_of_other_types = (run.task.key, run.task.value) != inspector.sort.types();
-        let other_types =
-            is_of_other_types.then(|| format!("it defines {}", inspector.sort.signature()));
-        run.reason = other_types.or(inspector.sort.refuses(run.task.len));
-        if run.reason.is_some() {
-            return;
-        }
-        let inspected = inspector.run(run.task.len, run.distribution, seed);
-        (run.status, run.reason) = match inspected.ending {
-            Ending::Right => (Status::Ok, None),
-            Ending::Wrong(fault) => (Status::Wrong, Some(fault)),
-            Ending::TooLong => {
-                (Status::Skipped, Some(Inspection::too_long(Inspection::INSTRUCTIONS)))
+    /// Runs it on one kind of input, at each of the ascending `sizes`.
+    fn inspect(
+        &self,
+        (key, value, distribution): Input,
+        sizes: &[usize],
+        arguments: &InspectArgs,
+        card: &Card,
+        done: impl Fn(),
+    ) -> Vec<Inspection> {
+        let blank = |len| self.blank(Task::new(len, key, value, Options::default()), distribution);
+        let interpret = |len| {
+            let mut run = blank(len);
+            match self {
+                Self::Sort(sort) => run.run(*sort, arguments.seed),
+                Self::Submission(own) => own.run(&mut run, arguments.seed, None),
             }
-            Ending::Unknown(reason) => (Status::Skipped, Some(reason)),
+            run
         };
-        run.count(inspected.kernels, |path| inspector.sort.source(path));
-        run.remarks = inspected.remarks;
-    }
-
-    /// Smallest first. A size is not tried once a smaller one has taken too long.
-    fn run_sizes(&self, runs: Vec<&mut Inspection>, seed: u64, done: impl Fn()) {
-        let too_long = Some(Inspection::too_long(Inspection::INSTRUCTIONS));
-        let mut has_given_up = false;
-        for run in runs {
-            if has_given_up {
-                run.reason.clone_from(&too_long);
-            } else {
-                self.run(run, seed);
-                has_given_up = run.reason == too_long;
+        let mut series = Series::new(card, &interpret);
+        let at = |&len: &usize| {
+            let mut run = blank(len);
+            if let Self::Submission(own) = self {
+                run.reason = own.sort.refuses(&run.task);
             }
+            if run.reason.is_none() {
+                run = series.count(len, u64::from(arguments.count_budget) * 1_000_000);
+            }
+            run.quote(|path| match self {
+                Self::Sort(_) => Inspection::built_in_source(path),
+                Self::Submission(own) => own.sort.source(path),
+            });
             done();
-        }
+            run
+        };
+        sizes.iter().map(at).collect()
     }
 }
 
@@ -128,20 +138,13 @@ fn subjects<'a>(
     if !subjects.is_empty() {
         Nvrtc::find(None).context("counting needs NVIDIA's compilers, but no GPU")?;
     }
-    for (index, own) in arguments.submissions.open()?.into_iter().enumerate() {
-        subjects.insert(
-            index,
-            Subject::Submission(Inspector::build(own, Inspection::INSTRUCTIONS)?.into()),
-        );
-    }
+    let build = |own| Inspector::build(own).map(|built| Subject::Submission(built.into()));
+    let built = arguments.submissions.open()?.into_par_iter().map(build);
+    subjects.splice(..0, built.collect::<Result<Vec<_>, _>>()?);
     Ok(subjects)
 }
 
-/// Each kind of input, at no size yet.
-fn inputs(
-    arguments: &InspectArgs,
-    subjects: &[Subject],
-) -> Vec<(KeyType, ValueType, Distribution)> {
+fn inputs(arguments: &InspectArgs, subjects: &[Subject]) -> Vec<Input> {
     let mut usual = Vec::new();
     for subject in subjects {
         let Subject::Submission(inspector) = subject else { continue };
@@ -165,43 +168,31 @@ fn inputs(
 pub fn run(arguments: &InspectArgs, sorts: &[Box<dyn GpuSort>]) -> Result<Outcome> {
     let mut sizes = arguments.sizes.0.clone();
     sizes.sort_unstable();
-    if let Some(&size) = sizes.last().filter(|&&size| size > MOST_KEYS) {
-        bail!("inspect counts up to {} keys, not {}", format_size(MOST_KEYS), format_size(size));
+    let (card, out) = (arguments.submissions.card()?, &arguments.out);
+    let mut folder = Folder::open_for_counts(out)?;
+    for (name, start) in Inspection::TABLES {
+        gpusort_report::own_file(&out.join(name), start)?;
     }
-    let out = &arguments.out;
-    gpusort_measure::prepare_folder(out)?;
-    let _claim = gpusort_files::Claim::take(out)?;
-    gpusort_report::own_file(&out.join(TABLE), Inspection::FIRST_COLUMNS)?;
-    gpusort_report::own_file(&out.join(COUNTS_PAGE), gpusort_page::MARK)?;
     let subjects = subjects(arguments, sorts)?;
 
-    // The runs are in the report's order, and each job is one subject at every size of one kind of input.
-    let mut runs = Vec::new();
-    for (key, value, distribution) in inputs(arguments, &subjects) {
-        for task in sizes.iter().map(|&len| Task::new(len, key, value, Options::default())) {
-            runs.extend(subjects.iter().map(|subject| subject.blank(task, distribution)));
-        }
-    }
+    let inputs = inputs(arguments, &subjects);
+    let jobs =
+        Vec::from_iter(inputs.iter().flat_map(|&input| subjects.iter().map(move |it| (input, it))));
     let bar = progress_bar("{bar:30} {pos}/{len} {elapsed:>3} counting")?;
-    bar.set_length(runs.len() as u64);
-    let mut jobs = Vec::new();
-    for kind in runs.chunks_mut(sizes.len() * subjects.len()) {
-        let first = jobs.len();
-        jobs.extend(subjects.iter().map(|subject| (subject, Vec::new())));
-        for (index, run) in kind.iter_mut().enumerate() {
-            jobs[first + index % subjects.len()].1.push(run);
-        }
-    }
-    let work =
-        |(subject, runs): (&Subject, _)| subject.run_sizes(runs, arguments.seed, || bar.inc(1));
-    jobs.into_par_iter().with_max_len(1).for_each(work);
+    bar.set_length((jobs.len() * sizes.len()) as u64);
+    let work = |(input, subject): (Input, &Subject)| {
+        subject.inspect(input, &sizes, arguments, &card, || bar.inc(1))
+    };
+    let runs: Vec<Inspection> = jobs.into_par_iter().with_max_len(1).flat_map_iter(work).collect();
     drop(bar);
 
-    let counts = Counts::new(&runs);
+    let counts = Counts::new(&runs, &card);
     print(&counts.text())?;
     ensure!(runs.iter().any(|run| run.status != Status::Skipped), "nothing could be counted");
-    gpusort_files::write_in(out, TABLE, Inspection::table(&runs)?)?;
-    counts.files().iter().try_for_each(|file| file.save(out))?;
-    note(&format!("The table and the figures are in {}; open {COUNTS_PAGE} there", out.display()));
+    for ((name, _), table) in Inspection::TABLES.into_iter().zip(Inspection::tables(&runs)?) {
+        gpusort_files::write_in(out, name, table)?;
+    }
+    folder.write(counts.files(), &pictures(&arguments.format))?;
+    note(&format!("The tables and the figures are in {}; open {COUNTS_PAGE} there", out.display()));
     Ok(if runs.iter().any(|run| run.status.is_fault()) { Outcome::Faulty } else { Outcome::Right })
 }

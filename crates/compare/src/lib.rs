@@ -1,6 +1,7 @@
 //! The `compare` command, as a function that also takes sorts of your own.
 
 mod algorithms;
+mod calibrate;
 mod check;
 mod cli;
 mod devices;
@@ -8,6 +9,8 @@ mod diff;
 mod doctor;
 mod drawing;
 mod ending;
+#[cfg(target_os = "linux")]
+mod estimates;
 mod explain;
 #[cfg(target_os = "linux")]
 mod grade;
@@ -113,6 +116,7 @@ fn run(cli: Cli, own: Vec<Box<dyn GpuSort>>) -> Result<Outcome> {
         Some(Command::Report(arguments)) => report::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments, &sorts),
+        Some(Command::Calibrate(arguments)) => calibrate::run(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments, &sorts),
         #[cfg(target_os = "linux")]
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, &sorts),

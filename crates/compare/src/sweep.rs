@@ -69,8 +69,8 @@ pub struct SweepArgs {
     /// The figures' formats (svg, png, pdf), or that of --input (npy, npz, bin, sosd, text, csv), or both [default: svg]
     #[arg(long, value_name = "F,G", value_delimiter = ',', value_parser = format)]
     format: Vec<Format>,
-    /// Check and count each GPU sort on the emulator, on inputs that take up to this many instructions; 0 for none
-    #[arg(long, value_name = "MILLIONS", default_value_t = 40)]
+    /// Check and count each GPU sort on the emulator, and estimate submissions, from inputs that take up to this many instructions; 0 for none
+    #[arg(long, value_name = "MILLIONS", default_value_t = crate::submissions::COUNT_BUDGET)]
     count_budget: u32,
     #[command(flatten)]
     drawing: DrawingArgs,
@@ -209,7 +209,7 @@ fn sweep(
         sweep.segment_lengths.extend((!sweep.segment_lengths.contains(&length)).then_some(length));
     }
     (sweep.bits, sweep.budget, sweep.seed) = (arguments.bits, arguments.budget, arguments.seed);
-    sweep.top = arguments.top;
+    (sweep.top, sweep.from_idle) = (arguments.top, !entries.is_empty());
     sweep.device = match arguments.device {
         SweepOn::Auto => SweepDevice::Auto,
         SweepOn::Gpu => SweepDevice::Gpu,
@@ -231,9 +231,15 @@ fn has_times(results: &Results) -> bool {
     results.cells.iter().any(|cell| cell.time().is_some())
 }
 
-/// With no GPU, runs every GPU sort on the emulator. With one, the report needs only counts: the stored ones
+/// With no GPU, runs every built-in GPU sort on the emulator. With one, the report needs only counts: the stored ones
 /// serve where there are any, and the other sorts are counted now.
-fn add_counts(sweep: &Sweep, results: &mut Results, millions: u32, bar: &ProgressBar) {
+fn add_counts(
+    sweep: &Sweep,
+    built_in: &[Info],
+    results: &mut Results,
+    instructions: u64,
+    bar: &ProgressBar,
+) {
     let has_gpu = results.machine.gpu.is_some();
     if has_gpu {
         results.emulated = stored_counts(results);
@@ -246,12 +252,13 @@ fn add_counts(sweep: &Sweep, results: &mut Results, millions: u32, bar: &Progres
         } else {
             results.lacked_gpu()
         };
-        millions > 0 && matches!(sort.place, Place::Kernels | Place::Gpu) && is_needed
+        let has_kernels = matches!(sort.place, Place::Kernels | Place::Gpu);
+        instructions > 0 && has_kernels && built_in.contains(sort) && is_needed
     };
     let sorts: Vec<&Info> = sweep.algorithms.iter().filter(is_wanted).collect();
     bar.inc_length(sorts.len() as u64);
     bar.set_message("on the emulator");
-    let runs = sweep.emulate(&sorts, u64::from(millions) * 1_000_000, || bar.inc(1));
+    let runs = sweep.emulate(&sorts, instructions, || bar.inc(1));
     let is_counted = |cell: &Cell| cell.status == Status::Ok && cell.counts.is_some();
     results.emulated.extend(runs.into_iter().filter(|cell| !has_gpu || is_counted(cell)));
 }
@@ -268,6 +275,7 @@ pub fn run(
     if let Some(rank @ 1..) = rank {
         return follow(&sweep, rank);
     }
+    let card = arguments.submissions.card()?;
     let mut folder = Folder::open(&arguments.out)?;
     Results::check_replaceable(&arguments.out)?;
     let holds_times = Results::load(&arguments.out).is_ok_and(|earlier| has_times(&earlier));
@@ -308,7 +316,17 @@ pub fn run(
         Ok(())
     })?;
     if rank.is_none() {
-        add_counts(&sweep, &mut results, arguments.count_budget, &bar);
+        let instructions = u64::from(arguments.count_budget) * 1_000_000;
+        add_counts(&sweep, &known[..known.len() - entries.len()], &mut results, instructions, &bar);
+        #[cfg(target_os = "linux")]
+        crate::estimates::add(
+            &arguments.submissions,
+            &card,
+            &sweep,
+            &mut results,
+            instructions,
+            &bar,
+        )?;
     }
     drop(bar);
 

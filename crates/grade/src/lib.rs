@@ -23,7 +23,7 @@ mod spec;
 pub use cases::Tried;
 pub use course::{Kit, Lists, Order, Progress, grade, write_kit};
 pub use judge::Options;
-pub use machine::{Ending, GradeDevice, Inspected, Inspector, OwnSort, SweepRow, is_child, serve};
+pub use machine::{GradeDevice, Inspector, OwnSort, SweepRow, is_child, serve};
 pub use machine::{Seen, ShownArray, Watch, run_program};
 pub use spec::Assignment;
 

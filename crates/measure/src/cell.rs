@@ -54,6 +54,15 @@ impl Problem {
     }
 }
 
+/// How every cell of a sweep is timed.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Method {
+    /// The seconds that one run may take.
+    pub budget: f64,
+    /// See [`Sweep::from_idle`](crate::Sweep::from_idle).
+    pub from_idle: bool,
+}
+
 /// Announces what comes next, and the seconds after which it is to be taken for hung.
 pub type Announce<'a> = &'a dyn Fn(&str, f64);
 
@@ -81,24 +90,24 @@ impl Cells {
         sort: &dyn GpuSort,
         device: &Device,
         problem: Problem,
-        budget: f64,
+        Method { budget, from_idle }: Method,
         announce: Announce,
     ) -> Cell {
         let own_keys = self.own_keys.clone();
         let run =
             Run { sort, problem, own_keys: &own_keys, budget, announce, blank: blank.clone() };
-        self.try_measure(&run, device)
+        self.try_measure(&run, device, from_idle)
             .unwrap_or_else(|error| blank.ended(Status::of(&error), error))
     }
 
-    fn try_measure(&mut self, run: &Run, device: &Device) -> Result<Cell> {
+    fn try_measure(&mut self, run: &Run, device: &Device, from_idle: bool) -> Result<Cell> {
         let (info, problem) = (run.sort.info(), run.problem);
         problem.segmenting.map_or(Ok(()), |_| capability::check_segments(run.sort))?;
         capability::check_task(run.sort, &problem.task)?;
         self.current.take_if(|current| current.problem != problem);
         let timer = match self.timers.entry(device.kind()) {
             Entry::Occupied(timer) => timer.into_mut(),
-            Entry::Vacant(place) => place.insert(Timer::new(device)?),
+            Entry::Vacant(place) => place.insert(Timer::new(device, from_idle)?),
         };
 
         let history = self.histories.entry((info.name, problem.with_len(0))).or_default();

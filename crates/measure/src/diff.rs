@@ -91,6 +91,7 @@ fn differences(old: &Results, new: &Results) -> Vec<String> {
             ("CPU", machine.cpu.clone()),
             ("threads", machine.threads.to_string()),
             ("seed", results.seed.to_string()),
+            ("timing", if results.from_idle { "from an idle GPU" } else { "queued ahead" }.into()),
         ];
         let fixed = fixed.map(|(name, value)| (name.to_owned(), value));
         fixed.into_iter().chain(results.versions.clone()).collect::<Vec<_>>()

@@ -1,15 +1,17 @@
-//! Counting what a sort's kernels do, on the PTX interpreter.
+//! One run of a sort on the PTX interpreter: what its kernels did, and the time that this comes to.
 
 use crate::cell::Problem;
 use crate::emulation::{Outcome, too_long};
-use crate::{Error, Status};
+use crate::model::{Advice, Prediction};
+use crate::store::rounded;
+use crate::{Basis, Cell, Error, Estimate, Status, Totals};
 use gpusort_core::{Family, GpuSort, Task};
 use gpusort_device::{Device, Emulation};
 use gpusort_files::escape::spreadsheet_text;
-use gpusort_keys::{Distribution, ValueType};
-use gpusort_ptx::{KernelCounts, Line, Tally, Waste};
+use gpusort_keys::Distribution;
+use gpusort_ptx::{KernelCounts, KernelTrace, Line, Machine, Tally, Trace};
 
-/// The version of [`Inspection::table`]'s columns. A later one only adds to them.
+/// The version of the tables' columns. A later one only adds to them.
 const FORMAT_VERSION: u32 = 1;
 
 /// One run of one sort.
@@ -19,8 +21,10 @@ pub struct Inspection {
     pub algorithm: String,
     /// Its family.
     pub family: Family,
-    /// What it sorted.
+    /// What it was to sort.
     pub task: Task,
+    /// The keys of the run that the counts and the verdict are of. They are fewer if the task is too long to interpret.
+    pub counted: usize,
     /// The keys' distribution.
     pub distribution: Distribution,
     /// How it ended.
@@ -29,8 +33,12 @@ pub struct Inspection {
     pub reason: Option<String>,
     /// In the order in which they first ran. It is empty unless the run reached its end.
     pub kernels: Vec<KernelCounts>,
-    /// Its worst lines, each with its text if that is at hand.
-    pub wastes: Vec<(Waste, Option<String>)>,
+    /// Of the same run.
+    pub trace: Trace,
+    /// For the task, if the sort was right. A [`Series`](crate::Series) adds it.
+    pub prediction: Option<Prediction>,
+    /// The same, best first.
+    pub advice: Vec<Advice>,
     /// Races and other flaws that did not stop it.
     pub remarks: Vec<String>,
 }
@@ -41,28 +49,24 @@ impl Inspection {
 
     /// One that has not run.
     pub fn new(algorithm: &str, family: Family, task: Task, distribution: Distribution) -> Self {
-        let (reason, kernels, wastes, remarks) = Default::default();
-        let (algorithm, status) = (algorithm.into(), Status::Skipped);
-        Self { algorithm, family, task, distribution, status, reason, kernels, wastes, remarks }
+        Self {
+            algorithm: algorithm.into(),
+            family,
+            task,
+            counted: task.len,
+            distribution,
+            status: Status::Skipped,
+            reason: None,
+            kernels: Vec::new(),
+            trace: Trace::default(),
+            prediction: None,
+            advice: Vec::new(),
+            remarks: Vec::new(),
+        }
     }
 
-    /// Enters the counts. `source` gives the text of a file that the compiler named.
-    pub fn count(&mut self, kernels: Vec<KernelCounts>, source: impl Fn(&str) -> Option<String>) {
-        let text = |line: &Line| {
-            let index = line.number.checked_sub(1)? as usize;
-            Some(source(&line.file)?.lines().nth(index)?.trim().to_owned())
-        };
-        let with_text = |waste: Waste| {
-            let text = text(&waste.line);
-            (waste, text)
-        };
-        self.wastes = Waste::worst(&kernels).into_iter().map(with_text).collect();
-        self.kernels = kernels;
-    }
-
-    /// Runs `sort` on a fresh interpreter, in this process, and checks its result. A run that takes more than
-    /// `instructions` is skipped.
-    pub fn run(&mut self, sort: &dyn GpuSort, seed: u64, instructions: u64) {
+    /// Runs `sort` on a fresh interpreter, in this process, and checks its result.
+    pub fn run(&mut self, sort: &dyn GpuSort, seed: u64) {
         let problem = Problem {
             task: self.task,
             distribution: Some(self.distribution),
@@ -70,22 +74,73 @@ impl Inspection {
             seed,
         };
         let outcome = match Device::interpreted(Emulation::WHOLE_H100) {
-            Ok(device) => Outcome::of(sort, &device, problem.reference(&[]), instructions),
+            Ok(device) => {
+                let reference = problem.reference(&[]);
+                Outcome::of(sort, &device, reference, Self::INSTRUCTIONS, Machine::start_tracing)
+            }
             Err(error) => Outcome::ended(Status::Skipped, error),
         };
-        (self.status, self.reason) = (outcome.status, outcome.reason);
-        // NVRTC puts the working folder before the name of a built-in file.
-        let built_in =
-            |path: &str| gpusort_kernels::FILES.iter().find(|it| path.ends_with(it.path));
-        self.count(outcome.kernels, |path| match built_in(path) {
-            Some(file) => Some(file.text.into()),
-            None => std::fs::read_to_string(path).ok(),
-        });
+        Outcome {
+            status: self.status,
+            reason: self.reason,
+            kernels: self.kernels,
+            trace: self.trace,
+        } = outcome;
     }
 
-    /// Why a run was given up.
-    pub fn too_long(instructions: u64) -> String {
-        too_long(instructions)
+    /// The text of a file of a built-in sort, by the compiler's name for it.
+    pub fn built_in_source(path: &str) -> Option<String> {
+        // NVRTC puts the working folder before the name of a built-in file.
+        let built_in = gpusort_kernels::FILES.iter().find(|it| path.ends_with(it.path));
+        built_in.map(|file| file.text.into()).or_else(|| std::fs::read_to_string(path).ok())
+    }
+
+    /// Adds the text of each line that its advice names. `source` gives that of a file.
+    pub fn quote(&mut self, source: impl Fn(&str) -> Option<String>) {
+        let text = |line: &Line| {
+            let index = line.number.checked_sub(1)? as usize;
+            Some(source(&line.file)?.lines().nth(index)?.trim().to_owned())
+        };
+        self.advice.iter_mut().for_each(|advice| advice.source = advice.cure.line().and_then(text));
+    }
+
+    /// Why a run that passes [`INSTRUCTIONS`](Self::INSTRUCTIONS) is skipped.
+    pub fn too_long() -> String {
+        too_long(Self::INSTRUCTIONS)
+    }
+
+    pub(crate) fn was_too_long(&self) -> bool {
+        self.reason == Some(Self::too_long())
+    }
+
+    /// The run that was made, as the results keep it.
+    pub fn cell(&self) -> Cell {
+        let cell =
+            Cell::new(&self.algorithm, &self.task.with_len(self.counted), self.distribution.name());
+        let counts = Totals::of(&self.kernels).filter(|_| self.status == Status::Ok);
+        Cell { status: self.status, reason: self.reason.clone(), counts, ..cell }
+    }
+
+    /// Its prediction, likewise.
+    pub fn estimate(&self) -> Option<Estimate> {
+        let Prediction { ref gpu, split, range_ms: [low_ms, high_ms], .. } =
+            *self.prediction.as_ref()?;
+        let (Cell { algorithm, key, value, distribution, .. }, n) = (self.cell(), self.task.len);
+        let basis = if self.counted == n { Basis::Interpreted } else { Basis::Extrapolated };
+        let (gpu, estimated_ms) = (gpu.clone(), split.total_ms());
+        Some(Estimate {
+            algorithm,
+            key,
+            value,
+            distribution,
+            n,
+            estimated_ms,
+            low_ms,
+            high_ms,
+            gpu,
+            basis,
+            split,
+        })
     }
 
     /// The sum over its kernels.
@@ -101,33 +156,97 @@ impl Inspection {
         }
     }
 
-    /// The contents of `counts.csv`: a row for each kernel of each run that sorted its keys.
-    pub fn table(all: &[Self]) -> crate::Result<String> {
-        let unwritable = |error: csv::Error| Error::Invalid(error.to_string());
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        let names = Self::FIRST_COLUMNS.split(',').chain(COUNTS.map(|count| count.0));
-        writer.write_record(names.chain(["threads", "format_version"])).map_err(unwritable)?;
-        for run in all.iter().filter(|run| run.status == Status::Ok) {
-            let Task { key, value, len, is_argsort, .. } = run.task;
-            let value = if is_argsort { ValueType::Index } else { value };
-            for kernel in &run.kernels {
-                let (total, name) = (kernel.total(), spreadsheet_text(&kernel.name));
-                let row = (
-                    (spreadsheet_text(&run.algorithm), key, value, run.distribution.name(), len),
-                    (name, kernel.launches),
-                    COUNTS.map(|count| count.1(&total)),
-                    (kernel.threads, FORMAT_VERSION),
-                );
-                writer.serialize(row).map_err(unwritable)?;
-            }
-        }
-        let bytes = writer.into_inner().map_err(|error| unwritable(error.into_error().into()))?;
-        Ok(String::from_utf8_lossy(&bytes).into())
+    /// Each table's file and how it starts.
+    pub const TABLES: [(&str, &str); 2] = [
+        ("counts.csv", "algorithm,key,value,distribution,n,kernel,launches"),
+        (
+            "bottlenecks.csv",
+            "algorithm,key,value,distribution,n,estimated_ms,low_ms,high_ms,gpu,basis",
+        ),
+    ];
+
+    /// Their contents.
+    pub fn tables(all: &[Self]) -> crate::Result<[Vec<u8>; 2]> {
+        let table = |start: &str, more: &[&str], write: WriteRows| {
+            let mut writer = csv::Writer::from_writer(Vec::new());
+            writer.write_record(start.split(',').chain(more.iter().copied()))?;
+            all.iter().try_for_each(|run| write(run, &mut writer))?;
+            writer.into_inner().map_err(|error| csv::Error::from(error.into_error()))
+        };
+        let counts =
+            [&COUNTS.map(|it| it.0)[..], &["threads", "format_version"], &NEEDS.map(|it| it.0)]
+                .concat();
+        let both = || {
+            let counts = table(Self::TABLES[0].1, &counts, Self::write_counts)?;
+            Ok([counts, table(Self::TABLES[1].1, &PARTS, Self::write_estimate)?])
+        };
+        both().map_err(|error: csv::Error| Error::Invalid(error.to_string()))
     }
 
-    /// How [`table`](Self::table) starts.
-    pub const FIRST_COLUMNS: &str = "algorithm,key,value,distribution,n,kernel,launches";
+    /// The first columns of both.
+    fn subject(&self) -> impl serde::Serialize {
+        let Cell { algorithm, key, value, distribution, .. } = self.cell();
+        (spreadsheet_text(&algorithm), key, value, distribution, self.task.len)
+    }
+
+    /// A row for each kernel, if it sorted all of the task's keys.
+    fn write_counts(&self, writer: &mut csv::Writer<Vec<u8>>) -> csv::Result<()> {
+        let is_whole = self.status == Status::Ok && self.counted == self.task.len;
+        for kernel in self.kernels.iter().filter(|_| is_whole) {
+            let traced = self.trace.kernels.iter().find(|it| it.name == kernel.name);
+            let total = kernel.total();
+            writer.serialize((
+                self.subject(),
+                (spreadsheet_text(&kernel.name), kernel.launches),
+                COUNTS.map(|count| count.1(&total)),
+                (kernel.threads, FORMAT_VERSION),
+                NEEDS.map(|count| traced.map(count.1)),
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn write_estimate(&self, writer: &mut csv::Writer<Vec<u8>>) -> csv::Result<()> {
+        let Some((it, prediction)) = self.estimate().zip(self.prediction.as_ref()) else {
+            return Ok(());
+        };
+        writer.serialize((
+            self.subject(),
+            [it.estimated_ms, it.low_ms, it.high_ms].map(rounded),
+            (spreadsheet_text(&it.gpu), it.basis),
+            it.split.parts().map(|(_, ms)| rounded(ms)),
+            (rounded(prediction.starved_ms), self.counted, FORMAT_VERSION),
+        ))
+    }
 }
+
+type WriteRows = fn(&Inspection, &mut csv::Writer<Vec<u8>>) -> csv::Result<()>;
+
+const PARTS: [&str; 8] = [
+    "launches_ms",
+    "memory_ms",
+    "instructions_ms",
+    "latency_ms",
+    "host_ms",
+    "starved_ms",
+    "counted_n",
+    "format_version",
+];
+
+/// A column's name, and its count from a trace.
+type TracedColumn = (&'static str, fn(&KernelTrace) -> u64);
+
+const NEEDS: [TracedColumn; 9] = [
+    ("block_threads", |it| it.needs.threads.into()),
+    ("shared_bytes", |it| it.needs.shared_bytes.into()),
+    ("registers", |it| it.needs.registers.into()),
+    ("local_bytes", |it| it.needs.local_bytes.into()),
+    ("l2_sectors", |it| it.demand.l2_sectors as u64),
+    ("contended_atomics", |it| it.demand.contended_atomics as u64),
+    ("chain_cycles", |it| it.demand.longest_cycles as u64),
+    ("chain_near_trips", |it| it.demand.longest_near_trips as u64),
+    ("chain_far_trips", |it| it.demand.longest_far_trips as u64),
+];
 
 /// A column's name, and its count.
 type Column = (&'static str, fn(&Tally) -> u64);

@@ -38,6 +38,9 @@ pub struct Results {
     pub versions: BTreeMap<String, String>,
     /// The sorts, in the order asked for.
     pub algorithms: Vec<Info>,
+    /// Whether every row was timed [from an idle GPU](crate::Sweep::from_idle).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub from_idle: bool,
     /// The share of the CPU that other programs took meanwhile, from 0 to 1, if that was probed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub busy_share: Option<f64>,

@@ -65,7 +65,7 @@ fn starts_with(path: &Path, columns: &[&str]) -> bool {
 }
 
 /// To the nanosecond.
-fn rounded(ms: f64) -> f64 {
+pub(crate) fn rounded(ms: f64) -> f64 {
     (ms * 1e6).round() / 1e6
 }
 

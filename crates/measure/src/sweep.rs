@@ -1,6 +1,6 @@
 //! The sweep: every chosen sort on every chosen input, as the parent process runs it.
 
-use crate::cell::Problem;
+use crate::cell::{Method, Problem};
 use crate::load::Load;
 use crate::results::{FORMAT_VERSION, ONLY_CPU, VERSION_FOR_PLAIN_SORTS};
 use crate::worker::{Reply, Request, Target, Worker};
@@ -56,6 +56,9 @@ pub struct Sweep {
     pub budget: f64,
     /// Whether every cell after a wrong or failed one is skipped, as ranks that keep in step need.
     pub stops_at_fault: bool,
+    /// Whether every row starts on an idle GPU and ends with a wait for it, as a submission must, since it does not
+    /// use the sweep's stream. Otherwise a row's first launches are queued while the cache is being overwritten.
+    pub from_idle: bool,
     /// The seed of the inputs.
     pub seed: u64,
     /// A name and the user's own keys, which then stand in for the key types and distributions.
@@ -97,6 +100,7 @@ impl Sweep {
             device: SweepDevice::Auto,
             budget: 2.0,
             stops_at_fault: false,
+            from_idle: false,
             seed: 1,
             own_keys: None,
         }
@@ -175,8 +179,8 @@ impl Sweep {
     }
 
     fn measure(&self, worker: &mut Worker, blank: Cell, target: Target, problem: Problem) -> Cell {
-        let request =
-            Request::Measure { blank: blank.clone().into(), target, problem, budget: self.budget };
+        let method = Method { budget: self.budget, from_idle: self.from_idle };
+        let request = Request::Measure { blank: blank.clone().into(), target, problem, method };
         let cell = match worker.ask(&request) {
             Ok(Reply::Measured(cell)) => *cell,
             Ok(Reply::Unavailable(reason)) | Err(reason) => blank.ended(Status::Failed, reason),
@@ -263,6 +267,7 @@ impl Sweep {
             machine,
             versions,
             algorithms: self.algorithms.clone(),
+            from_idle: self.from_idle && no_gpu.is_none(),
             busy_share: None,
             emulated: Vec::new(),
             estimates: Vec::new(),

@@ -19,19 +19,26 @@ const CPU_CACHE_BYTES: usize = 64 << 20;
 /// What is costly to set up on one device, and outlasts each input.
 pub(crate) struct Timer {
     stream: Stream,
+    /// Whether the device is idle before and after each timed sort.
+    from_idle: bool,
     cache_filler: Buffer<u8>,
     /// A GPU's end of its transfers.
     pinned: Option<PinnedBuffer>,
 }
 
 impl Timer {
-    pub fn new(device: &Device) -> Result<Self> {
+    pub fn new(device: &Device, from_idle: bool) -> Result<Self> {
         let bytes = if device.kind() == DeviceKind::Gpu {
             L2_OVERWRITES * device.properties().l2_bytes
         } else {
             CPU_CACHE_BYTES
         };
-        Ok(Self { stream: device.stream()?, cache_filler: device.alloc(bytes)?, pinned: None })
+        Ok(Self {
+            stream: device.stream()?,
+            from_idle,
+            cache_filler: device.alloc(bytes)?,
+            pinned: None,
+        })
     }
 
     pub fn device(&self) -> &Device {
@@ -48,13 +55,19 @@ impl Timer {
         let stream = &self.stream;
         loaded.restore(stream, sort)?;
         stream.fill(self.cache_filler.slice_mut(), 0)?;
-        let Some(team) = sort.reporting().team() else {
-            return stream.time(|| loaded.sort(stream, sort));
+        let team = sort.reporting().team().map(|team| (team, loaded.reference.input.digest()));
+        let settle = || if self.from_idle { stream.synchronize() } else { Ok(()) };
+        let timed = || {
+            settle()?;
+            loaded.sort(stream, sort)?;
+            Result::Ok(settle()?)
+        };
+        let Some((team, input)) = team else {
+            return stream.time(timed);
         };
         // All get the same time, so all go on to make the same choices.
-        let input = loaded.reference.input.digest();
         team.slowest(stream, input, Duration::ZERO)?;
-        team.slowest(stream, input, stream.time(|| loaded.sort(stream, sort))?)
+        team.slowest(stream, input, stream.time(timed)?)
     }
 
     /// One sample, by the host's clock, of uploading from pinned memory, sorting and downloading.
@@ -132,7 +145,7 @@ impl Bench {
 
     /// Like [`new`](Self::new), for any input.
     pub fn of_input(device: &Device, input: Input) -> Result<Self> {
-        let mut timer = Timer::new(device)?;
+        let mut timer = Timer::new(device, false)?;
         let loaded = timer.load(Arc::new(Reference::new(input)))?;
         Ok(Self { timer, loaded })
     }

@@ -13,6 +13,17 @@ impl Site {
         Self(Backtrace::force_capture())
     }
 
+    /// A number that is the same whenever the running thread has come here by the same calls. It is quick to find.
+    pub fn digest_here() -> usize {
+        let mut frames = [std::ptr::null_mut::<std::ffi::c_void>(); 32];
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        // SAFETY: it writes at most so many addresses.
+        unsafe {
+            libc::backtrace(frames.as_mut_ptr(), frames.len() as i32)
+        };
+        frames.iter_mut().fold(0, |digest: usize, frame| digest.rotate_left(7) ^ frame.addr())
+    }
+
     /// None if no frame is of the user's own code.
     pub fn line(&self) -> Option<Line> {
         self.line_outside("")

@@ -110,14 +110,14 @@ impl Service {
     }
 }
 
-/// All calls of one function for one service.
+/// All calls of one function, for one service, on one line.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Calls {
     /// The function.
     pub name: String,
     /// What it did.
     pub service: Service,
-    /// Of the first call.
+    /// None if it is not in the user's own code.
     pub line: Option<Line>,
     /// The calls.
     pub count: f64,
@@ -125,6 +125,13 @@ pub struct Calls {
     pub bytes: f64,
     /// The calls that left the GPU idle, though more work was to come.
     pub waits: f64,
+}
+
+impl Calls {
+    /// Whether both are of the same function, service and line.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.name, self.service, &self.line) == (&other.name, other.service, &other.line)
+    }
 }
 
 /// One run.

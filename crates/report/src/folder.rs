@@ -16,6 +16,8 @@ const REDRAW_ONE_PART_IN: u32 = 20;
 /// A folder that holds one report. It can follow a running sweep, so that stopping loses nothing.
 pub struct Folder {
     path: PathBuf,
+    /// The page that lists the figures.
+    markdown: &'static str,
     /// The figures of the report that is there now, in all their formats.
     figures: Vec<String>,
     next_drawing: Instant,
@@ -43,18 +45,26 @@ impl Folder {
     /// Makes the folder and proves that it can be written. It changes nothing that is in it, and
     /// refuses if a page would replace somebody's own file, or if another run has the folder.
     pub fn open(path: &Path) -> Result<Self> {
+        Self::with_pages(path, HTML, MARKDOWN)
+    }
+
+    pub(crate) fn with_pages(path: &Path, html: &str, markdown: &'static str) -> Result<Self> {
         gpusort_measure::prepare_folder(path)?;
         let _claim = Claim::take(path)?;
-        own_file(&path.join(HTML), MARK)?;
-        let figures = figure_files(&own_file(&path.join(MARKDOWN), MARK)?);
-        Ok(Self { path: path.into(), figures, next_drawing: Instant::now(), _claim })
+        own_file(&path.join(html), MARK)?;
+        let figures = figure_files(&own_file(&path.join(markdown), MARK)?);
+        Ok(Self { path: path.into(), markdown, figures, next_drawing: Instant::now(), _claim })
     }
 
     /// Writes a report, with each figure as SVG and as these `pictures`. It removes those figures of the
     /// earlier report that it does not replace.
     pub fn draw(&mut self, report: &Report, pictures: &[Picture]) -> Result<()> {
-        let mut files = report.files();
-        let markdown = files.iter_mut().find(|file| file.name == MARKDOWN);
+        self.write(report.files(), pictures)
+    }
+
+    /// The same, for the files of any pages.
+    pub fn write(&mut self, mut files: Vec<File>, pictures: &[Picture]) -> Result<()> {
+        let markdown = files.iter_mut().find(|file| file.name == self.markdown);
         let figures = markdown.map_or_else(Vec::new, |markdown| {
             markdown.text.extend(pictures.iter().map(|&picture| picture_mark(picture)));
             figure_files(&markdown.text)

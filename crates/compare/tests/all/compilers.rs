@@ -6,6 +6,7 @@ use gpusort_device::toolchain::Nvrtc;
 use gpusort_device::{Emulation, Program, Properties};
 use gpusort_foreign::{Nvcc, Peer};
 use gpusort_keys::{KeyType as K, ValueType as V};
+use gpusort_measure::model::calibration_program;
 use gpusort_radix::Radix;
 use gpusort_radix::tuning::Table;
 use gpusort_sharded::{Engine, ShardedSort};
@@ -46,6 +47,7 @@ fn nvrtc_compiles_every_kernel_for_sm_75_and_sm_90() {
             );
         }
     }
+    programs.extend(gpus.iter().map(|gpu| (gpu.architecture, calibration_program(gpu))));
     assert!(programs.len() > 100, "{}", programs.len());
     compile_all(Vec::from_iter(programs));
 }

@@ -78,7 +78,7 @@ fn a_submission_is_shown_its_worst_line_and_cub_is_counted_beside_it() {
     let run = inspect(out.path(), arguments).assert().success();
     let text = String::from_utf8_lossy(&run.get_output().stdout);
     let worst =
-        "1. poor coalescing in kernel rank at mine.cu:5: a request touches 32.0 sectors, where 4.0";
+        "poor coalescing in kernel rank at mine.cu:5: a request touches 32.0 sectors, where 4.0";
     assert!(text.contains(worst) && text.contains("cub-radix: sorted correctly"), "{text}");
     let page = std::fs::read_to_string(out.path().join("counts.html")).unwrap();
     assert!(page.contains("unsigned key = in[other]; // &lt;b&gt;"), "{page}");
@@ -98,7 +98,7 @@ fn what_cannot_be_counted_is_refused_and_no_file_of_the_users_is_replaced() {
         let message = String::from_utf8_lossy(&run.get_output().stderr);
         assert!(message.contains(cause), "{message}");
     };
-    refuses("--sizes 2^23", "counts up to 2^22 keys");
+    refuses("--card none.toml", "cannot use the card none.toml");
     refuses("--algos cpu-std", "cpu-std has no kernels");
     std::fs::write(out.path().join("counts.csv"), "mine").unwrap();
     refuses("--algos bitonic", "counts.csv");

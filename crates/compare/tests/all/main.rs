@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod compilers;
 mod conformance;
+mod estimates;
 mod faults;
 mod grade;
 mod inspect;

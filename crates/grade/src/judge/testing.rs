@@ -42,7 +42,10 @@ pub fn run(runner: &mut Runner, test: &Test) -> Tested {
                 cases = Vec::from_iter(shorter.map(|len| case.of_length(len))).into_iter();
             }
             Err(_) => {
-                return Tested { failure: Some(Failure { case: Some(case), input, run }), ..tested };
+                return Tested {
+                    failure: Some(Failure { case: Some(case), input, run }),
+                    ..tested
+                };
             }
         }
     }

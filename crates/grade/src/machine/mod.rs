@@ -23,7 +23,7 @@ pub use build::Built;
 pub use child::wire::Mode;
 pub use child::{Watch, is_child, serve, time_reference};
 pub use control::Control;
-pub use own::{Ending, Inspected, Inspector, OwnSort};
+pub use own::{Inspector, OwnSort};
 pub use row::SweepRow;
 pub use runner::{Run, Runner};
 pub use sanitizer::Sanitizer;

@@ -9,8 +9,10 @@ use super::tools::Machine;
 use crate::cases::{Case, Input};
 use crate::spec::{Assignment, Limits, Part, Pattern, Task};
 use crate::{Error, Result};
-use gpusort_keys::{Distribution, KeyType, ValueType};
-use gpusort_ptx::KernelCounts;
+use gpusort_files::Keys;
+use gpusort_keys::{KeyType, ValueType};
+use gpusort_measure::{Inspection, Status};
+use gpusort_ptx::Trace;
 use std::path::Path;
 
 /// Source files, and the assignment that says how to call their sort.
@@ -55,19 +57,20 @@ impl OwnSort {
         (self.part().key, self.part().value_type())
     }
 
-    /// The declaration of its entry point.
-    pub fn signature(&self) -> &str {
-        self.part().signature()
-    }
-
     /// The text of its file that the compiler called `path`.
     pub fn source(&self, path: &str) -> Option<String> {
         self.submission.source(path).map(Into::into)
     }
 
-    /// Why it is not asked to sort so many keys, if it is not.
-    pub fn refuses(&self, len: usize) -> Option<String> {
+    /// Why it is not given this task, if it is not.
+    pub fn refuses(&self, task: &gpusort_core::Task) -> Option<String> {
+        let ((key, value), len) = (self.types(), task.len);
+        let plain =
+            gpusort_core::Task::new(len.min(i32::MAX as usize), key, value, Default::default());
         match self.assignment.fixed_size(0) {
+            _ if *task != plain => Some(format!(
+                "it takes only fewer than 2^31 keys, ascending, with --types {key} --values {value}"
+            )),
             Some(only) if only != len => Some(format!("its assignment has only {only} keys")),
             _ if self.assignment.keys.powers_of_two && !len.is_power_of_two() => {
                 Some("its assignment has only powers of two".into())
@@ -85,53 +88,49 @@ pub struct Inspector {
     built: Built,
 }
 
-/// How a run ended.
-pub enum Ending {
-    /// Its output was right.
-    Right,
-    /// The submission did something wrong.
-    Wrong(String),
-    /// It went past its instructions.
-    TooLong,
-    /// It could not be judged here.
-    Unknown(String),
-}
-
-/// One run.
-pub struct Inspected {
-    /// How it ended.
-    pub ending: Ending,
-    /// Empty unless it returned.
-    pub kernels: Vec<KernelCounts>,
-    /// Races and other flaws that did not stop it.
-    pub remarks: Vec<String>,
-}
-
 impl Inspector {
-    /// Each run may take this many warp `instructions`.
-    pub fn build(mut sort: OwnSort, instructions: u64) -> Result<Self> {
+    /// The error is [`Error::Invalid`] if the submission is to blame.
+    pub fn build(mut sort: OwnSort) -> Result<Self> {
         let machine = Machine::new(None, true)?;
-        let run_seconds = instructions as f64 / INSTRUCTIONS_A_SECOND;
+        let run_seconds = Inspection::INSTRUCTIONS as f64 / INSTRUCTIONS_A_SECOND;
         let limits = Limits { run_seconds, ..sort.assignment.limits };
         sort.assignment = sort.assignment.with_limits(limits);
         let built = machine.build_cached(&sort.assignment, &sort.submission, false);
-        let built = built.map_err(|stop| Error::file("inspect", sort.name.as_ref(), stop))?;
+        let built = built.map_err(|stop| match stop {
+            Stop::Machine(_) | Stop::NeedsGpu(_) => Error::machine(stop),
+            _ => Error::file("build", sort.name.as_ref(), stop),
+        })?;
         Ok(Self { sort, machine, built })
     }
 
-    /// Runs it once, in a new process.
-    pub fn run(&self, len: usize, distribution: Distribution, seed: u64) -> Inspected {
-        let assignment = &self.sort.assignment;
-        let case = Case { len, pattern: Pattern::Drawn(distribution), seed, ..Case::default() };
-        let mut runner = Runner::new(&self.machine, &self.built, assignment);
-        let run = runner.attempt(&Input::generate(assignment, case), Mode::Measured);
-        let ending = match run.outcome {
-            Ok(_) => Ending::Right,
-            Err(Stop::Fault(fault)) => Ending::Wrong(fault.to_string()),
-            Err(Stop::TooLong(_)) => Ending::TooLong,
-            Err(stop) => Ending::Unknown(stop.to_string()),
+    /// Makes the `run` in a new process. The first of `own_keys` stand in for its distribution.
+    pub fn run(&self, run: &mut Inspection, seed: u64, own_keys: Option<&Keys>) {
+        let (assignment, len) = (&self.sort.assignment, run.task.len);
+        run.reason = self.sort.refuses(&run.task);
+        if run.reason.is_some() {
+            return;
+        }
+        let case = Case { len, pattern: Pattern::Drawn(run.distribution), seed, ..Case::default() };
+        let input = match own_keys {
+            Some(keys) => {
+                Input::new(assignment, case.callee, (0..len).map(|it| keys.bits(it)).collect())
+            }
+            None => Input::generate(assignment, case),
         };
-        let remarks = runner.findings.iter().map(ToString::to_string).collect();
-        Inspected { ending, remarks, kernels: run.report.counts }
+        let mut runner = Runner::new(&self.machine, &self.built, assignment);
+        let mut ran = runner.attempt(&input, Mode::Traced);
+        // A sweep times a warm sort, which has the memory that it keeps from one call to the next.
+        if ran.outcome.is_ok() && ran.report.trace.as_ref().is_some_and(Trace::keeps_memory) {
+            let again = runner.attempt(&input, Mode::Traced);
+            ran = if matches!(again.outcome, Err(Stop::TooLong(_))) { ran } else { again };
+        }
+        (run.status, run.reason) = match ran.outcome {
+            Ok(_) => (Status::Ok, None),
+            Err(Stop::Fault(fault)) => (Status::Wrong, Some(fault.to_string())),
+            Err(Stop::TooLong(_)) => (Status::Skipped, Some(Inspection::too_long())),
+            Err(stop) => (Status::Skipped, Some(stop.to_string())),
+        };
+        (run.kernels, run.trace) = (ran.report.counts, ran.report.trace.unwrap_or_default());
+        run.remarks = runner.findings.iter().map(ToString::to_string).collect();
     }
 }

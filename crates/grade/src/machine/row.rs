@@ -65,8 +65,7 @@ impl GpuSort for SweepRow {
     }
 
     fn supports(&self, task: &Task) -> Result<()> {
-        let ((key, value), part) = (self.sort.types(), self.sort.part());
-        let plain = Task::new(task.len.min(i32::MAX as usize), key, value, Default::default());
+        let part = self.sort.part();
         let refusal = match () {
             () if part.as_program().is_some() => {
                 Some("a whole program's time is mostly its input and output; `inspect` counts its kernels".into())
@@ -75,10 +74,7 @@ impl GpuSort for SweepRow {
                 Some("a sweep keeps all arrays in one place; `inspect` counts its kernels".into())
             }
             () if self.variant().is_none() => Some("it sorts only downwards".into()),
-            () if *task != plain => Some(format!(
-                "it takes only fewer than 2^31 keys, ascending, with --types {key} --values {value}"
-            )),
-            () => self.sort.refuses(task.len),
+            () => self.sort.refuses(task),
         };
         refusal.map_or(Ok(()), |why| Err(Error::Unsupported(format!("{}: {why}", self.sort.name))))
     }

@@ -8,6 +8,7 @@ use crate::{Cell, Gpu, Status, Totals};
 use gpusort_core::{Family, GpuSort, Place, Task, capability};
 use gpusort_device::toolchain::Nvrtc;
 use gpusort_device::{Device, DeviceKind, Emulation};
+use gpusort_ptx::Machine;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
 use std::io::{BufRead, Write};
@@ -80,10 +81,10 @@ impl<'a> Child<'a> {
                 )
             }
             Request::Keys(_) => return Err("keys need no reply".into()),
-            Request::Measure { blank, target, problem, budget } => {
+            Request::Measure { blank, target, problem, method } => {
                 let (sort, device) = (self.sort(&blank.algorithm)?, self.device(target)?);
                 Reply::Measured(
-                    self.cells.measure(*blank, sort, &device, problem, budget, &announce).into(),
+                    self.cells.measure(*blank, sort, &device, problem, method, &announce).into(),
                 )
             }
             Request::Emulate { blank, problem, instructions } => {
@@ -173,7 +174,7 @@ fn emulate(
     match sort.info() {
         info if info.place != Place::Gpu => {}
         info if info.family != Family::Peer => {
-            return Err("a sweep runs it only on a GPU; try `compare inspect --submission`".into());
+            return Err("it runs only on a GPU".into());
         }
         _ if device.interpreter().is_none() => return Err("it needs NVRTC and nvcc".into()),
         _ => {}
@@ -181,7 +182,13 @@ fn emulate(
     if problem.segmenting.is_some() {
         capability::check_segments(sort).map_err(|error| error.to_string())?;
     }
-    Ok(Outcome::of(sort, &device, problem.reference(own_keys), instructions))
+    Ok(Outcome::of(
+        sort,
+        &device,
+        problem.reference(own_keys),
+        instructions,
+        Machine::start_counting,
+    ))
 }
 
 fn check(sort: &dyn GpuSort, device: &Device, depth: Depth) -> Reply {

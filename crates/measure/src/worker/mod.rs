@@ -10,7 +10,7 @@ mod parent;
 pub use child::serve;
 pub(crate) use parent::Worker;
 
-use crate::cell::Problem;
+use crate::cell::{Method, Problem};
 use crate::conformance::Depth;
 use crate::{Cell, Gpu, Status};
 use gpusort_core::Task;
@@ -46,7 +46,7 @@ pub(crate) enum Request {
     /// Compiles for these sorts and tasks, on every core. The reply is `Prepared`.
     Prepare(Vec<(String, Target, Task)>),
     /// The reply is `Measured`, with the blank cell filled in.
-    Measure { blank: Box<Cell>, target: Target, problem: Problem, budget: f64 },
+    Measure { blank: Box<Cell>, target: Target, problem: Problem, method: Method },
     /// Runs a sort once on the emulator. The reply is `Measured`, with no time.
     Emulate { blank: Box<Cell>, problem: Problem, instructions: u64 },
     /// Runs the conformance suite. The reply is `Checked`.

@@ -8,6 +8,9 @@ use crate::{BlockNeeds, Calls, Demand, KernelTrace, Service, Site, Trace};
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
+/// Finding a site's line is slow. Past this many sites, a call counts with an earlier one of its function.
+const MOST_SITES: usize = 64;
+
 /// The keys are addresses, so one multiplication spreads them well enough.
 #[derive(Default)]
 struct Spread(u64);
@@ -32,7 +35,8 @@ type ByAddress<T> = HashMap<u64, T, BuildHasherDefault<Spread>>;
 pub struct Tracer {
     /// Each with the threads of its largest launch.
     kernels: Vec<(KernelTrace, u64)>,
-    calls: Vec<(Calls, Site)>,
+    /// Each with its site, and the digest of that.
+    calls: Vec<(Calls, Site, usize)>,
     /// Whether the GPU has been given work since the host last waited.
     is_busy: bool,
     /// The calls that made that wait.
@@ -109,10 +113,17 @@ impl Tracer {
     }
 
     fn call(&mut self, name: &str, service: Service, bytes: u64, has_waited: bool) {
-        let is_same = |(calls, _): &(Calls, _)| calls.service == service && calls.name == name;
+        let (digest, is_full) = (Site::digest_here(), self.calls.len() >= MOST_SITES);
+        let is_same = |(calls, _, own): &(Calls, _, _)| {
+            calls.service == service && calls.name == name && (is_full || *own == digest)
+        };
         let place = self.calls.iter().position(is_same).unwrap_or_else(|| {
             let (name, (line, count, bytes, waits)) = (name.into(), Default::default());
-            self.calls.push((Calls { name, service, line, count, bytes, waits }, Site::here()));
+            self.calls.push((
+                Calls { name, service, line, count, bytes, waits },
+                Site::here(),
+                digest,
+            ));
             self.calls.len() - 1
         });
         self.calls[place].0.count += 1.0;
@@ -141,11 +152,22 @@ impl Machine {
     /// Stops that. None if it had not started.
     pub fn take_trace(&mut self) -> Option<Trace> {
         let Tracer { kernels, calls, .. } = *self.tracer.take()?;
-        let with_line = |(calls, site): (Calls, Site)| Calls { line: site.line(), ..calls };
-        Some(Trace {
-            kernels: kernels.into_iter().map(|kernel| kernel.0).collect(),
-            calls: calls.into_iter().map(with_line).collect(),
-        })
+        let kernels = kernels.into_iter().map(|kernel| kernel.0).collect();
+        let mut trace = Trace { kernels, calls: Vec::new() };
+        let has_effect =
+            |(calls, ..): &(Calls, _, _)| calls.service != Service::Wait || calls.waits > 0.0;
+        for (calls, site, _) in calls.into_iter().filter(has_effect) {
+            let calls = Calls { line: site.line(), ..calls };
+            match trace.calls.iter_mut().find(|known| known.is_like(&calls)) {
+                Some(known) => {
+                    known.count += calls.count;
+                    known.bytes += calls.bytes;
+                    known.waits += calls.waits;
+                }
+                None => trace.calls.push(calls),
+            }
+        }
+        Some(trace)
     }
 
     /// Enters a call of the host's in the trace, if there is one. It `has_waited` if the GPU's work is now done.

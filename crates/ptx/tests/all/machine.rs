@@ -1,7 +1,7 @@
 //! Small kernels in PTX: their faults, races, waits and counts, and the parser on damaged text.
 
 use gpusort_ptx::{
-    Cause, Flaw, Launch, Limits, Machine, Module, Settings, Stop, Tally, Visibility, Waste,
+    Cause, Demand, Flaw, Launch, Limits, Machine, Module, Settings, Stop, Tally, Visibility, Waste,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -41,7 +41,7 @@ fn run_text(text: &str, [blocks, threads]: [u32; 2], seed: u64, instructions: u6
     let words = machine.allocate(4 * WORDS as u64, Visibility::Device).unwrap();
     machine.write(words, 4 * WORDS).unwrap().fill(0);
     machine.allow(Limits { instructions, ..Limits::NONE });
-    machine.start_counting();
+    machine.start_tracing();
     let (grid, block, arguments) = ([blocks, 1, 1], [threads, 1, 1], words.to_le_bytes().into());
     let launch = Launch { grid, block, arguments, shuffles_blocks: true, ..Launch::default() };
     let outcome = Module::parse([text]).and_then(|module| {
@@ -258,6 +258,60 @@ fn counts_follow_the_addresses_and_the_worst_line_comes_first() {
     use Cause::{Coalescing, Divergence, Stride};
     assert_eq!(places, [(Coalescing, 3), (Stride, 6), (Coalescing, 2), (Divergence, 10)]);
     assert!(worst[0].to_string().contains("touches 32.0 sectors, where 4.0 would"), "{}", worst[0]);
+}
+
+#[test]
+fn padding_is_advised_only_where_it_would_cure_the_conflicts() {
+    let cause = |index: &str| {
+        let body = format!("{index} mad.lo.u32 y, y, 4, s; st.shared.u32 [y], t;");
+        Waste::worst(&run(&body, [1, 32]).machine.take_counts())[0].cause
+    };
+    assert_eq!(cause("shl.b32 y, t, 1;"), Cause::Stride);
+    // Two runs of 16 words that lie 32 apart, in an array that has its padding.
+    let padded = "and.b32 y, t, 16; add.u32 y, y, t; shr.u32 x, y, 5; add.u32 y, y, x;";
+    assert_eq!(cause(padded), Cause::BankConflict);
+}
+
+fn demand(body: &str, shape: [u32; 2]) -> Demand {
+    run(body, shape).machine.take_trace().unwrap().total()
+}
+
+#[test]
+fn a_chain_has_only_the_loads_that_wait_for_each_other_and_l1_serves_a_second_read() {
+    let trips = |body: &str, threads| {
+        let it = demand(body, [3, threads]);
+        assert_eq!(it.chain_far_trips, 3.0 * it.longest_far_trips);
+        [it.longest_far_trips, it.longest_near_trips, it.l2_sectors / 3.0, it.footprint]
+    };
+    let (first, last) = ("ld.global.u32 x, [og];", "add.u32 x, x, y; st.shared.u32 [os], x;");
+    let second = |address| format!("mad.wide.u32 w, x, 4, og; ld.global.u32 y, [{address}];");
+    let both = |address| format!("{first} {} {last}", second(address));
+    assert_eq!(trips(&both("og+4096"), 32), [1.0, 0.0, 8.0, 8.0]);
+    assert_eq!(trips(&both("w+4096"), 32), [2.0, 0.0, 8.0, 8.0]);
+    assert_eq!(trips(&both("w"), 32), [1.0, 1.0, 4.0, 4.0]);
+    // One warp loads before the barrier, and the other after it.
+    let turns = format!(
+        "setp.lt.u32 p, t, 32; @p {first} @p st.shared.u32 [os], x; bar.sync 0; @!p {first} @!p st.shared.u32 [os], x;"
+    );
+    assert_eq!(trips(&turns, 64), [2.0, 1.0, 8.0, 8.0]);
+}
+
+#[test]
+fn atomics_contend_by_address_and_spinning_is_no_work() {
+    let contended = |index: &str| {
+        let body = format!("{index} mad.wide.u32 w, y, 32, g; red.global.add.u32 [w], 1;");
+        demand(&body, [5, 32]).contended_atomics
+    };
+    assert_eq!(
+        ["mov.u32 y, t;", "and.b32 y, t, 1;", "mov.u32 y, 0;"].map(contended),
+        [5.0, 80.0, 5.0]
+    );
+    let all_meet = "red.global.add.u32 [g], 1;
+        AGAIN: ld.volatile.global.u32 x, [g]; setp.lt.u32 p, x, 16; @p bra AGAIN;";
+    let mut spun = run(all_meet, [16, 1]).machine;
+    let (polls, traced) =
+        (spun.take_counts()[0].total().global_requests, spun.take_trace().unwrap());
+    assert!(2.0 * traced.total().l2_sectors < polls as f64, "{polls} polls, and {traced:?}");
 }
 
 /// It has most kinds of directive and operand.

@@ -45,6 +45,14 @@ fn facts(run: &Run) -> Vec<Vec<String>> {
     });
     let versions: Vec<String> =
         results.versions.iter().map(|(name, version)| format!("{name} {version}")).collect();
+    let timing = match results.from_idle {
+        true => {
+            "every sort starts on an idle GPU and ends with a wait for it, as a submission must"
+        }
+        false => {
+            "a GPU sort is queued while the cache is being overwritten, which hides its first launches"
+        }
+    };
     let facts = [
         ("date", date(results.started_unix)),
         ("GPU", gpu),
@@ -54,6 +62,7 @@ fn facts(run: &Run) -> Vec<Vec<String>> {
         ),
         ("system", machine.os.clone()),
         ("versions", versions.join(", ")),
+        ("timing", timing.into()),
         ("seed", results.seed.to_string()),
         ("budget", format!("{} s a run", results.budget_seconds)),
     ];

@@ -50,7 +50,7 @@ fn every_verdict_is_as_expected_and_feedback_names_the_pattern() {
 #[test]
 fn a_submission_joins_a_sweep_with_its_own_types() {
     let course = Course::new();
-    let sweep = "--algos cpu-std --sizes 100 --out out --submission";
+    let sweep = "--algos cpu-std --count-budget 0 --sizes 100 --out out --submission";
     succeed(course.compare(sweep).arg(format!("{EXAMPLES}/presets/pairs-merge.cu")));
     let rows = course.read("out/results.csv");
     assert!(

@@ -87,6 +87,9 @@ impl Interpreted {
         if load.is(Mode::Watched) {
             machine.start_watching();
         }
+        if load.is(Mode::Traced) {
+            machine.start_tracing();
+        }
     }
 
     pub fn report(&self, stop: Option<Stop>) -> Outcome<()> {
@@ -97,6 +100,7 @@ impl Interpreted {
             findings,
             counts,
             conduct: machine.take_conduct(),
+            trace: machine.take_trace(),
             instructions: machine.instructions(),
             ..Report::default()
         };

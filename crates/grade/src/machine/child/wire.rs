@@ -6,7 +6,7 @@
 //! arrays, but files in its folder, and its process ends after `Done`.
 //! The submission can write here too, so the parent trusts none of it.
 
-use gpusort_ptx::{Conduct, Finding, KernelCounts, Line};
+use gpusort_ptx::{Conduct, Finding, KernelCounts, Line, Trace};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
 use std::os::unix::net::UnixStream;
@@ -34,6 +34,8 @@ pub enum Mode {
     Measured,
     /// The interpreter notes the kernels' conduct too.
     Watched,
+    /// The interpreter counts, and gathers a trace for an estimate.
+    Traced,
     /// The interpreter's launches do nothing.
     WithoutKernels,
     /// The interpreter also reports what is a flaw only if the output is wrong.
@@ -61,6 +63,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub counts: Vec<KernelCounts>,
     pub conduct: Option<Conduct>,
+    pub trace: Option<Trace>,
     /// The warp instructions that it took.
     pub instructions: u64,
     pub snapshot: Option<Snapshot>,
