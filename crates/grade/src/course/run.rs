@@ -17,7 +17,7 @@ use gpusort_core::Info;
 use gpusort_page::Table;
 use std::path::PathBuf;
 
-/// What to grade, and how. `docs/grading.md` explains each.
+/// What to grade, and how. `docs/grading.md` and `docs/class.md` explain each.
 #[derive(Debug, Clone, Default)]
 pub struct Order {
     /// A `.cu` file, a folder or a zip.
@@ -189,7 +189,7 @@ impl Order {
         let arrivals =
             Arrivals::read(&self.path, is_one, &term.roster, &term.record).map_err(refuse)?;
         if !arrivals.left_out.is_empty() {
-            warnings.push(format!("these files are in no submission, so none can include them (see `files` in an assignment, and --one-student): {}", arrivals.left_out.join(", ")));
+            warnings.push(format!("these files are in no submission, so none can include them (see the key \"files\" of an assignment, and --one-student): {}", arrivals.left_out.join(", ")));
         }
         let is_export = arrivals.hand_ins.iter().any(|it| it.author.system != System::None);
         term.record.header.is_class |=
@@ -286,9 +286,9 @@ impl Order {
         let name =
             if hand_in.author.id.is_empty() { &hand_in.author.name } else { &hand_in.author.id };
         words.extend((count > 1 || !self.students.is_empty()).then(|| format!("--student={name}")));
-        words.extend(
-            (self.options.device == GradeDevice::Emulator).then(|| "--device=emulator".into()),
-        );
+        if self.options.device == GradeDevice::Emulator {
+            words.extend(["--device", "emulator"].map(String::from));
+        }
         words.extend(self.options.unconfined.then(|| "--unconfined".into()));
         Command { words, lead: "To repeat it:" }
     }
