@@ -25,9 +25,13 @@
 #     benches     the library and the CPU crates
 #     counts      Nsight Compute's counts of requests, sectors and wavefronts, which the interpreter's are held to
 #     kits        each kit's solution. Copies of one are graded on the interpreter first, and the GPU settles their marks.
-#   cpu         both of these:
+#     estimates   calibrates a card, and times submissions of many styles
+#   cpu         all of these:
 #     tools       the tools' own times
 #     counted     the interpreter's counts that reports draw on
+#     estimated   the errors of estimates against the stored times of our own sorts
+#   errors      estimates those submissions, with the built-in card and the calibrated one, and sets that against their
+#               times. It needs what `estimates` left in reports/styles, and no GPU.
 #   publish     copies what is done so far into reports/h100 and reports/cpu, and notes its commit in commits.txt
 #
 # On an H100 with 16 cores, with the kernels and peers in the cache, `gpu` took 17 minutes without `drop_in`. Filling an empty cache
@@ -274,6 +278,39 @@ part_kits() {
     logged kits cat radix/out/grades.csv
 }
 
+# Sweeps the right sorts of examples/ into the folder named first, with a sweep for each entry point.
+sweep_styles() {
+    local status=0 files
+    for entry in u32 f32 pairs u64-host; do
+        mapfile -t files < <(awk -F, -v entry=$entry -v styles="$root/examples/styles" \
+            '$2 == entry && $4 == "passed" { print "--submission=" styles "/" $1 ".cu" }' "$root/examples/styles.csv")
+        case $entry in
+        u32) files+=(--submission="$root"/examples/class/{merge,radix}.cu) ;;
+        pairs) files+=(--submission="$root/examples/presets/pairs-merge.cu") ;;
+        esac
+        compare "${files[@]}" --algos copy --sizes 2^12,2^14,2^16,2^18,2^24 "${@:2}" --out "$1/$entry" >/dev/null || status=$?
+    done
+    return $status
+}
+
+part_estimates() {
+    mkdir -p reports/styles
+    local status=0
+    compare calibrate --output reports/styles/card.toml || status=$?
+    sweep_styles reports/styles --device gpu --count-budget 0 --budget 1
+    return $status
+}
+
+part_errors() {
+    fresh errors
+    export CUDA_VISIBLE_DEVICES=''
+    cp "$root/reports/errors.py" .
+    sweep_styles built-in --budget 0.05 || true
+    logged errors python3 errors.py built-in/*/estimates.csv reports/styles/*/results.json
+    sweep_styles calibrated --budget 0.05 --card reports/styles/card.toml || true
+    logged errors python3 errors.py calibrated/*/estimates.csv reports/styles/*/results.json
+}
+
 timed() {
     logged tools time -f '%e s, %M kB' compare "$@"
 }
@@ -307,6 +344,23 @@ part_counted() {
         --no-stored-run --out cpu/reports/counts >/dev/null
 }
 
+part_estimated() {
+    mkdir -p cpu/reports/logs && cd cpu
+    fresh estimated
+    cp -r "$root"/reports/{errors.py,h100} .
+    estimate() { compare inspect --algos "$2" --sizes "$3" --out "$1" >/dev/null; }
+    # These were compared with their times while the model was being written.
+    estimate seen/ladders bitonic-naive,bitonic-shared,bitonic-shuffle,radix-1bit,radix-4bit,radix-8bit 2^12,2^14,2^16,2^18,2^24
+    estimate seen/serial offload-insertion,offload-selection,offload-heap,odd-even-naive 2^8,1000,2^10
+    # These were not. The kernels of `radix`, `radix-onesweep` and `merge` have changed since their times were stored.
+    estimate unseen/tuned bitonic,odd-even,odd-even-merge,cub-radix,cub-merge,quick 2^12,2^14,2^16,2^18,2^24
+    estimate unseen/digits radix-2bit,radix-3bit,radix-5bit,radix-6bit,radix-7bit 2^22+611
+    for group in seen unseen; do
+        logged estimated python3 errors.py $group/*/bottlenecks.csv \
+            h100/{ladder,default,networks,u32,quick,digits,offload,odd-even}/results.json
+    done
+}
+
 # Replaces the files of the stored folder named second by those of this run's, named first. Only the files that
 # git has already are kept.
 keep() {
@@ -326,11 +380,11 @@ part_publish() {
 
 part_gpu() {
     fresh parts
-    "$script" check sanitize programs python drop_in keys between pairs bits top sweeps guide stress benches counts kits
+    "$script" check sanitize programs python drop_in keys between pairs bits top sweeps guide stress benches counts kits estimates
 }
 
 part_cpu() {
-    "$script" tools counted
+    "$script" tools counted estimated
 }
 
 ladders=bitonic-naive,bitonic-shared,bitonic-shuffle,bitonic,radix-1bit,radix-4bit,radix-8bit,radix-onesweep,radix
