@@ -78,7 +78,7 @@ fn with_no_assignment_each_submission_gets_the_preset_of_its_entry_point() {
 #[test]
 fn a_submission_joins_a_sweep_with_its_own_types() {
     let course = Course::new();
-    let sweep = "--algos cpu-std --sizes 100 --out out --submission";
+    let sweep = "--algos cpu-std --count-budget 0 --sizes 100 --out out --submission";
     succeed(course.compare(sweep).arg(format!("{EXAMPLES}/presets/pairs-merge.cu")));
     let rows = course.read("out/results.csv");
     assert!(
