@@ -25,7 +25,6 @@ pub use conduct::Conduct;
 pub(crate) use memory::TOTAL_BYTES;
 pub use memory::{Allocation, Origin, Visibility};
 pub(crate) use overlap::Actor;
-pub use schedule::progress;
 
 use crate::code::Slot;
 use crate::{Finding, Flaw, Line, Result, Stop};

@@ -9,20 +9,12 @@ use super::turn::{Pause, Turn};
 use super::volume;
 use super::warp::Storage;
 use crate::{Result, Stop};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const FIRST_IN_FLIGHT: u64 = 4;
 /// After this many rounds in which threads wait and memory does not change, twice as many blocks are let in.
 const PATIENCE: u32 = 8;
 /// Threads that have only spun for this many instructions will do so for ever.
 const LONGEST_SPIN: u64 = 20_000_000;
-
-static ROUNDS: AtomicU64 = AtomicU64::new(0);
-
-/// A number that keeps changing while any machine of this process runs a kernel.
-pub fn progress() -> u64 {
-    ROUNDS.load(Relaxed)
-}
 
 /// A seeded source of choices: SplitMix64.
 #[derive(Default)]
@@ -137,7 +129,6 @@ impl Grid<'_> {
 
     /// Gives most blocks a turn for each of their warps. Leaving some out lets the blocks drift apart.
     fn round(&mut self, blocks: &mut [Block]) -> Result<Round> {
-        ROUNDS.fetch_add(1, Relaxed);
         let mut round = Round::default();
         for place in self.machine.dice.shuffle(blocks.len() as u64) {
             if blocks.len() > 1 && self.machine.dice.below(4) == 0 {
