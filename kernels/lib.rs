@@ -124,6 +124,8 @@ pub const FILES: &[File] = files![
     "top_k/minima.cu",
     "top_k/read.cu",
     "top_k/select.cuh",
+    "top_k/shares.cuh",
+    "top_k/sift.cu",
     "top_k/tree.cuh",
 ];
 

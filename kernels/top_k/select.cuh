@@ -23,11 +23,28 @@ struct Candidates {
     const u32* parents;
     // A parent has 2 to the power of `piece_bits` pieces.
     u32 piece_bits, pieces;
+    // If set, the candidates are the keys at these indices, and `first` and `last` count in it.
+    const u32* picked;
 
     // This thread's piece of the current tile. The masks have a bit for each of its nodes.
     Piece codes;
     u32 start, ordinary, edges;
     bool is_loaded;
+
+    // Turns to the level at `height`, over the keys from `from` up to `to`. `parents` has `count`.
+    DEVICE void move_to(const Tree& tree, u32 height, u32 from, u32 to, u32 count) {
+        const u32 key_bits = tree.key_bits[height];
+        level = tree.level(height), is_loaded = false;
+        first = from >> key_bits, last = (to - 1) >> key_bits;
+        if (parents) {
+            piece_bits = tree.key_bits[height + 1] - key_bits - bits_below(PIECE);
+            pieces = count << piece_bits;
+        } else {
+            pieces = last / PIECE - first / PIECE + 1;
+        }
+    }
+
+    DEVICE u32 node_at(u32 place) const { return picked ? picked[smaller(place, last)] : place; }
 
     DEVICE void load(u32 number) {
         ordinary = edges = 0;
@@ -36,7 +53,12 @@ struct Candidates {
         start = PIECE * (parents ? parents[number >> piece_bits] << piece_bits | within
                                  : first / PIECE + number);
         if (start > last || start + PIECE <= first) return;
-        level.load(codes, start);
+        if (picked) {
+#pragma unroll
+            for (u32 i = 0; i < PIECE; ++i) codes[i] = level.nodes[node_at(start + i)];
+        } else {
+            level.load(codes, start);
+        }
         if (level.has_keys) {
 #pragma unroll
             for (Word& code : codes) code = order.compared_key(code);
@@ -151,7 +173,7 @@ struct Selector {
             for (u32 bits = is_below | is_tied; bits && place < room; bits &= bits - 1) {
                 const u32 i = __ffs(bits) - 1;
                 if (is_below >> i & 1 || own_tied++ < bound.ties)
-                    kept[place++] = candidates.start + i;
+                    kept[place++] = candidates.node_at(candidates.start + i);
             }
             const u32 totals = scan.total();
             below += u16(totals), tied += totals >> 16;

@@ -7,6 +7,7 @@
 // and look only at the children of about k nodes on each level.
 //
 //   minima.cu      builds one level of the tree
+//   sift.cu        shares most of the walk among blocks, for a large k and few segments
 //   descend.cu     walks down it for each segment, and sorts the keys that are left
 //   select.cuh     keeps the first k nodes of a level
 //

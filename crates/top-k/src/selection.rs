@@ -1,6 +1,6 @@
 //! The host's side of `kernels/top_k/`.
 
-use crate::tuning::{self, Block, Ending, MOST_LEVELS, Shape};
+use crate::tuning::{self, Block, Ending, MOST_LEVELS, Shape, Sieve};
 use gpusort_core::plan::{Address, Arguments, Arrays, Grid, Numbering, Outline, Parameter, Plan};
 use gpusort_core::{Layout, Result, Segments, Side, Task};
 use gpusort_device::{Program, Properties};
@@ -27,11 +27,22 @@ impl Parameter for Tree {
     }
 }
 
+gpusort_core::parameter! {
+    /// The twin of `Shares` in `shares.cuh`.
+    struct Shares {
+        kept: Address,
+        lists: Address,
+        count: u32,
+        room: u32,
+    }
+}
+
 /// How a top-k is found without sorting all the keys.
 #[derive(Debug, Clone, Copy)]
 pub struct Selection {
     pub block: Block,
     pub shape: Shape,
+    pub sieve: Option<Sieve>,
 }
 
 impl Selection {
@@ -43,12 +54,12 @@ impl Selection {
         if outline.len.max(count) > i32::MAX as usize {
             return None;
         }
-        let (block, shape) = tuning::choose(device, &outline.task(), count, outline.longest(), k)?;
+        let this = tuning::choose(device, &outline.task(), count, outline.longest(), k)?;
         // A later sort would mix a short segment's padding with its keys.
         let is_ragged = outline.segments.is_some_and(|segments| {
             !segments.are_rows() || (1..k).contains(&(outline.len % segments.longest()))
         });
-        (block.ending != Ending::Elsewhere || !is_ragged).then_some(Self { block, shape })
+        (this.block.ending != Ending::Elsewhere || !is_ragged).then_some(this)
     }
 
     pub fn plan(&self, device: &Properties, outline: &Outline) -> Result<Plan> {
@@ -77,8 +88,17 @@ impl Selection {
             tree.lens[height] = span(height) as u32;
         }
         let is_listed = self.block.ending == Ending::Elsewhere;
-        let list_words = if is_listed { segments.count() * 2 * (k + EDGES) } else { 0 };
+        let list_words = if is_listed { segments.count() * 3 * (k + EDGES) } else { 0 };
         let lists = layout.place(list_words * size_of::<u32>());
+
+        let sieve = self.sieve.unwrap_or(Sieve { shares: 0, height: 0 });
+        let (all_shares, room) = (segments.count() * sieve.shares, sieve.room(k));
+        let shares = Shares {
+            kept: layout.place(all_shares * size_of::<u32>()),
+            lists: layout.place(all_shares * room * size_of::<u32>()),
+            count: sieve.shares as u32,
+            room: room as u32,
+        };
 
         let mut plan = Plan::new(layout.bytes(), Side::Input);
         let (minima, lanes) =
@@ -103,6 +123,16 @@ impl Selection {
                 ],
             );
         }
+        if self.sieve.is_some() {
+            plan.launch_chained(
+                &of_keys("top_k/sift.cu"),
+                "sift",
+                Grid::Blocks(all_shares),
+                &[&tree, segments, &order, &(k as u32), &shares, &sieve.height],
+            );
+        }
+        let is_shared = matches!(self.block.ending, Ending::Enumeration { .. });
+        let parts = if is_shared { sieve.shares.max(1) } else { 1 };
         let descend = (self.block.shape(of_keys("top_k/descend.cu")))
             .define("GIVES_POSITIONS", task.is_argsort)
             .define("OUT_VALUE_BYTES", task.value.bytes() as u8);
@@ -110,7 +140,7 @@ impl Selection {
             &mut plan,
             &descend,
             "descend",
-            Grid::Blocks(segments.count()),
+            Grid::Blocks(segments.count() * parts),
             &[
                 &tree,
                 segments,
@@ -118,6 +148,8 @@ impl Selection {
                 &Address::SOURCE_VALUES,
                 &order,
                 &(k as u32),
+                &shares,
+                &(parts as u32),
                 &lists,
                 &Arrays::INPUT,
             ],

@@ -2,12 +2,14 @@
 //! make the walk work hardest. These run on the GPU, or without one on the emulator.
 
 use super::*;
-use crate::tuning::{Block, Ending, Shape};
+use crate::tuning::{Block, Ending, Shape, Sieve};
 use gpusort_core::request::{Beside, Keys, Origin, Request};
 use gpusort_core::{Options, Scratch, Segments, Task};
 use gpusort_device::{Device, Emulation, Stream};
 use gpusort_keys::{Bits, Distribution, KeyType, Random, ValueType};
 use gpusort_workload::{Segmenting, stable_order};
+
+const COUNTING: Ending = Ending::Enumeration { most: 256 };
 
 /// Selects in this way, whatever the task.
 struct Forced(Selection);
@@ -109,10 +111,13 @@ fn every_block_and_height<B: Bits>(blocks: &[(u32, Ending, usize)]) {
     let least_fan =
         tuning::piece(&Task::new(0, B::TYPE, ValueType::None, Options::ASCENDING)).ilog2();
     for &(threads, ending, most) in blocks {
-        for (height, more_fan) in [(0, 0), (1, 0), (1, 5), (2, 1), (3, 0)] {
+        let walks = [(0, 0), (1, 0), (1, 5), (2, 1), (3, 0)].map(|shape| (shape, None));
+        let sifts = [((1, 0), 5, 0), ((1, 1), 2, 1), ((2, 0), 3, 1)]
+            .map(|(shape, shares, height)| (shape, Some(Sieve { shares, height })));
+        for ((height, more_fan), sieve) in walks.into_iter().chain(sifts) {
             let shape = Shape { height, fan_bits: least_fan + more_fan };
-            let sort = Forced(Selection { block: Block { threads, ending }, shape });
-            for k in [1, 1 + most / 3, most] {
+            let sort = Forced(Selection { block: Block { threads, ending }, shape, sieve });
+            for k in [1 + most / 40, 1 + most / 3, most] {
                 seed += 1;
                 let ragged = (ending != Ending::Elsewhere).then_some(Segmenting::Zipf);
                 let cut = [None, Some(Segmenting::Rows(20_001)), ragged, None][seed % 4];
@@ -130,8 +135,8 @@ fn every_block_and_height<B: Bits>(blocks: &[(u32, Ending, usize)]) {
 fn every_block_walks_trees_of_every_height() {
     let bucket = |items| Ending::Bucket { items };
     every_block_and_height::<u32>(&[
-        (32, Ending::Enumeration, 128),
-        (1024, Ending::Enumeration, 128),
+        (32, COUNTING, 128),
+        (1024, Ending::Enumeration { most: 4096 }, 2048),
         (256, bucket(16), 4096),
         (1024, bucket(16), 16_384),
         (1024, Ending::Elsewhere, 20_001),
@@ -140,7 +145,7 @@ fn every_block_walks_trees_of_every_height() {
 
 #[test]
 fn keys_of_every_width_are_selected() {
-    every_block_and_height::<u8>(&[(256, Ending::Enumeration, 100)]);
+    every_block_and_height::<u8>(&[(256, COUNTING, 100)]);
     every_block_and_height::<u16>(&[(256, Ending::Bucket { items: 8 }, 2048)]);
     every_block_and_height::<u64>(&[(256, Ending::Bucket { items: 8 }, 2048)]);
 }
@@ -169,6 +174,7 @@ fn a_small_k_takes_a_tree_and_a_large_share_takes_a_sort() {
     assert_eq!(height(16_384, 256, 8), Some(0));
     assert_eq!(height(64, 151_936, 50), Some(1));
     assert_eq!(height(1, 1 << 24, 50), Some(2));
+    assert_eq!(height(1, 1 << 24, 16_384), Some(2));
     assert_eq!(height(8, 151_936, 16_384), None);
     assert_eq!(height(1, 1 << 24, 1 << 23), None);
 }

@@ -1,5 +1,6 @@
 //! The tree's shape and the block that walks it. None of this changes a result.
 
+use crate::selection::Selection;
 use gpusort_core::Task;
 use gpusort_device::{Program, Properties};
 use gpusort_radix::tuning::{Items, bucket};
@@ -15,15 +16,13 @@ pub fn piece(task: &Task) -> usize {
 /// How a block sorts the keys that the walk leaves it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
-    /// Each of up to [`MOST_ENUMERATED`] keys counts those before it.
-    Enumeration,
+    /// Each of up to this many keys counts those before it. After a [`Sieve`], each share's block does a part of that.
+    Enumeration { most: u32 },
     /// As a bucket of the stable sample sort, with this many items for each thread.
     Bucket { items: u32 },
     /// It does not. Later kernels do.
     Elsewhere,
 }
-
-const MOST_ENUMERATED: usize = 256;
 
 /// How `descend.cu` is built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +32,8 @@ pub struct Block {
 }
 
 impl Block {
+    const ELSEWHERE: Self = Self { threads: 1024, ending: Ending::Elsewhere };
+
     /// The largest block has no room for more.
     fn bins_per_thread(&self, items: u32) -> u32 {
         if self.threads == 1024 { 5 } else { items / 2 + 1 }
@@ -46,7 +47,7 @@ impl Block {
         let program = (program.define("THREADS", self.threads))
             .define("BLOCKS_PER_SM", self.per_multiprocessor());
         match self.ending {
-            Ending::Enumeration => program.define("ENUMERATES", MOST_ENUMERATED as u32),
+            Ending::Enumeration { most } => program.define("ENUMERATES", most),
             Ending::Bucket { items } => program
                 .define("ITEMS", items)
                 .define("BINS_PER_THREAD", self.bins_per_thread(items)),
@@ -57,8 +58,7 @@ impl Block {
     /// Whether it has room for `k` keys, and fits the device.
     fn takes(&self, device: &Properties, task: &Task, k: usize) -> bool {
         match self.ending {
-            // The time grows with the square of the keys.
-            Ending::Enumeration => k <= MOST_ENUMERATED * 5 / 8,
+            Ending::Enumeration { most } => k <= most as usize,
             Ending::Bucket { items } => {
                 let bucket = bucket(self.threads, items, self.bins_per_thread(items));
                 let keys = Items { key_bytes: task.key.bytes(), value_bytes: 0, is_stable: true };
@@ -85,6 +85,24 @@ impl Shape {
     }
 }
 
+/// How `sift.cu` shares a segment among blocks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Sieve {
+    /// At most the threads of the block that ends.
+    pub shares: usize,
+    /// The level of which a block reads all of its share: 0 or 1.
+    pub height: u32,
+}
+
+impl Sieve {
+    const THREADS: u32 = 1024;
+
+    /// How many keys a share may keep: several times its due.
+    pub fn room(&self, k: usize) -> usize {
+        (8 * k / self.shares.max(1) + 64).min(2 * k + 64)
+    }
+}
+
 /// Times in microseconds, which only rank the choices. They are roughly an H100's.
 mod time {
     /// One more launch.
@@ -99,7 +117,18 @@ mod time {
     /// What a sort of several segments takes beyond that, if each is too long for a block.
     pub const LONG_SEGMENTS: f64 = 60.0;
     /// One multiprocessor's sort of a key in shared memory.
-    pub const BUCKET_KEY: f64 = 8e-4;
+    pub const BUCKET_KEY: f64 = 1.6e-3;
+    /// Its comparison of two keys there.
+    pub const COMPARISON: f64 = 2.3e-5;
+}
+
+/// What the time of a selection depends on.
+struct Problem<'a> {
+    device: &'a Properties,
+    task: &'a Task,
+    count: usize,
+    longest: usize,
+    k: usize,
 }
 
 /// The quickest way to find the first `k` of each of `count` segments. None if that is a whole sort.
@@ -109,45 +138,11 @@ pub fn choose(
     count: usize,
     longest: usize,
     k: usize,
-) -> Option<(Block, Shape)> {
-    let block = block(device, task, count, k);
-    let multiprocessors = f64::from(device.multiprocessors);
-    let (keys_each, segments_each) =
-        (task.len as f64 / multiprocessors, count as f64 / multiprocessors);
-    let turns = (segments_each / f64::from(block.per_multiprocessor())).max(1.0);
-    // Few segments wait for the longest one, and many share out the work.
-    let typical = (task.len / count).max((longest as f64 / turns) as usize);
-    let top = |shape: Shape| typical >> shape.key_bits(shape.height);
-
-    // The top level takes three passes, and each other one. Without room to spare, both take more.
-    let is_roomy = block.ending != Ending::Elsewhere && block.takes(device, task, with_slack(k));
-    let (top_passes, lower_passes) = if is_roomy { (3.0, 1.0) } else { (8.0, 6.0) };
-    let tiles =
-        |nodes: usize| (nodes as f64 / (block.threads as usize * piece(task)) as f64).max(0.5);
-    let time = |shape: Shape| {
-        let nodes_each =
-            if shape.height == 0 { 0.0 } else { keys_each / f64::from(1 << shape.fan_bits) };
-        let reading = (keys_each + 2.0 * nodes_each) * task.key.bytes() as f64 * time::BYTE;
-        let lower = lower_passes * tiles(with_slack(k) << shape.fan_bits);
-        let passes = top_passes * tiles(top(shape)) + shape.height as f64 * lower;
-        reading + shape.height as f64 * time::LAUNCH + turns * passes * time::TILE
-    };
-    // The lanes of one warp share a parent. A top level of few nodes would rule out few.
-    let fans = piece(task).ilog2()..=piece(task).ilog2() + 5;
-    let shapes = (0..MOST_LEVELS)
-        .flat_map(|height| fans.clone().map(move |fan_bits| Shape { height, fan_bits }))
-        .filter(|&shape| shape.key_bits(shape.height) < 31 && top(shape) >= 2 * k);
-    let shape = shapes.min_by(|&one, &other| time(one).total_cmp(&time(other)))?;
-
-    let sorting = |row_len: usize, keys_each: f64| {
-        let more = if count > 1 && row_len > 4096 { time::LONG_SEGMENTS } else { 0.0 };
-        time::SORT + more + keys_each * time::SORTED_KEY
-    };
-    let ending = match block.ending {
-        Ending::Elsewhere => sorting(k, segments_each * k as f64),
-        _ => segments_each.max(1.0) * k as f64 * time::BUCKET_KEY,
-    };
-    (time(shape) + ending < sorting(longest, keys_each)).then_some((block, shape))
+) -> Option<Selection> {
+    let problem = Problem { device, task, count, longest, k };
+    let timed = problem.selections().into_iter().map(|way| (problem.time(way), way));
+    let (time, way) = timed.min_by(|one, other| one.0.total_cmp(&other.0))?;
+    (time < problem.sorting(longest, task.len)).then_some(way)
 }
 
 /// With no room beyond k, the walk must find its bound exactly, which takes more passes.
@@ -155,24 +150,123 @@ fn with_slack(k: usize) -> usize {
     k + k / 4
 }
 
-/// Large blocks finish a few segments soonest, and small ones waste less on many.
-fn block(device: &Properties, task: &Task, count: usize, k: usize) -> Block {
-    let threads = match count / device.multiprocessors as usize {
-        0 => 512,
-        1..6 => 256,
-        6..24 => 128,
-        _ => 32,
-    };
-    let of_bucket = |threads, items| Block { threads, ending: Ending::Bucket { items } };
-    let blocks = [
-        Block { threads, ending: Ending::Enumeration },
-        of_bucket(if threads == 512 { 1024 } else { 256 }, 8),
-        of_bucket(512, 8),
-        of_bucket(256, 16),
-        of_bucket(1024, 8),
-        of_bucket(1024, 16),
-    ];
-    let taking = |keys| blocks.into_iter().find(|block| block.takes(device, task, keys));
-    let elsewhere = Block { threads: 1024, ending: Ending::Elsewhere };
-    taking(with_slack(k)).or_else(|| taking(k)).unwrap_or(elsewhere)
+impl Problem<'_> {
+    fn selections(&self) -> Vec<Selection> {
+        // The lanes of one warp share a parent.
+        let fans = piece(self.task).ilog2()..=piece(self.task).ilog2() + 5;
+        let shapes = (0..MOST_LEVELS)
+            .flat_map(|height| fans.clone().map(move |fan_bits| Shape { height, fan_bits }))
+            .filter(|&shape| shape.key_bits(shape.height) < 31);
+        // The sieve's blocks and the ending's are resident together, so that neither waits for its launch.
+        let shares = (self.device.multiprocessors as usize / 2 / self.count).min(256);
+        let (alone, after_sieve) = (self.block(), self.blocks_after_sieve());
+        let mut all = Vec::new();
+        for shape in shapes {
+            // A top level of few nodes would rule out few.
+            if self.top(alone, shape) >= 2 * self.k {
+                all.push(Selection { block: alone, shape, sieve: None });
+            }
+            if shares > 1 && shape.height > 0 && self.top(alone, shape) >= 4 * self.k {
+                let sieves = [0, 1].map(|height| Some(Sieve { shares, height }));
+                for &block in &after_sieve {
+                    all.extend(sieves.map(|sieve| Selection { block, shape, sieve }));
+                }
+            }
+        }
+        all
+    }
+
+    /// Large blocks finish a few segments soonest, and small ones waste less on many.
+    fn block(&self) -> Block {
+        let threads = match self.count / self.device.multiprocessors as usize {
+            0 => 512,
+            1..6 => 256,
+            6..24 => 128,
+            _ => 32,
+        };
+        // The time of an enumeration grows with the square of the keys.
+        if self.k <= 128 {
+            return Block { threads, ending: Ending::Enumeration { most: 256 } };
+        }
+        let fewest = if threads == 512 { 1024 } else { 256 };
+        let blocks = [(fewest, 8), (512, 8), (256, 16), (1024, 8), (1024, 16)];
+        (self.bucket(&blocks, with_slack(self.k)).or_else(|| self.bucket(&blocks, self.k)))
+            .unwrap_or(Block::ELSEWHERE)
+    }
+
+    /// A sieve leaves up to about half as many keys again as are wanted.
+    fn blocks_after_sieve(&self) -> Vec<Block> {
+        let sifted = self.k * 8 / 5;
+        let sorting = self.bucket(&[(1024, 8), (1024, 16)], sifted).unwrap_or(Block::ELSEWHERE);
+        let counting = Block { threads: 1024, ending: Ending::Enumeration { most: 4096 } };
+        [sorting, counting]
+            .into_iter()
+            .filter(|it| it.takes(self.device, self.task, sifted))
+            .collect()
+    }
+
+    /// The first of these, as threads and items for each, that takes so many keys.
+    fn bucket(&self, blocks: &[(u32, u32)], keys: usize) -> Option<Block> {
+        (blocks.iter().map(|&(threads, items)| Block { threads, ending: Ending::Bucket { items } }))
+            .find(|block| block.takes(self.device, self.task, keys))
+    }
+
+    /// One multiprocessor's part of so many.
+    fn each(&self, all: usize) -> f64 {
+        all as f64 / f64::from(self.device.multiprocessors)
+    }
+
+    /// How many blocks run one after another.
+    fn turns(&self, block: Block) -> f64 {
+        (self.each(self.count) / f64::from(block.per_multiprocessor())).max(1.0)
+    }
+
+    /// The length that sets the time. Few segments wait for the longest one, and many share out the work.
+    fn typical(&self, block: Block) -> usize {
+        (self.task.len / self.count).max((self.longest as f64 / self.turns(block)) as usize)
+    }
+
+    fn top(&self, block: Block, shape: Shape) -> usize {
+        self.typical(block) >> shape.key_bits(shape.height)
+    }
+
+    /// The time of a sort of so many `keys`, in rows of this length.
+    fn sorting(&self, row_len: usize, keys: usize) -> f64 {
+        let more = if self.count > 1 && row_len > 4096 { time::LONG_SEGMENTS } else { 0.0 };
+        time::SORT + more + self.each(keys) * time::SORTED_KEY
+    }
+
+    fn time(&self, Selection { block, shape, sieve }: Selection) -> f64 {
+        let (k, len) = (self.k, self.task.len);
+        let nodes = if shape.height == 0 { 0 } else { len >> shape.fan_bits };
+        let reading = self.each(len + 2 * nodes) * self.task.key.bytes() as f64 * time::BYTE;
+
+        let threads = sieve.map_or(block.threads, |_| Sieve::THREADS);
+        let tiles =
+            |nodes: usize| (nodes as f64 / (threads as usize * piece(self.task)) as f64).max(0.5);
+        let (top, children) = (tiles(self.top(block, shape)), with_slack(k) << shape.fan_bits);
+        let is_roomy =
+            block.ending != Ending::Elsewhere && block.takes(self.device, self.task, with_slack(k));
+        let passes = match sieve {
+            Some(Sieve { shares, height }) => {
+                let share = self.typical(block) >> shape.key_bits(height as usize);
+                let below = f64::from(height) * tiles(children / shares);
+                let picking = if is_roomy { 0.0 } else { 8.0 * tiles(2 * k) };
+                2.5 * top + tiles(share / shares) + below + picking + 1.0
+            }
+            // The top level takes three passes, and each other one. Without room to spare, both take more.
+            None if is_roomy => 3.0 * top + shape.height as f64 * tiles(children),
+            None => 8.0 * top + 6.0 * shape.height as f64 * tiles(children),
+        };
+
+        let ending = match (block.ending, sieve) {
+            (Ending::Elsewhere, _) => self.sorting(k, self.count * k),
+            (Ending::Enumeration { .. }, Some(sieve)) => {
+                2.0 * (k * k / sieve.shares) as f64 * time::COMPARISON
+            }
+            _ => self.each(self.count).max(1.0) * k as f64 * time::BUCKET_KEY,
+        };
+        let launches = shape.height + usize::from(sieve.is_some());
+        reading + launches as f64 * time::LAUNCH + self.turns(block) * passes * time::TILE + ending
+    }
 }
