@@ -4,7 +4,7 @@
 #   reports/run.sh build gpu publish      # with a GPU
 #   reports/run.sh build cpu publish      # with nvcc and no GPU
 #
-# Its arguments are the parts to do, in order. One that fails does not stop the rest.
+# Its arguments are the parts to do, in order. A command that fails does not stop the rest.
 #
 #   build       gathers the programs, and CUB's headers from $CUB_INCLUDE. It needs cargo, and no GPU.
 #   gpu         all of these:
@@ -65,9 +65,7 @@ start() {
 }
 
 wait_for_started() {
-    local status=0
-    for job in "${started[@]}"; do wait "$job" || status=$?; done
-    return $status
+    for job in "${started[@]}"; do wait "$job"; done
 }
 
 sweep() {
@@ -134,17 +132,15 @@ part_python() {
 part_drop_in() {
     fresh top-p jax tile-binning stalls host-arrays on-device
     mkdir -p reports/python && cp "$root"/benches/{frameworks,top_p,jax_argsort,stalls,host_arrays}.py .
-    local status=0
-    logged top-p python3 top_p.py || status=$?
-    logged jax python3 jax_argsort.py reports/python/jax.csv || status=$?
+    logged top-p python3 top_p.py
+    logged jax python3 jax_argsort.py reports/python/jax.csv
     logged tile-binning nvcc -std=c++17 -O3 -arch=native -Icccl -Ic/include "$root/examples/tile-binning/main.cu" \
-        -Lc/lib -lgpusort -o tile-binning && logged tile-binning env LD_LIBRARY_PATH="c/lib:${LD_LIBRARY_PATH-}" ./tile-binning ||
-        status=$?
-    logged stalls python3 stalls.py || status=$?
-    logged host-arrays python3 host_arrays.py 7 || status=$?
-    logged host-arrays env CUDA_VISIBLE_DEVICES= python3 host_arrays.py 7 || status=$?
-    logged on-device on_device || status=$?
-    return $status
+        -Lc/lib -lgpusort -o tile-binning
+    logged tile-binning env LD_LIBRARY_PATH="c/lib:${LD_LIBRARY_PATH-}" ./tile-binning
+    logged stalls python3 stalls.py
+    logged host-arrays python3 host_arrays.py 7
+    logged host-arrays env CUDA_VISIBLE_DEVICES= python3 host_arrays.py 7
+    logged on-device on_device
 }
 
 # Checking a large sort allocates much. This keeps glibc from returning that memory after each cell.
@@ -280,7 +276,7 @@ part_kits() {
 
 # Sweeps the right sorts of examples/ into the folder named first, with a sweep for each entry point.
 sweep_styles() {
-    local status=0 files
+    local files
     for entry in u32 f32 pairs u64-host; do
         mapfile -t files < <(awk -F, -v entry=$entry -v styles="$root/examples/styles" \
             '$2 == entry && $4 == "passed" { print "--submission=" styles "/" $1 ".cu" }' "$root/examples/styles.csv")
@@ -288,26 +284,23 @@ sweep_styles() {
         u32) files+=(--submission="$root"/examples/class/{merge,radix}.cu) ;;
         pairs) files+=(--submission="$root/examples/presets/pairs-merge.cu") ;;
         esac
-        compare "${files[@]}" --algos copy --sizes 2^12,2^14,2^16,2^18,2^24 "${@:2}" --out "$1/$entry" >/dev/null || status=$?
+        compare "${files[@]}" --algos copy --sizes 2^12,2^14,2^16,2^18,2^24 "${@:2}" --out "$1/$entry" >/dev/null
     done
-    return $status
 }
 
 part_estimates() {
     mkdir -p reports/styles
-    local status=0
-    compare calibrate --output reports/styles/card.toml || status=$?
+    compare calibrate --output reports/styles/card.toml
     sweep_styles reports/styles --device gpu --count-budget 0 --budget 1
-    return $status
 }
 
 part_errors() {
     fresh errors
     export CUDA_VISIBLE_DEVICES=''
     cp "$root/reports/errors.py" .
-    sweep_styles built-in --budget 0.05 || true
+    sweep_styles built-in --budget 0.05
     logged errors python3 errors.py built-in/*/estimates.csv reports/styles/*/results.json
-    sweep_styles calibrated --budget 0.05 --card reports/styles/card.toml || true
+    sweep_styles calibrated --budget 0.05 --card reports/styles/card.toml
     logged errors python3 errors.py calibrated/*/estimates.csv reports/styles/*/results.json
 }
 
@@ -398,9 +391,8 @@ for part; do declare -F "part_$part" >/dev/null || { echo "there is no part name
 status=0
 for part; do
     began=$SECONDS
-    # In a condition, the shell would ignore failures within the part.
     set +e
-    (set -e; "part_$part")
+    (failed=0; set -E; trap 'failed=1' ERR; "part_$part"; exit $failed)
     outcome=$?
     echo "$part: exit $outcome after $((SECONDS - began)) s" | tee -a reports/logs/parts.txt
     status=$((status | outcome))
