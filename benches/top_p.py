@@ -16,7 +16,7 @@ from frameworks import by_clock, by_events, check, medians
 import gpusort.torch
 
 VOCABULARY = 151936
-BATCHES = (1, 8, 64, 256)
+BATCHES = (1, 64)
 TOP_P = 0.9
 
 

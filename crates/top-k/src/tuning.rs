@@ -96,6 +96,8 @@ pub struct Sieve {
 
 impl Sieve {
     const THREADS: u32 = 1024;
+    /// The most nodes above the keys that a share keeps, as in `sift.cu`.
+    const MOST_NODES: usize = 4096;
 
     /// How many keys a share may keep: several times its due.
     pub fn room(&self, k: usize) -> usize {
@@ -106,20 +108,22 @@ impl Sieve {
 /// Times in microseconds, which only rank the choices. They are roughly an H100's.
 mod time {
     /// One more launch.
-    pub const LAUNCH: f64 = 1.5;
+    pub const LAUNCH: f64 = 2.5;
+    /// What a launch loses if its blocks must wait for the places of the one before.
+    pub const WAIT: f64 = 1.0;
     /// One pass of a multiprocessor's blocks over a tile each.
     pub const TILE: f64 = 2.0;
     /// One multiprocessor's share of the bandwidth, for a byte.
     pub const BYTE: f64 = 5e-5;
     /// A whole sort: at least, and for each key that one multiprocessor has.
-    pub const SORT: f64 = 24.0;
+    pub const SORT: f64 = 21.0;
     pub const SORTED_KEY: f64 = 2.6e-3;
     /// What a sort of several segments takes beyond that, if each is too long for a block.
     pub const LONG_SEGMENTS: f64 = 60.0;
     /// One multiprocessor's sort of a key in shared memory.
-    pub const BUCKET_KEY: f64 = 1.6e-3;
+    pub const BUCKET_KEY: f64 = 1.3e-3;
     /// Its comparison of two keys there.
-    pub const COMPARISON: f64 = 2.3e-5;
+    pub const COMPARISON: f64 = 4e-5;
 }
 
 /// What the time of a selection depends on.
@@ -157,8 +161,11 @@ impl Problem<'_> {
         let shapes = (0..MOST_LEVELS)
             .flat_map(|height| fans.clone().map(move |fan_bits| Shape { height, fan_bits }))
             .filter(|&shape| shape.key_bits(shape.height) < 31);
-        // The sieve's blocks and the ending's are resident together, so that neither waits for its launch.
-        let shares = (self.device.multiprocessors as usize / 2 / self.count).min(256);
+        let shares = (self.device.multiprocessors as usize / self.count).min(256);
+        let sieves = [(shares / 2, 0), (shares / 2, 1), (shares, 0), (shares, 1)]
+            .map(|(shares, height)| Sieve { shares, height });
+        let has_room =
+            |it: &&Sieve| it.height == 0 || self.sifted() <= it.shares * Sieve::MOST_NODES;
         let (alone, after_sieve) = (self.block(), self.blocks_after_sieve());
         let mut all = Vec::new();
         for shape in shapes {
@@ -166,10 +173,10 @@ impl Problem<'_> {
             if self.top(alone, shape) >= 2 * self.k {
                 all.push(Selection { block: alone, shape, sieve: None });
             }
-            if shares > 1 && shape.height > 0 && self.top(alone, shape) >= 4 * self.k {
-                let sieves = [0, 1].map(|height| Some(Sieve { shares, height }));
-                for &block in &after_sieve {
-                    all.extend(sieves.map(|sieve| Selection { block, shape, sieve }));
+            if shape.height > 0 && self.top(alone, shape) >= 4 * self.k {
+                for &sieve in sieves.iter().filter(|it| it.shares > 1).filter(has_room) {
+                    let sieve = Some(sieve);
+                    all.extend(after_sieve.iter().map(|&block| Selection { block, shape, sieve }));
                 }
             }
         }
@@ -195,8 +202,12 @@ impl Problem<'_> {
     }
 
     /// A sieve leaves up to about half as many keys again as are wanted.
+    fn sifted(&self) -> usize {
+        self.k * 8 / 5
+    }
+
     fn blocks_after_sieve(&self) -> Vec<Block> {
-        let sifted = self.k * 8 / 5;
+        let sifted = self.sifted();
         let sorting = self.bucket(&[(1024, 8), (1024, 16)], sifted).unwrap_or(Block::ELSEWHERE);
         let counting = Block { threads: 1024, ending: Ending::Enumeration { most: 4096 } };
         [sorting, counting]
@@ -251,11 +262,13 @@ impl Problem<'_> {
             Some(Sieve { shares, height }) => {
                 let share = self.typical(block) >> shape.key_bits(height as usize);
                 let below = f64::from(height) * tiles(children / shares);
-                let picking = if is_roomy { 0.0 } else { 8.0 * tiles(2 * k) };
-                2.5 * top + tiles(share / shares) + below + picking + 1.0
+                // Picking gathers its keys anew for each pass, unless they are one tile.
+                let picking =
+                    if is_roomy { 0.0 } else { 12.0 * tiles(with_slack(k)).ceil().powi(2) };
+                2.5 * top + tiles(share / shares) + below + picking
             }
-            // The top level takes three passes, and each other one. Without room to spare, both take more.
-            None if is_roomy => 3.0 * top + shape.height as f64 * tiles(children),
+            // The top level takes about two passes, and each other one. Without room to spare, both take more.
+            None if is_roomy => 2.25 * top + shape.height as f64 * tiles(children),
             None => 8.0 * top + 6.0 * shape.height as f64 * tiles(children),
         };
 
@@ -267,6 +280,8 @@ impl Problem<'_> {
             _ => self.each(self.count).max(1.0) * k as f64 * time::BUCKET_KEY,
         };
         let launches = shape.height + usize::from(sieve.is_some());
-        reading + launches as f64 * time::LAUNCH + self.turns(block) * passes * time::TILE + ending
+        let waits = sieve.is_some_and(|it| self.each(it.shares * self.count) > 0.5);
+        let launching = launches as f64 * time::LAUNCH + f64::from(waits) * time::WAIT;
+        reading + launching + self.turns(block) * passes * time::TILE + ending
     }
 }
