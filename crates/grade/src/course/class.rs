@@ -304,6 +304,12 @@ impl Student<'_> {
         let said = self.people.first().map(|&person| said(person)).unwrap_or_default();
         let mut late =
             self.counted.map(|it| lateness::days(it, adjustments.due, &said)).unwrap_or_default();
+        let needs_time = adjustments.due.is_some()
+            && self.counted.is_some_and(|it| it.days_late.is_none())
+            && own.iter().all(|it| it.days_late.is_none());
+        if needs_time && said.has_unreadable_time() {
+            self.questions.push(format!("The worksheet's time {:?} cannot be read for certain, so `due` is not applied. Give the worksheet as Moodle exports it in English, or give this student days_late in the adjustments.", said.time));
+        }
         let mut free_days = adjustments.free_late_days;
         for own in own {
             let reason = own.reason.as_deref().unwrap_or_default().trim().trim_end_matches('.');

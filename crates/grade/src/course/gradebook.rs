@@ -232,8 +232,9 @@ impl Gradebook {
             return Err("has a locked grade, which Moodle skips".into());
         }
         let points = self.points.or(read_number(most)).ok_or("has no Maximum Grade")?;
+        let has_point = self.sheet.rows.iter().any(|row| row[self.column].contains('.'));
         let has_decimal_comma =
-            self.points.map_or(most.contains(','), |_| self.sheet.delimiter == b';');
+            self.points.map_or(most.contains(','), |_| self.sheet.delimiter == b';' && !has_point);
         let mark = match student.score().map(|score| score / student.max_score * points) {
             Some(scaled) if self.points.is_none() && scaled > points => {
                 return Err("has more than the full marks, which Moodle skips".into());

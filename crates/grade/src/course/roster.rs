@@ -59,7 +59,7 @@ impl Roster {
                 Self::of_sheet(&sheet).0.into_iter().map(|it| Person { row: None, ..it }).collect()
             }
             None => {
-                let rows = sheet::rows(&text.replace([';', '\t'], ","), b',');
+                let rows = sheet::rows(&text.replace([';', '\t', '|'], ","), b',');
                 without_shared_codes(rows.iter().filter_map(|it| of_line(it)).collect())
             }
         });
@@ -218,6 +218,7 @@ mod tests {
     fn a_roster_reads_alike_however_it_was_saved() {
         for text in [
             "Ann Lee,17,alee\nLi Wu,18,lwu\n",
+            "Ann Lee|17|alee\nLi Wu | 18 | lwu\n",
             "# CS 101\n\nLee, Ann; 17; alee\r\n\r\nWu, Li; 18; lwu\r\nWu, Li; 18; lwu",
             "17\tAnn Lee <alee@uni.edu>\n18\tLi Wu <lwu@uni.edu>",
             "Class list, autumn\n\nNAME;E-mail;Student ID\nAnn Lee;alee@uni.edu;17\n;;\nLi Wu ;lwu@uni.edu;18.0\n",
