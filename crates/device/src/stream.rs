@@ -39,7 +39,7 @@ impl Device {
 
     /// Streams for `count` places that work side by side. Each is held to an equal share of a GPU's
     /// multiprocessors, which its device's properties then give, if the driver and the GPU can do that.
-    /// Otherwise they are plain streams.
+    /// That takes green contexts, from CUDA 12.5. Otherwise they are plain streams.
     pub fn places(&self, count: usize) -> Result<Vec<Stream>> {
         let divisible = self.cuda().zip(u32::try_from(count).ok().filter(|&count| count > 1));
         let Some(parts) = divisible.and_then(|(gpu, count)| gpu.parts(count, self.properties()))

@@ -12,7 +12,7 @@
 //! [`Comparator`], and any [`Array`], which may be a cudarc `CudaSlice` on your own stream. It also finds
 //! [only the first k](Sorter::top_k) keys.
 //!
-//! - Keys are integers of 8 to 64 bits, `f32` or `f64`; a comparator also takes plain structs. Values
+//! - Keys are integers of 8 to 64 bits, `f16`, `bf16`, `f32` or `f64`; a comparator also takes plain structs. Values
 //!   are any plain type of 4 or 8 bytes. A type is plain if it is [`bytemuck::Pod`].
 //! - Every sort is stable, takes any length, and gives the same bytes on every run.
 //! - Floats order as `total_cmp` does, unless [`Options::nan_last`] is set.
@@ -21,6 +21,11 @@
 //!
 //! It builds without CUDA. To run it needs a GPU of compute capability 7.5 or later, a driver for CUDA 12
 //! or later, and NVRTC, which compiles each kernel on first use into a cache on disk.
+//!
+//! The `cudarc` that it re-exports is version 0.19, built for CUDA 13.0. gpusort calls nothing that a driver for
+//! CUDA 12.0 lacks, but other parts of cudarc do. cudarc builds for only one version of CUDA. So if your program
+//! names another, from `cuda-12050` on, set `default-features = false` for `gpusort` and for any crate of sorts.
+//! The crate `compare` has no such choice.
 
 mod array;
 mod on_device;
@@ -60,6 +65,17 @@ pub mod device {
 }
 
 /// What it takes to write a sort of your own, which `compare::main_with` then checks, times and plots.
+///
+/// Implement `GpuSort`, whose `run` gets a `Job`. A sort in place works on `job.input()`, and returns `Side::Input`.
+/// Any other takes a second set of arrays and a workspace from `job.with_spare(bytes)`, and returns the side that
+/// has the result. A sort is given every type of key, unless its `takes_key_type` refuses some.
+/// `task.specialise(program)` builds your source for the task's types of key and value.
+///
+/// A kernel is `extern "C"`, and is followed by `EXPORT_KERNEL(name, threads, shared_bytes)`, which gives the threads
+/// of a block and its bytes of dynamic shared memory. It includes `common/items.cuh`, the one header that keeps
+/// working in later releases. There `Columns` is the keys and values, as `addresses()` passes them, and `KeyOrder` is
+/// the order. `load` gives an `Item` whose key is a *code*, an unsigned integer that sorts in the order asked for. So
+/// sort the codes upwards, whatever the type and direction, and `store` them. `examples/own-sort` is a whole program.
 pub mod algorithm {
     pub use gpusort_core::{Columns, Data, Job, Layout, Memory, Scratch, Side, Task};
     pub use gpusort_core::{Family, GpuSort, Growth, Info, Place, Sort};

@@ -14,6 +14,9 @@ use gpusort_device::{Slice, Stream};
 /// The sort does not wait for the count, so a graph can capture it, and each launch of the graph reads it anew.
 /// A count that is negative or above the bound sorts all the keys, and [`Sorter::check_on_device`] then says so.
 ///
+/// It works for keys, pairs and positions, but not for a top-k. The bytes that move follow the count, while the
+/// launches and the scratch are those of the array's length. Keys or ranges of up to 16 bits lose their own fast paths.
+///
 /// ```
 /// use gpusort::{Counted, Options};
 ///
@@ -43,6 +46,9 @@ impl<'a, N: Key> Counted<'a, N> {
 ///
 /// The sort does not wait for them, so a graph can capture it, and each launch of the graph reads them anew. If they
 /// are invalid, it sorts as many equal rows instead, and [`Sorter::check_on_device`] then says so.
+///
+/// A segment of more than about a million keys is sorted in pieces and merged, which moves its keys more often than
+/// with `PerSegment`.
 ///
 /// ```
 /// use gpusort::{Options, PerDeviceSegment};

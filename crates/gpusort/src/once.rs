@@ -35,6 +35,9 @@ pub fn with_sorter<T>(work: impl FnOnce(&mut Sorter) -> Result<T>) -> Result<T> 
 
 /// Sorts `keys` into ascending order, on the first GPU.
 ///
+/// Any thread may call this, [`sort_pairs`] and [`argsort`]. Between calls they keep up to four sorters, each with
+/// at most 64 MiB of the GPU's memory.
+///
 /// ```no_run
 /// let mut keys = vec![0.5f64, -1.0, 0.25];
 /// gpusort::sort(&mut keys)?;

@@ -51,6 +51,7 @@ impl Sorter {
 
     /// On your own cudarc stream, in its context. It can then sort that context's slices where they
     /// lie. cudarc orders the sort with their use on other streams, just as it does a kernel of yours.
+    /// That order is up to you if you turn cudarc's event tracking off, or use no stream from `new_stream`.
     ///
     /// ```no_run
     /// use gpusort::cudarc::driver::CudaContext;
@@ -68,7 +69,8 @@ impl Sorter {
     }
 
     /// Runs the same kernels on the CPU, slowly, for tests where there is no GPU. It needs Linux and a
-    /// C++17 compiler.
+    /// C++17 compiler. It loads comparators and kernels into your process as C++, beyond Rust's checks, so give it
+    /// only source that you trust.
     pub fn emulated() -> Result<Self> {
         Ok(Self::from(Device::emulator(Emulation::T4)?.stream()?))
     }

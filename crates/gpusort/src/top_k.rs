@@ -14,6 +14,9 @@ impl Sorter {
     /// zeros in the rest of its places, and positions with every bit set. It is an error if `k` is more than
     /// the length of the array, or of its longest segment.
     ///
+    /// With a comparator, with 2^31 keys or more, or where `k` is a large share of the keys, it sorts all the keys in
+    /// scratch memory and then cuts out the first `k`.
+    ///
     /// ```
     /// # if cfg!(target_os = "linux") {
     /// # let mut sorter = gpusort::Sorter::emulated()?;

@@ -41,7 +41,8 @@ impl ShardedSort {
         Self { places: places.get(), engine, launch: None, state: Mutex::default() }
     }
 
-    /// As one rank of a sweep. Every rank has the whole array, and sorts only its share of it.
+    /// As one rank of a sweep. Every rank has the whole array, and sorts only its share of it. Each checks the whole
+    /// result. Such a sweep has no times with transfers, and stops at its first fault.
     #[doc(hidden)]
     pub fn launched(launch: Launch) -> Self {
         Self {

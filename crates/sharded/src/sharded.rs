@@ -35,8 +35,8 @@ impl std::fmt::Display for Engine {
     }
 }
 
-/// A sharded sort, and the memory that it reuses: one copy of each shard, and a little more. Wait for a
-/// sort's streams before using it on others.
+/// A sharded sort, and the memory that it reuses: one copy of each shard, and a little more. A shard in
+/// host memory takes a second copy. Wait for a sort's streams before using it on others.
 #[derive(Default)]
 pub struct Sharded {
     engine: Engine,
@@ -67,7 +67,8 @@ impl Sharded {
         self.sort_in(SortOrder::BuiltIn(K::TYPE, options), &mut Shard::as_bytes(shards))
     }
 
-    /// The same in an order of your own. Keys that tie stay in the order of their shards and places.
+    /// The same in an order of your own. Keys that tie stay in the order of their shards and places. An
+    /// inconsistent comparator loses no key, but leaves the order unspecified.
     pub fn sort_by<T: Pod>(
         &mut self,
         shards: &mut [Shard<T>],
