@@ -5,11 +5,25 @@ function sorts along `axis`, or the flattened array if that is None. It leaves i
 gives new arrays of the same kind, on the same device. The result is that of the framework's own
 stable sort.
 
-With `bits=(start, stop)` only those bits of each key decide the order. `offsets` cut a row into
-ragged segments, each of which is sorted on its own. `count` is an array of one number, and only
-that many keys are sorted. On a GPU the host reads neither. `index_dtype` is int32 or int64.
+The input may be strided, empty or read-only. Results are contiguous, in the machine's byte order.
+Keys and values of a NumPy subclass keep their class, and so their unit; indices are plain arrays.
+
+With `bits=(start, stop)` only those bits of each key decide the order. A float's two zeros then
+differ, and a NaN goes to the end that its sign gives. `index_dtype` is int32 or int64.
+
+`offsets` cut one row into ragged segments, each of which is sorted on its own. `count` has one
+number: only that many keys of the row are sorted, and the rest keep their places. Either is an
+int32 or int64 array of the keys' library and device. In host memory, invalid numbers raise at once.
+On a GPU the host reads neither, and only `check_on_device` reports invalid ones.
 
 On a GPU the work is queued on the current stream, and the call returns without waiting for it.
+With JAX that is XLA's stream, and an input can be donated at once. A library that gpusort does not
+know by name gets a stream of gpusort's, which DLPack orders with its own. Such arrays are held
+until a later call finds the work done, and a caller that is over four sorts ahead of the GPU waits.
+
+A wrong type raises TypeError, a wrong shape or device ValueError, and a wrong axis an error that is
+both a ValueError and an IndexError. Too little memory raises MemoryError, and a missing driver or
+compiler RuntimeError.
 """
 
 import sys
@@ -113,6 +127,9 @@ def topk(
 
     That is exactly the first `k` of `sort_with_indices(x, axis, descending=largest)`, so equal keys
     go by position. For a small `k` it takes little longer than reading `x` once.
+
+    With `offsets` each segment gives a row, and a short one leaves zeros with indices of -1. `k`
+    can then be up to the longest segment's length, or on a GPU up to the number of keys.
     """
     k = framework_of(x).integer(k)
     return run(x, None, axis, Wanted(largest, True, True, k, bits, offsets, index_dtype))
@@ -129,7 +146,8 @@ def warm(
 
     Only each example's library, type and device matter. That covers every length and shape, both
     directions, any offsets and every `k`, and with `counted` a `count` too. `argsort` and
-    `sort_with_indices` have the same kernels.
+    `sort_with_indices` have the same kernels, and so does any sort that records gradients. Give
+    `bits` and `index_dtype` if your calls do.
     """
     functions = list(functions)
     for function in functions:
@@ -142,13 +160,17 @@ def warm(
 def check_on_device() -> None:
     """Raises ValueError if a GPU has found a `count` or `offsets` invalid since the last check.
 
-    It first waits for each GPU that has been given any.
+    It first waits for each GPU that has been given any, and covers the calls of every thread. With
+    JAX, call it once the results are ready.
     """
     _native.check_on_device()
 
 
 def release() -> None:
     """Frees the GPU's memory that gpusort holds between calls, once its work there is done.
+
+    That is up to 64 MiB for each of four threads that sorted NumPy arrays, the graphs that replay
+    the latest 1,024 different calls, and all that was allocated by calls captured with CuPy.
 
     A graph that was captured with CuPy's arrays must not be launched afterwards.
     """

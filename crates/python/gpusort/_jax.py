@@ -2,6 +2,9 @@
 
 A sort is then one more operation of an XLA program, with XLA's stream and memory. An eager call
 runs a program of that one operation. This file is imported once a JAX array has been seen.
+
+Kernels are compiled when a program first runs, not when JAX compiles it. XLA leaves the sort out of
+its own CUDA graphs, so gpusort replays a repeated one itself.
 """
 
 from functools import partial

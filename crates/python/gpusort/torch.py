@@ -1,6 +1,10 @@
 """`torch.sort`, `torch.argsort` and `torch.topk`, with their own signatures and return types.
 
-Every result is stable and sorted, which PyTorch allows whatever `stable` and `sorted` say.
+Every result is stable and sorted, which PyTorch allows whatever `stable` and `sorted` say. With
+`out`, the result is copied there.
+
+Like gpusort's other functions, these work with dynamic shapes and `reduce-overhead`, under `vmap`,
+and on fake and meta tensors. Gradients flow in forward and reverse mode, and to any order.
 """
 
 from operator import index
