@@ -1,7 +1,25 @@
 //! The sample sort's tuning tables, and the choice of a row.
 //!
 //! A table is a text file in `rows/`, which `cargo bench --bench tune` prints for the GPU at hand.
-//! `docs/radix.md` explains its columns.
+//! A row looks like this:
+//!
+//! ```text
+//! # kind    longest  mean  even | first level    | second level   | finish
+//! keys4    16777216  4300  4900 |  64 32  256x24 | 128 28  256x24 |  256x32  9
+//! ```
+//!
+//! - *kind*: `keys4` or `keys8` for bare keys. `narrow` is a stable sort whose keys and values each have up to 4
+//!   bytes, and `wide` is any other.
+//! - *longest*: an input gets the row of its kind with the smallest such length that takes it, so the order of the
+//!   lines does not matter.
+//! - *mean* and *even*: the mean size of a bucket between splitters, and where the keys are evenly spread.
+//! - *first level* and *second level*: the most ways (groups or buckets), the samples for each way, and the partition's
+//!   threads x items. A short input has no second level.
+//! - *finish*: the finishing block's threads x items, and its bins for each thread.
+//!
+//! Short inputs never fill the GPU, so their rows take few samples, and make up for the uneven buckets with a finishing
+//! block of up to four times their mean size. With two levels the mean bucket fills about 60% of its block, where 32
+//! samples leave about one bucket in a thousand over capacity.
 
 use super::{Block, Items, Level, SampleSort, block, bucket};
 use gpusort_core::{Options, Task};
