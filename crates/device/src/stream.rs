@@ -208,6 +208,13 @@ impl Stream {
         self.require_cuda("capture a graph")?.capture(queue)
     }
 
+    /// Keeps `thing` for as long as the graph that this stream is capturing, or any copy or launch of it, exists. It is
+    /// then dropped on a thread of the driver's, where it must not call CUDA.
+    #[doc(hidden)]
+    pub fn keep_for_graph<T: Send + 'static>(&self, thing: T) -> Result<()> {
+        self.require_cuda("tie memory to a graph")?.keep_for_graph(thing)
+    }
+
     /// Queues a captured graph.
     ///
     /// # Safety

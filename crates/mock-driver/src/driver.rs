@@ -1,6 +1,6 @@
 //! The driver's functions, as far as gpusort and its tests call them. Unused last parameters are left out.
 
-use crate::gpu::{Bytes, Gpu, Handle, Object, Result, Step};
+use crate::gpu::{Bytes, Gpu, Handle, Object, Result, Step, UserObject};
 use crate::{nvrtc, setting};
 use gpusort_device::cudarc::driver::sys::CUdevice_attribute::{self, *};
 use gpusort_device::cudarc::driver::sys::CUmemorytype::*;
@@ -146,6 +146,14 @@ exports! { in_context, gpu;
     fn cuStreamBeginCapture_v2(stream: Handle) { gpu.capture = Some((stream, Vec::new())) }
     fn cuStreamIsCapturing(stream: Handle, status: *mut u32) {
         *status = gpu.capture.as_ref().is_some_and(|(captured, _)| *captured == stream).into()
+    }
+    // Until its capture ends, a graph goes by its stream's handle.
+    fn cuStreamGetCaptureInfo_v2(stream: Handle, _: usize, _: usize, graph: *mut Handle) { *graph = stream }
+    fn cuUserObjectCreate(object: *mut *const UserObject, thing: usize, destroy: extern "C" fn(usize)) {
+        *object = Arc::into_raw(Arc::new(UserObject(destroy, thing)))
+    }
+    fn cuGraphRetainUserObject(graph: Handle, object: *const UserObject) {
+        gpu.queue(graph, Step::Keep { _object: Arc::from_raw(object) })?
     }
     fn cuStreamEndCapture(_: Handle, graph: *mut Handle) {
         let (_, steps) = gpu.capture.take().ok_or(CUDA_ERROR_ILLEGAL_STATE)?;

@@ -25,10 +25,35 @@ type Point = (Handle, usize);
 
 #[derive(Clone)]
 pub enum Step {
-    Copy { from: u64, to: u64, bytes: usize },
-    Fill { to: u64, byte: u8, bytes: usize },
-    Launch { kernel: &'static Kernel, blocks: usize, arguments: Vec<Bytes> },
+    Copy {
+        from: u64,
+        to: u64,
+        bytes: usize,
+    },
+    Fill {
+        to: u64,
+        byte: u8,
+        bytes: usize,
+    },
+    Launch {
+        kernel: &'static Kernel,
+        blocks: usize,
+        arguments: Vec<Bytes>,
+    },
     Wait(Point),
+    /// It does nothing, but every copy of a graph has it.
+    Keep {
+        _object: std::sync::Arc<UserObject>,
+    },
+}
+
+/// A destructor, and the address to call it with.
+pub struct UserObject(pub extern "C" fn(usize), pub usize);
+
+impl Drop for UserObject {
+    fn drop(&mut self) {
+        self.0(self.1);
+    }
 }
 
 #[derive(Default)]
@@ -192,6 +217,7 @@ impl Gpu {
                     (to as *mut u8).copy_from(from as *const u8, bytes)
                 }
                 Step::Fill { to, byte, bytes } => (to as *mut u8).write_bytes(byte, bytes),
+                Step::Keep { .. } => {}
                 Step::Wait(point) => self.reach(point)?,
                 Step::Launch { kernel, blocks, arguments } => {
                     let arguments: Vec<_> = arguments.iter().map(|bytes| bytes as _).collect();

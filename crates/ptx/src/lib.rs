@@ -27,8 +27,8 @@ mod waste;
 
 pub use counts::{KernelCounts, Tally};
 pub use finding::{Finding, Flaw};
-pub use machine::{Allocation, Conduct, Kernel, Launch, Limits, Machine, Origin, Settings};
 pub use machine::Visibility;
+pub use machine::{Allocation, Conduct, Kernel, Launch, Limits, Machine, Origin, Settings};
 pub use module::Module;
 pub use nameless::Nameless;
 pub use site::Site;

@@ -30,7 +30,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
-from . import _cupy, _native, _standard, _warming
+from . import _native, _standard, _warming
 from ._framework import Wanted
 from ._libraries import framework_of
 from ._native import __version__
@@ -169,12 +169,9 @@ def check_on_device() -> None:
 def release() -> None:
     """Frees the GPU's memory that gpusort holds between calls, once its work there is done.
 
-    That is up to 64 MiB for each of four threads that sorted NumPy arrays, the graphs that replay
-    the latest 1,024 different calls, and all that was allocated by calls captured with CuPy.
-
-    A graph that was captured with CuPy's arrays must not be launched afterwards.
+    That is up to 64 MiB for each of four threads that sorted NumPy arrays, and the graphs that
+    replay the latest 1,024 different calls.
     """
-    _cupy.in_graphs.clear()
     _standard.finish_all()
     _native.release()
 

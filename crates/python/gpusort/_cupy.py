@@ -3,10 +3,8 @@
 from contextlib import AbstractContextManager
 from typing import Any
 
+from . import _native
 from ._framework import Array, Framework
-
-# The memory that captured graphs use. CuPy's pool would hand it out again while they still run.
-in_graphs: list[object] = []
 
 
 class CuPy(Framework):
@@ -25,8 +23,9 @@ class CuPy(Framework):
         allocate = cuda.get_allocator()
 
         def allocate_and_hold(size: int) -> object:
+            # CuPy's pool would otherwise hand it out again while the graph still runs.
             memory = allocate(size)
-            in_graphs.append(memory)
+            _native.keep_for_graph(x.device.id, stream.ptr, memory)
             return memory
 
         holding: AbstractContextManager[object] = cuda.using_allocator(allocate_and_hold)

@@ -42,7 +42,7 @@ mod _native {
     type Optional<'py> = Option<Bound<'py, PyCapsule>>;
 
     #[pymodule_export]
-    use crate::gpu::{Fence, own_stream};
+    use crate::gpu::{Fence, keep_for_graph, own_stream};
     #[pymodule_export]
     use crate::{faults::check_on_device, warm::warm, xla::xla_handlers};
 

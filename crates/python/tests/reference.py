@@ -1,5 +1,6 @@
 """Inputs, and the right answers by NumPy's stable sort."""
 
+import time
 from itertools import pairwise
 
 import numpy as np
@@ -54,3 +55,8 @@ def counted_indices(x, count, descending=False):
 def ragged_top(order, offsets, k):
     """The first `k` of each segment of `order`, with -1 for those that it lacks."""
     return np.array([[*order[at:end], *[-1] * k][:k] for at, end in pairwise(offsets)])
+
+
+def soon(condition):
+    """Whether something that another thread does comes about within ten seconds."""
+    return any(condition() or time.sleep(0.01) for _ in range(1000))

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -228,3 +229,18 @@ gpusort.sort(x), gpusort.argsort(x), gpusort.topk(x, 5)
 print("gpusort_mock_driver" in (maps := open("/proc/self/maps").read()) or "libcuda" in maps)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+def test_a_graph_keeps_what_is_tied_to_it_and_then_lets_go():
+    graph, executable, memory = toy.c_void_p(), toy.c_void_p(), set()
+    alive = weakref.ref(memory)
+    toy.call("cuStreamBeginCapture_v2", toy.own_stream, 2)
+    gpusort._native.keep_for_graph(0, toy.own_stream.value, memory)
+    toy.call("cuStreamEndCapture", toy.own_stream, toy.byref(graph))
+    toy.call("cuGraphInstantiateWithFlags", toy.byref(executable), graph, toy.c_uint64(0))
+    toy.call("cuGraphDestroy", graph)
+    del memory
+    gpusort.release()
+    assert alive() is not None
+    toy.call("cuGraphExecDestroy", executable)
+    assert reference.soon(lambda: gpusort.release() or alive() is None)

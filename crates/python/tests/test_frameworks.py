@@ -175,11 +175,12 @@ def test_cupy_does_not_reuse_the_memory_of_a_captured_graph(cupy):
         indices = gpusort.argsort(x, 0)
         graph = stream.end_capture()
         pool = cupy.get_default_memory_pool()
+        gpusort.release()
         pool.free_all_blocks()
         others = [cupy.full(x.size, 7, np.int32) for _ in range(16)]
         graph.launch(stream)
         assert_same_bits(indices.get(), reference.indices(host, 0))
         assert all((other == 7).all() for other in others)
         holding = pool.used_bytes()
-        gpusort.release()
-        assert pool.used_bytes() < holding
+        del graph
+        assert reference.soon(lambda: gpusort.release() or pool.used_bytes() < holding)

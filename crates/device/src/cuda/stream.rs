@@ -199,6 +199,38 @@ impl Stream {
         Ok(status != sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE)
     }
 
+    pub fn keep_for_graph<T: Send + 'static>(&self, thing: T) -> Result<()> {
+        unsafe extern "C" fn destroy<T>(thing: *mut c_void) {
+            // SAFETY: the driver calls this once, with the box that it was given.
+            drop(unsafe { Box::from_raw(thing.cast::<T>()) });
+        }
+        type Out<T> = *mut T;
+        type Query = unsafe extern "C" fn(
+            sys::CUstream,
+            Out<u32>,
+            Out<u64>,
+            Out<sys::CUgraph>,
+            Out<()>,
+            Out<()>,
+        ) -> CUresult;
+        const ACTION: &str = "tie memory to a graph";
+        let (stream, mut status, mut graph, mut object) =
+            (self.bound()?, 0, null_mut(), null_mut());
+        // SAFETY: the stream is live, and that is the function's type in every supported driver. cudarc has only a
+        // later form, which CUDA 12.0 lacks.
+        unsafe {
+            let query = sys::culib().get::<Query>(b"cuStreamGetCaptureInfo_v2");
+            let query =
+                query.map_err(|error| Error::Invalid(format!("cannot {ACTION}: {error}")))?;
+            query(stream, &mut status, null_mut(), &mut graph, null_mut(), null_mut())
+                .during(ACTION)?;
+            // Each 1 is the only value of its flags: the destructor is not awaited, and the graph takes our reference.
+            let thing = Box::into_raw(Box::new(thing)).cast();
+            sys::cuUserObjectCreate(&mut object, thing, Some(destroy::<T>), 1, 1).during(ACTION)?;
+            sys::cuGraphRetainUserObject(graph, object, 1, 1).during(ACTION)
+        }
+    }
+
     pub fn is_idle(&self) -> Result<bool> {
         // SAFETY: the stream is live.
         match unsafe { sys::cuStreamQuery(self.bound()?) } {
