@@ -2,9 +2,10 @@
 
     python benches/jax_argsort.py [RESULTS.csv]
 
-Each figure is a median of whole calls on JAX's default device, with the two rivals taking turns. It
-runs from an idle device with an overwritten L2 until the result is ready. Results are checked
-before and after the timing.
+Each figure is a median for JAX's default device, with the two rivals taking turns. A time runs from
+an idle device with an overwritten L2 until the result is ready. It is that of one call alone, which
+is mostly JAX's own wait if the sort is short, or the mean of twenty calls that are queued in a row.
+Results are checked before and after the timing.
 """
 
 import csv
@@ -12,6 +13,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import jax
@@ -23,15 +25,18 @@ Sort = Callable[[Any], Any]
 LISTS = [(2**20,), (2**22,), (2**24,), (2**26,)]
 ROWS = [(16384, 1024), (1024, 16384), (64, 151936), (16, 2**20)]
 TYPES = ("float32", "int32", "bfloat16")
-RUNS = 15
+RUNS = 9
+CALLS = (1, 20)
 FLUSH_BYTES = 256 << 20
 
 
-def by_clock(sort: Sort, x: Any) -> float:
+def by_clock(sort: Sort, x: Any, calls: int) -> float:
     jax.numpy.zeros(FLUSH_BYTES, "uint8").block_until_ready()
     start = time.perf_counter()
+    for _ in range(calls - 1):
+        sort(x)
     sort(x).block_until_ready()
-    return (time.perf_counter() - start) * 1e6
+    return (time.perf_counter() - start) * 1e6 / calls
 
 
 def check(sorts: list[Sort], x: Any) -> None:
@@ -40,9 +45,9 @@ def check(sorts: list[Sort], x: Any) -> None:
         sys.exit("WRONG: the results differ")
 
 
-def medians(sorts: list[Sort], x: Any) -> list[float]:
+def medians(sorts: list[Sort], x: Any, calls: int) -> list[float]:
     check(sorts, x)
-    rounds = [[by_clock(sort, x) for sort in sorts] for _ in range(RUNS)]
+    rounds = [[by_clock(sort, x, calls) for sort in sorts] for _ in range(RUNS)]
     check(sorts, x)
     return [round(statistics.median(times), 1) for times in zip(*rounds, strict=True)]
 
@@ -57,8 +62,9 @@ def main() -> None:
         for shape in LISTS + ROWS:
             scale = 2**27 if dtype == "int32" else 1
             x = (jax.random.normal(jax.random.key(1), shape) * scale).astype(dtype)
-            for way, sorts in ways.items():
-                ours, theirs = medians(sorts, x)
+            for (name, sorts), calls in product(ways.items(), CALLS):
+                way = f"{name}-{calls}"
+                ours, theirs = medians(sorts, x, calls)
                 rows.append([dtype, "x".join(map(str, shape)), way, ours, theirs, 1])
                 speeds.setdefault(f"{dtype}, {way}", []).append(theirs / ours)
                 print(*rows[-1][:-1], flush=True)

@@ -24,7 +24,9 @@ def sample(sort: Any, logits: Any, noise: Any) -> Any:
     """Draws from the likeliest tokens that make up TOP_P. The noise is exponential."""
     ranked, tokens = sort(logits, dim=-1, descending=True, stable=True)
     chances = ranked.softmax(-1, dtype=torch.float32)
-    chances = chances.masked_fill(chances.cumsum(-1) - chances > TOP_P, 0)
+    # A mask made from the sums themselves would crash PyTorch 2.11's compiler, with either sort.
+    last = torch.searchsorted(chances.cumsum(-1), torch.full_like(chances[:, :1], TOP_P))
+    chances = chances.masked_fill(torch.arange(VOCABULARY, device=last.device) > last, 0)
     return tokens.gather(-1, (chances / noise).argmax(-1, keepdim=True))
 
 

@@ -16,7 +16,7 @@
 #                 and a count or offsets on the GPU
 #     keys        `radix` beside CUB on every distribution
 #     between     keys and pairs, at lengths between the powers of two as well
-#     pairs       the same with values and positions, half floats, and rows
+#     pairs       positions, half floats, and rows
 #     bits        pairs on a range of bits
 #     top         top-k beside PyTorch's and CUB's
 #     sweeps      the tuned sorts beside their peers, and the sharded sort
@@ -154,7 +154,7 @@ beside_cub() {
 
 part_keys() {
     keep_memory
-    beside_cub every --dists all --types u32,f32,u64 --sizes 2^16,2^18,2^20..2^24,2^26
+    beside_cub every --dists all --types u32,f32,u64 --sizes 2^16,2^18,2^20,2^22,2^24,2^26
     beside_cub longest --dists all --types u32 --sizes 2^28
     beside_cub longest-u64 --dists uniform,and3,splats,edges --types u64 --sizes 2^28
     beside_cub narrow --types u8,u16 --sizes 2^16..2^24
@@ -168,7 +168,7 @@ part_between() {
 
 part_pairs() {
     keep_memory
-    beside_cub pairs --dists all --types u32,f32,u64 --values index,u32 --sizes 2^16,2^20,2^22,2^24
+    beside_cub pairs --dists all --types u32,f32,u64 --values index --sizes 2^20,2^24
     beside_cub long-pairs --dists uniform,and3 --types u32,u64 --values index --sizes 2^28
     beside_cub halves --dists all --types bf16 --values index --sizes 2^24
     sweep rows --algos segmented,copy --types f32 --values index --dists normal --sizes 2^24 --budget 0.3 \
@@ -279,7 +279,7 @@ sweep_styles() {
     local files
     for entry in u32 f32 pairs u64-host; do
         mapfile -t files < <(awk -F, -v entry=$entry -v styles="$root/examples/styles" \
-            '$2 == entry && $4 == "passed" { print "--submission=" styles "/" $1 ".cu" }' "$root/examples/styles.csv")
+            '$2 == entry && /,passed,/ { print "--submission=" styles "/" $1 ".cu" }' "$root/examples/styles.csv")
         case $entry in
         u32) files+=(--submission="$root"/examples/class/{merge,radix}.cu) ;;
         pairs) files+=(--submission="$root/examples/presets/pairs-merge.cu") ;;

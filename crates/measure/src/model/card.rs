@@ -74,7 +74,7 @@ pub enum Crowding {
 }
 
 impl Card {
-    /// The one that is built in.
+    /// The one that is built in, as `compare calibrate` wrote it.
     pub fn h100() -> Self {
         Self::parse(include_str!("h100.toml")).expect("a test opens it")
     }
@@ -179,12 +179,12 @@ mod tests {
             ("format_version = 1", "format_version = 2\nnews = 1", "upgrade gpusort"),
             ("format_version = 1", "", "no format_version"),
             ("multiprocessors = 132", "multiprocessors = 0", "multiprocessors is 0"),
-            ("queue_us = 3.7", "queue_us = nan", "queue_us is NaN"),
-            ("queue_us = 3.7", "queue_us = -1", "queue_us is -1"),
-            ("queue_us = 3.7", "queue_us = \"fast\"", "line 9: invalid type"),
-            ("queue_us = 3.7", "queue_us = 3,7", "line 9: "),
-            ("queue_us = 3.7", "queue_ms = 3.7", "unknown field `queue_ms`"),
-            ("queue_us = 3.7", "", "missing field `queue_us`"),
+            ("queue_us = 3.55", "queue_us = nan", "queue_us is NaN"),
+            ("queue_us = 3.55", "queue_us = -1", "queue_us is -1"),
+            ("queue_us = 3.55", "queue_us = \"fast\"", "line 9: invalid type"),
+            ("queue_us = 3.55", "queue_us = 3,55", "line 9: "),
+            ("queue_us = 3.55", "queue_ms = 3.55", "unknown field `queue_ms`"),
+            ("queue_us = 3.55", "", "missing field `queue_us`"),
         ] {
             let error = Card::parse(&text.replace(right, wrong)).unwrap_err();
             assert!(error.contains(cause), "{wrong}: {error}");

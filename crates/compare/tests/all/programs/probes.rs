@@ -5,7 +5,7 @@
 //! | `verdict` | the interpreter's |
 //! | `says` | the kind and some words of its first finding, or what it lacks |
 //! | `on_a_gpu` | `same`, another verdict, or `either` where a GPU's depends on timing, luck or its driver |
-//! | `confirmed_on` | the GPU that has given that verdict. While it is empty, the verdict rests on CUDA's manuals. |
+//! | `confirmed_on` | the GPU that has given that verdict. Where it is empty, a GPU was lucky, and the verdict rests on CUDA's manuals. |
 
 use super::{gpu, rows};
 use gpusort_foreign::{Nvcc, stand_in};
