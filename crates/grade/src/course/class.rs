@@ -304,10 +304,9 @@ impl Student<'_> {
         let said = self.people.first().map(|&person| said(person)).unwrap_or_default();
         let mut late =
             self.counted.map(|it| lateness::days(it, adjustments.due, &said)).unwrap_or_default();
-        let needs_time = adjustments.due.is_some()
-            && self.counted.is_some_and(|it| it.days_late.is_none())
-            && own.iter().all(|it| it.days_late.is_none());
-        if needs_time && said.has_unreadable_time() {
+        let untimed = self.counted.filter(|it| it.days_late.is_none());
+        let untimed = untimed.filter(|_| own.iter().all(|it| it.days_late.is_none()));
+        if adjustments.due.is_some() && untimed.is_some() && said.has_unreadable_time() {
             self.questions.push(format!("The worksheet's time {:?} cannot be read for certain, so `due` is not applied. Give the worksheet as Moodle exports it in English, or give this student days_late in the adjustments.", said.time));
         }
         let mut free_days = adjustments.free_late_days;
@@ -322,6 +321,12 @@ impl Student<'_> {
                 .extend(own.score.map(|score| format!("The score is set to {score}: {reason}.")));
             self.sentences.extend(own.add.map(|marks| format!("{marks:+} marks: {reason}.")));
             self.sentences.extend(own.comment.clone());
+        }
+        if untimed.is_some_and(|it| it.is_marked_late)
+            && free_days > 0
+            && adjustments.late_penalty > 0.0
+        {
+            self.questions.push("Canvas does not say whether this is later than the free days allow, so it has cost nothing. Give this student days_late in the adjustments.".into());
         }
         self.days_late = late.0;
         if self.days_late > 0 {

@@ -121,12 +121,15 @@ fn a_hint_is_given_only_if_that_change_flips_the_result() {
             spoilt_if("!(top & top - 1)"),
             "fails only when the largest key is a power of two",
         ),
+        ("one_past", "rank_sort(in, out, n); with_next<<<1, 1>>>(out + n - 1);".into(), ""),
         ("by_place", spoilt_if("n >= 64 && at >= n / 4"), ""),
     ];
     let course = Course::new();
     let settings = "sizes = '8,64,256'\ndistributions = ['bits', 'power-of-two']";
+    let kernel =
+        "#include <algorithm>\n__global__ void with_next(unsigned* a) { a[0] = min(a[0], a[1]); }";
     for (name, body, hint) in &sorts {
-        course.write_sorts("#include <algorithm>", [(*name, &**body)].into_iter(), settings, "");
+        course.write_sorts(kernel, [(*name, &**body)].into_iter(), settings, "");
         let feedback = succeed(
             &mut course.compare(&format!("grade steps.cu --assignment steps.toml --test {name}")),
         );

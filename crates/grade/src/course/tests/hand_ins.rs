@@ -144,6 +144,18 @@ fn lateness_can_be_taken_back_and_has_free_days_and_a_cap() {
 }
 
 #[test]
+fn free_days_do_not_hide_what_canvas_marks_late() {
+    let (course, rules) = (Course::new(), "late_penalty = 10\nfree_late_days = 1\n");
+    course.write("canvas/ann_LATE_101_9001_sort.cu", "100");
+    course.write("canvas/bo_102_9002_sort.cu", "100");
+    course.adjust(rules);
+    assert_has(&course.grade("canvas"), "ann: Canvas does not say whether");
+    course.adjust(&format!("{rules}[[student]]\nname = 101\ndays_late = 3"));
+    assert!(!course.grade("canvas").contains("Canvas does not say"));
+    assert_eq!(course.scores(), "ann 80, bo 100");
+}
+
+#[test]
 fn a_stray_file_changes_nobody() {
     let course = Course::with_export();
     course.grade("canvas");

@@ -7,6 +7,7 @@ use crate::machine::Runner;
 use crate::spec::keys::{code, is_within, nearest, of_code, real};
 use crate::spec::{Pattern, Task};
 use gpusort_keys::Random;
+use gpusort_ptx::{Finding, Flaw};
 
 /// The pairs of inputs on which a hint must hold.
 const FRESH_PAIRS: u64 = 4;
@@ -95,7 +96,9 @@ fn of_keys(probes: &mut Probes, case: Case) -> Option<String> {
     if key.is_signed() && flips(probes, with_negatives) {
         return Some("fails only when a key is negative".into());
     }
-    (!key.is_float()).then_some(())?;
+    // What such a read gets is the interpreter's filler, which would pass for a limit on the keys' width.
+    let reads_filler = |it: &Finding| matches!(it.flaw, Flaw::OutOfBounds | Flaw::Uninitialised);
+    (!key.is_float() && !probes.runner.findings.iter().any(reads_filler)).then_some(())?;
 
     // The widest keys that it sorts. Doubling them keeps their order, and brings in one more bit.
     let below = |seed, bits: u32| {
