@@ -67,8 +67,8 @@ pub fn own_stream(py: Python, gpu: usize) -> PyResult<usize> {
 /// Keeps `object` alive until the graph that `stream` is capturing is gone. PyO3 lets go of it in the next call here.
 #[pyfunction]
 pub fn keep_for_graph(py: Python, gpu: usize, stream: usize, object: Py<PyAny>) -> PyResult<()> {
-    // SAFETY: it is the framework's current stream on that GPU.
     let keep = |own: &Stream| {
+        // SAFETY: it is the framework's current stream on that GPU.
         Ok(unsafe { Stream::from_raw(own.device(), stream) }.keep_for_graph(object)?)
     };
     on_gpu(py, gpu, keep).map_err(raised)
