@@ -71,7 +71,7 @@ fn nvrtc_compiles_every_tuning_row() {
 fn compile_all(programs: Vec<(u32, Program)>) {
     let nvrtc = Nvrtc::find(None).unwrap();
     programs.par_iter().for_each(|(architecture, program)| {
-        match nvrtc.compile(program, *architecture) {
+        match nvrtc.compile_quickly(program, *architecture) {
             Ok(cubin) => assert!(cubin.starts_with(b"\x7fELF")),
             Err(error) => panic!("{program:?} for sm_{architecture}: {error}"),
         }

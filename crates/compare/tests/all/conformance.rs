@@ -31,14 +31,16 @@ fn is_thorough() -> bool {
 }
 
 #[test]
-fn every_algorithm_conforms_as_cpp() {
+fn algorithms_conform_as_cpp() {
     let sorts = sorts();
     let is_brief = |sort: &&Info| {
         compare::NOT_IN_ALL.contains(&&*sort.name)
             || (sort.place == Place::Kernels && !is_thorough())
     };
-    let (brief, whole): (Vec<&Info>, Vec<&Info>) =
-        sorts.iter().filter(|sort| sort.place != Place::Gpu).partition(is_brief);
+    // These two have hundreds of variants. The next test runs the same cases as PTX, and their crates' tests run them as C++.
+    let is_elsewhere = |sort: &Info| ["radix", "top-k"].contains(&&*sort.name) && !is_thorough();
+    let here = sorts.iter().filter(|sort| sort.place != Place::Gpu && !is_elsewhere(sort));
+    let (brief, whole): (Vec<&Info>, Vec<&Info>) = here.partition(is_brief);
     check("C++", &[], &whole);
     check("C++", &["--quick"], &brief);
 }

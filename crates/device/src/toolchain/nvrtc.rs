@@ -151,7 +151,14 @@ impl Nvrtc {
         self.cached(program, &[format!("-arch={target}")], product, extension)
     }
 
-    /// The PTX from which that machine code is made, with the source line of each instruction.
+    /// Machine code that is hardly optimised, in half the time, to see that `program` builds. It needs NVRTC 12.9.
+    #[doc(hidden)]
+    pub fn compile_quickly(&self, program: &Program, architecture: u32) -> Result<Vec<u8>> {
+        let options = [format!("-arch=sm_{architecture}"), "-Ofc=mid".into()];
+        self.cached(program, &options, self.cubin, "cubin")
+    }
+
+    /// The PTX from which [`compile`](Self::compile) makes machine code, with the source line of each instruction.
     pub fn compile_to_ptx(&self, program: &Program, architecture: u32) -> Result<String> {
         let target = [format!("-arch=compute_{architecture}"), "-lineinfo".into()];
         let text = self.cached(program, &target, self.ptx, "ptx")?;
