@@ -35,10 +35,12 @@ struct Ending {
         for (u32 i = threadIdx.x; i < len; i += THREADS)
             codes[i] = order.compared_key(keys[listed[i]]);
         __syncthreads();
-        // If this block has fewer keys than threads, several lanes count for each.
+        // If a large block has fewer keys than threads, several lanes count for each. Small blocks
+        // are many, and gain more from a loop whose stride is known.
         const u32 each = (len + part.count - 1) / part.count;
         const u32 end = smaller((part.index + 1) * each, len);
-        const u32 lane_bits = 31 - __clz(smaller(larger(THREADS / each, 1u), WARP));
+        const u32 spare_lanes = smaller(larger(THREADS / each, 1u), WARP);
+        const u32 lane_bits = THREADS < 512 ? 0 : 31 - __clz(spare_lanes);
         const u32 lanes = 1u << lane_bits, lane = threadIdx.x & (lanes - 1);
 #pragma unroll 1
         for (u32 first = part.index * each; first < end; first += THREADS >> lane_bits) {

@@ -196,7 +196,11 @@ impl Problem<'_> {
             return Block { threads, ending: Ending::Enumeration { most: 256 } };
         }
         let fewest = if threads == 512 { 1024 } else { 256 };
-        let blocks = [(fewest, 8), (512, 8), (256, 16), (1024, 8), (1024, 16)];
+        let mut blocks = [(fewest, 8), (512, 8), (256, 16), (1024, 8), (1024, 16)];
+        // More threads than a segment has pieces would be idle in the walk.
+        if fewest == 256 && self.longest <= 256 * piece(self.task) {
+            blocks.swap(1, 2);
+        }
         (self.bucket(&blocks, with_slack(self.k)).or_else(|| self.bucket(&blocks, self.k)))
             .unwrap_or(Block::ELSEWHERE)
     }
