@@ -113,9 +113,11 @@ pub(crate) fn every_estimate(panel: &Panel) -> Option<Table> {
         .then(|| Table::new(&["n", "algorithm", "limit", "estimate (range)"], 3, rows))
 }
 
-/// A line for each fault. Sorts that were skipped for one reason share a line.
+/// A line for each fault. Sorts that were skipped for one reason share a line, unless they were estimated instead.
 pub(crate) fn untimed(results: &Results) -> Vec<String> {
-    let skipped = results.cells.iter().filter(|cell| cell.status == Status::Skipped);
+    let is_estimated = |name: &str| results.estimates.iter().any(|it| it.algorithm == name);
+    let skipped = (results.cells.iter())
+        .filter(|cell| cell.status == Status::Skipped && !is_estimated(&cell.algorithm));
     let skips = grouped(skipped, |&cell| &cell.reason).into_iter().map(|cells| {
         let names: Vec<&str> =
             grouped(&cells, |cell| &cell.algorithm).iter().map(|own| &*own[0].algorithm).collect();

@@ -18,12 +18,13 @@ use measures::MEASURES;
 pub const COUNTS_PAGE: &str = "counts.html";
 const MARKDOWN: &str = "counts.md";
 
-const TERMS: [&str; 7] = [
+const TERMS: [&str; 8] = [
     "launches, as a time: queueing kernels, and starting them and their blocks",
     "memory: moving bytes through shared memory, the caches and device memory, and atomics that wait for each other",
     "instructions, as a time: issuing them",
     "latency: waiting for a result, with too few other warps to fill the wait",
     "host: allocations, waits for the GPU, and copies to and from it. The time of the host's own code is left out.",
+    "estimate, for a kernel: its time on the GPU, without the host's calls and its queueing of launches",
     "bottleneck: what takes longest in a kernel",
     "occupancy: the share of a multiprocessor's warps that the kernel's blocks can fill",
 ];
@@ -233,8 +234,9 @@ fn describe(page: &mut Page, run: &Inspection) {
         (Status::Ok, _) if is_counted(run) => "sorted correctly".into(),
         (Status::Ok, _) => {
             format!(
-                "sorted {} keys correctly; the counts are of that run",
-                format_size(run.counted)
+                "sorted {} keys correctly; the counts are of that run, and any times for {} keys",
+                format_size(run.counted),
+                format_size(run.task.len)
             )
         }
         (status, reason) => format!("{status}: {}", reason.as_deref().unwrap_or_default()),

@@ -23,7 +23,12 @@ pub fn best(panel: &Panel, names_input: bool) -> Option<String> {
         Some((_, next)) if are_close(best, next) => {
             format!(", which is too close to {} to call", next.algorithm)
         }
-        Some(_) => format!(", the least of the {} estimated sorts", ranking.len()),
+        Some((_, next)) => format!(
+            ", the least of the {} estimated sorts. The next, {}, would take {}",
+            ranking.len(),
+            next.algorithm,
+            rough_time(next.estimated_ms)
+        ),
     };
     let is_on_that_gpu = |group: &&Group| {
         group.run.results.machine.gpu.as_ref().is_some_and(|gpu| gpu.name == best.gpu)
@@ -34,11 +39,12 @@ pub fn best(panel: &Panel, names_input: bool) -> Option<String> {
         Some(format!(" On the real GPU, {} took {}.", line.sort.name, time(point.time.median)))
     });
     Some(run.credited(&format!(
-        "At {} {}, {} would take an estimated {}{rank}. The largest part of that is {}.{}",
+        "At {} {}, {} would take an estimated {}{rank}. The largest part of {}'s time is {}.{}",
         format_size(n),
         if names_input { panel.title() } else { "keys".into() },
         best.algorithm,
         with_range(best),
+        best.algorithm,
         part_in_words(limit(best)),
         baseline.unwrap_or_default()
     )))

@@ -121,7 +121,7 @@ pub fn instructions(assignment: &Assignment) -> String {
         )
     }));
     let plotting = if part.task == Task::Sort && part.as_program().is_none() {
-        "\nWith a GPU, this plots your sort beside others:\n\n```sh\ncompare --submission sort.cu --assignment assignment.toml --algos radix,cub-radix\n```\n"
+        "\nThis plots your sort beside others. With no GPU, its times are estimates.\n\n```sh\ncompare --submission sort.cu --assignment assignment.toml --algos radix,cub-radix\n```\n"
     } else {
         ""
     };
