@@ -74,7 +74,7 @@ void solve(const unsigned* in, unsigned* out, int n) { rank<<<n / 32, 32>>>(in, 
 fn a_submission_is_shown_its_worst_line_and_cub_is_counted_beside_it() {
     let out = tempfile::tempdir().unwrap();
     std::fs::write(out.path().join("mine.cu"), STRIDED).unwrap();
-    let arguments = "--submission mine.cu --algos cub-radix --sizes 1024";
+    let arguments = "--submission mine.cu --algos cub-radix --sizes 256";
     let run = inspect(out.path(), arguments).assert().success();
     let text = String::from_utf8_lossy(&run.get_output().stdout);
     let worst =
@@ -85,7 +85,7 @@ fn a_submission_is_shown_its_worst_line_and_cub_is_counted_beside_it() {
     let counted = rows(out.path().join("counts.csv"));
     assert_eq!(
         ["algorithm", "kernel", "launches", "threads"].map(|column| &counted[0][column]),
-        ["mine.cu", "rank", "1", "1024"]
+        ["mine.cu", "rank", "1", "256"]
     );
     assert!(counted[1]["kernel"].starts_with("DeviceRadixSort"));
 }

@@ -49,11 +49,14 @@ pub struct Advice {
 }
 
 impl Cure {
-    /// Calls in a loop are worth pointing out even while a greater cost hides theirs.
+    /// Calls in a loop, and a line that wastes most of a resource, are worth pointing out even while a greater cost hides theirs.
     fn is_worth_giving(&self, share: f64) -> bool {
-        let is_in_loop = |calls: &Calls| calls.count >= MANY && calls.service != Service::Free;
-        share >= LEAST_SAVING
-            || matches!(self, Self::Spare(calls) if is_in_loop(calls) && share > 0.0)
+        let is_glaring = match self {
+            Self::Spare(calls) => calls.count >= MANY && calls.service != Service::Free,
+            Self::Tidy(waste) => waste.share > 0.5,
+            _ => false,
+        };
+        is_glaring || share >= LEAST_SAVING
     }
 
     /// The line to look at.

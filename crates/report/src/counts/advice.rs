@@ -8,10 +8,7 @@ use gpusort_ptx::{BlockNeeds, Calls, Service};
 
 pub fn add(page: &mut Page, prediction: &Prediction, all: &[Advice]) {
     let total_ms = prediction.split.total_ms();
-    let share = |ms: f64| match 100.0 * ms / total_ms {
-        ..1.0 => "under 1%".into(),
-        percent => format!("{percent:.0}%"),
-    };
+    let share = |ms: f64| format!("{:.0}%", 100.0 * ms / total_ms);
     let parts = prediction.split.parts();
     let (largest, ms) = parts.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or(parts[0]);
     let next = match all {
@@ -29,8 +26,11 @@ pub fn add(page: &mut Page, prediction: &Prediction, all: &[Advice]) {
     for (rank, Advice { cure, saving_ms, source }) in (1..).zip(all) {
         let (finding, remedy) = words(cure);
         let remedy = if given.contains(&remedy) { "" } else { *given.push_mut(remedy) };
-        let saving = format!("an estimated {} ({})", rough_time(*saving_ms), share(*saving_ms));
-        page.paragraph(format!("{rank}. Up to {saving}: {finding} {remedy}").trim_end());
+        let saving = match *saving_ms {
+            ms if ms < 0.01 * total_ms => "Under 1%, until greater costs are cured".into(),
+            ms => format!("Up to an estimated {} ({})", rough_time(ms), share(ms)),
+        };
+        page.paragraph(format!("{rank}. {saving}: {finding} {remedy}").trim_end());
         page.code(source.as_deref().unwrap_or_default());
     }
 }
