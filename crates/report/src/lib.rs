@@ -21,6 +21,7 @@ mod plot;
 mod profile;
 mod render;
 mod report;
+mod step;
 mod stored;
 mod table;
 mod units;

@@ -1,6 +1,7 @@
 //! A sort's bottleneck and its cures, in words.
 
 use super::range;
+use crate::step::part_in_words;
 use crate::units::{count, rough_time, significant};
 use gpusort_measure::model::{Advice, Crowding, Cure, Prediction};
 use gpusort_page::Page;
@@ -19,7 +20,7 @@ pub fn add(page: &mut Page, prediction: &Prediction, all: &[Advice]) {
         "The estimate is {} ({}). Its largest part is {}, with {}. {next}",
         rough_time(total_ms),
         range(prediction),
-        if largest == "host" { "the host" } else { largest },
+        part_in_words(largest),
         share(ms)
     ));
     let mut given = Vec::new();
