@@ -274,15 +274,17 @@ part_kits() {
     logged kits cat radix/out/grades.csv
 }
 
-# Sweeps the right sorts of examples/ into the folder named first, with a sweep for each entry point.
+# Sweeps right sorts of examples/ into the folder named first, with a sweep for each entry point. The time model
+# must be kept apart from their times. It was shaped by those of class/merge.cu, class/radix.cu and presets/pairs-merge.cu.
 sweep_styles() {
     local files
     for entry in u32 f32 pairs u64-host; do
         mapfile -t files < <(awk -F, -v entry=$entry -v styles="$root/examples/styles" \
             '$2 == entry && /,passed,/ { print "--submission=" styles "/" $1 ".cu" }' "$root/examples/styles.csv")
         case $entry in
-        u32) files+=(--submission="$root"/examples/class/{merge,radix}.cu) ;;
-        pairs) files+=(--submission="$root/examples/presets/pairs-merge.cu") ;;
+        u32) files+=(--submission="$root"/examples/{class/bitonic,textbook/radix-{8bit,onesweep}}.cu) ;;
+        f32) files+=(--submission="$root/examples/presets/f32-network.cu") ;;
+        u64-host) files+=(--submission="$root/examples/presets/u64-network.cu") ;;
         esac
         compare "${files[@]}" --algos copy --sizes 2^12,2^14,2^16,2^18,2^24 "${@:2}" --out "$1/$entry" >/dev/null
     done
@@ -341,17 +343,13 @@ part_estimated() {
     mkdir -p cpu/reports/logs && cd cpu
     fresh estimated
     cp -r "$root"/reports/{errors.py,h100} .
-    estimate() { compare inspect --algos "$2" --sizes "$3" --out "$1" >/dev/null; }
-    # These were compared with their times while the model was being written.
-    estimate seen/ladders bitonic-naive,bitonic-shared,bitonic-shuffle,radix-1bit,radix-4bit,radix-8bit 2^12,2^14,2^16,2^18,2^24
-    estimate seen/serial offload-insertion,offload-selection,offload-heap,odd-even-naive 2^8,1000,2^10
-    # These were not. The kernels of `radix`, `radix-onesweep` and `merge` have changed since their times were stored.
-    estimate unseen/tuned bitonic,odd-even,odd-even-merge,cub-radix,cub-merge,quick 2^12,2^14,2^16,2^18,2^24
-    estimate unseen/digits radix-2bit,radix-3bit,radix-5bit,radix-6bit,radix-7bit 2^22+611
-    for group in seen unseen; do
-        logged estimated python3 errors.py $group/*/bottlenecks.csv \
-            h100/{ladder,default,networks,u32,quick,digits,offload,odd-even}/results.json
-    done
+    estimate() { compare inspect --algos "$2" --sizes "$3" --out "estimated/$1" >/dev/null; }
+    estimate ladders bitonic-naive,bitonic-shared,bitonic-shuffle,radix-1bit,radix-4bit,radix-8bit 2^12,2^14,2^16,2^18,2^24
+    estimate tuned bitonic,odd-even,odd-even-merge,cub-radix,cub-merge,quick 2^12,2^14,2^16,2^18,2^24
+    estimate serial offload-insertion,offload-selection,offload-heap,odd-even-naive 2^8,1000,2^10
+    estimate digits radix-2bit,radix-3bit,radix-5bit,radix-6bit,radix-7bit 2^22+611
+    logged estimated python3 errors.py estimated/*/bottlenecks.csv \
+        h100/{ladder,default,networks,u32,quick,digits,offload,odd-even}/results.json
 }
 
 # Replaces the files of the stored folder named second by those of this run's, named first. Only the files that

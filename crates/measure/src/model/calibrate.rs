@@ -110,13 +110,16 @@ impl Bench {
         Ok(self.round(|rounds| self.launch(kernel, blocks, size, rounds))?.0)
     }
 
-    /// The time of one load among the memory's first `bytes`, without that of working out its address.
-    fn latency(&mut self, bytes: usize, cycle_ns: f64) -> Result<f64> {
-        // The end of this fill pushes its start out of L2.
-        self.stream.fill(self.memory.slice_mut(), 1)?;
-        let round =
-            self.kernel_round("chase_global", 1, 1 << (bytes / LINE_BYTES).max(1).ilog2())?;
-        Ok(less(round / f64::from(STEPS), 3.0 * DEPENDENT_CYCLES * cycle_ns))
+    /// The time of one load among the memory's first `bytes`, without that of working out its address. Before each run
+    /// the whole GPU writes the first `written` bytes, as the launch before a sort's kernel writes that kernel's keys.
+    fn latency(&mut self, bytes: usize, written: usize, cycle_ns: f64) -> Result<f64> {
+        let lines = 1 << (bytes / LINE_BYTES).max(1).ilog2();
+        let (_, rounds) = self.round(|rounds| self.launch("chase_global", 1, lines, rounds))?;
+        let run = median(|| {
+            self.stream.fill(self.memory.slice_mut().range(0..written)?, 1)?;
+            self.time(|| self.launch("chase_global", 1, lines, rounds))
+        })?;
+        Ok(less(run / f64::from(rounds * STEPS), 3.0 * DEPENDENT_CYCLES * cycle_ns))
     }
 
     /// The GPU's time for a launch, and the host's. A long kernel goes first, so that the GPU never waits for the host.
@@ -169,8 +172,9 @@ impl Card {
         let pass_ns = bench.kernel_round("read_shared", everywhere, 1)? / warp_steps;
         let cycle_ns = bench.kernel_round("depend", 1, 1)? / (DEPENDENT_CYCLES * steps);
         let near_latency_ns = bench.kernel_round("chase_shared", 1, 1)? / steps;
-        let l2_latency_ns = bench.latency(l2_bytes / 64, cycle_ns)?;
-        let memory_latency_ns = bench.latency(half, cycle_ns)?;
+        let l2_latency_ns = bench.latency(l2_bytes / 8, l2_bytes / 8, cycle_ns)?;
+        // The second half pushes the first out of L2.
+        let memory_latency_ns = bench.latency(half, 2 * half, cycle_ns)?;
         let atomic_ns = bench.kernel_round("contend", everywhere, 1)? / everywhere as f64;
 
         // The source and the target each take an eighth of L2.

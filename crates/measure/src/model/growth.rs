@@ -9,9 +9,7 @@ pub fn grown(traces: [&Trace; 3], doublings: i32) -> Trace {
             trace.kernels.iter().find(|it| it.name == last.name).map(|it| it.demand)
         };
         let demands = traces.map(|trace| own(trace).unwrap_or_default());
-        let launches = demands.map(|demand| demand.launches);
-        let demand = Demand::combine(demands, |sums| sum_over(launches, sums, doublings));
-        KernelTrace { demand, ..last.clone() }
+        KernelTrace { demand: demand(demands, doublings), ..last.clone() }
     };
     let calls = |last: &Calls| {
         let is_same = |calls: &&Calls| calls.is_like(last);
@@ -26,6 +24,23 @@ pub fn grown(traces: [&Trace; 3], doublings: i32) -> Trace {
     Trace {
         kernels: kernels.iter().map(kernel).collect(),
         calls: all_calls.iter().map(calls).collect(),
+    }
+}
+
+fn demand(all: [Demand; 3], doublings: i32) -> Demand {
+    let launches = all.map(|demand| demand.launches);
+    let sums = Demand::combine(all, |sums| sum_over(launches, sums, doublings));
+    // Each launch has a longest chain of its own, so one more small launch must not pass for longer chains.
+    let chains = Demand::combine(all, |sums| sums_of_each(launches, sums, doublings));
+    // A grid's only block may still be filling up with keys. Once it is full, its work grows only as its chain does.
+    let longer = chains.longest_cycles / all[2].longest_cycles.max(1.0);
+    Demand {
+        busiest_slots: longer * all[2].busiest_slots,
+        busiest_passes: longer * all[2].busiest_passes,
+        longest_cycles: chains.longest_cycles,
+        longest_near_trips: chains.longest_near_trips,
+        longest_far_trips: chains.longest_far_trips,
+        ..sums
     }
 }
 
@@ -46,14 +61,19 @@ fn events(counts @ [first, second, third]: [f64; 3], doublings: i32) -> f64 {
     }
 }
 
-/// A count that is summed over some `events` grows with their number, and with the amount in each.
+/// Work that some `events` share out among them. Unless they keep getting more, their number has no bearing on it.
 fn sum_over(counts: [f64; 3], sums: [f64; 3], doublings: i32) -> f64 {
-    if !is_rising(counts) {
-        if sums == counts {
-            return counts[2];
-        }
-        // With no earlier run to go by, nothing is known of its growth.
-        return if counts[1] == 0.0 { sums[2] } else { amount(sums, doublings) };
+    if is_rising(counts) || sums == counts || counts[1] == 0.0 {
+        return sums_of_each(counts, sums, doublings);
+    }
+    amount(sums, doublings)
+}
+
+/// A count that each of some `events` has grows with their number, and with the amount in each.
+fn sums_of_each(counts: [f64; 3], sums: [f64; 3], doublings: i32) -> f64 {
+    // With no earlier run to go by, nothing is known of its growth.
+    if counts[1] == 0.0 || counts[2] == 0.0 {
+        return sums[2];
     }
     let [first, second, third] = [0, 1, 2].map(|at| sums[at] / counts[at]);
     let first =
@@ -101,7 +121,27 @@ mod tests {
 
     #[test]
     fn one_more_level_of_a_scan_is_no_trend() {
-        assert_eq!(sum_over([8.0, 8.0, 16.0], [8.0, 8.0, 16.0], 6), 16.0);
-        assert_eq!(sum_over([8.0, 8.0, 16.0], [100.0, 200.0, 400.0], 6), 25_600.0);
+        let runs = [(8.0, 100.0), (8.0, 200.0), (16.0, 400.0)].map(|(launches, slots)| Demand {
+            launches,
+            slots,
+            longest_cycles: 50.0 * launches,
+            ..Demand::default()
+        });
+        let Demand { launches, slots, longest_cycles, .. } = demand(runs, 6);
+        assert_eq!([launches, slots, longest_cycles], [16.0, 25_600.0, 800.0]);
+    }
+
+    #[test]
+    fn a_lone_block_grows_busier_only_if_its_threads_loop() {
+        let busiest = |chains: [f64; 3]| {
+            let run = |at: usize| Demand {
+                launches: 1.0,
+                busiest_slots: f64::from(100 << at),
+                longest_cycles: chains[at],
+                ..Demand::default()
+            };
+            demand([0, 1, 2].map(run), 6).busiest_slots
+        };
+        assert_eq!([busiest([50.0; 3]), busiest([50.0, 100.0, 200.0])], [400.0, 25_600.0]);
     }
 }

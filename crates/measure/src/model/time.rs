@@ -5,7 +5,7 @@ use crate::Split;
 use gpusort_ptx::{Calls, KernelTrace, Service, Trace};
 
 const SECTOR_BYTES: f64 = 32.0;
-/// The driver packs allocations up to this size into a page that it already has.
+/// The driver packs allocations of less than half a page into a page that it already has.
 const SMALL_ALLOCATION_BYTES: f64 = (1 << 20) as f64;
 
 /// The factor by which each part may be off, in the order of [`Split::parts`].
@@ -60,6 +60,12 @@ impl Split {
     }
 }
 
+/// The time of two activities that run side by side. The longer hides most of the shorter, but not all, since neither
+/// goes at an even pace.
+fn overlapped(a: f64, b: f64) -> f64 {
+    (a.powi(3) + b.powi(3)).cbrt()
+}
+
 impl Card {
     /// `doublings` lie between the keys that were counted and those that the trace stands for.
     pub fn predict(&self, trace: Trace, doublings: f64) -> Prediction {
@@ -68,13 +74,13 @@ impl Card {
         let on_gpu =
             kernels.iter().map(|it| it.split).chain(transfers).fold(Split::default(), Split::plus);
 
-        // The host queues work while the GPU runs, so queueing shows only where it is the slower of the two. What is
-        // queued after a wait is paid for by that wait.
+        // The host queues work while the GPU runs. What is queued after a wait is paid for by that wait.
         let queued = trace.calls.iter().filter(|calls| calls.service.is_transfer());
         let queued = trace.total().launches + queued.map(|calls| calls.count).sum::<f64>();
         let waits: f64 = trace.calls.iter().map(|calls| calls.waits).sum();
-        let starved =
-            (1e3 * self.queue_us * (queued - waits - 1.0) - 1e6 * on_gpu.total_ms()).max(0.0);
+        let queueing = 1e3 * self.queue_us * (queued - waits - 1.0).max(0.0);
+        let running = 1e6 * on_gpu.total_ms();
+        let starved = (overlapped(running, queueing) - running).max(0.0);
         let allocating: f64 = trace.calls.iter().map(|calls| self.allocation_time(calls)).sum();
         let host = 1e3 * (self.call_us + waits * self.wait_us) + allocating;
         let split = on_gpu.plus(Split::of_ns([starved, 0.0, 0.0, 0.0, host]));
@@ -122,11 +128,11 @@ impl Card {
         let latency = (all_chains / (multiprocessors * f64::from(self.resident_blocks(*needs).0)))
             .max(chain(it.longest_cycles, it.longest_near_trips, it.longest_far_trips));
 
-        // The longer of the two hides most of the shorter.
-        let running = busy.hypot(latency).max(f64::MIN_POSITIVE);
+        let running = overlapped(busy, latency).max(f64::MIN_POSITIVE);
+        let share = |time: f64| running * (time / running).powi(3);
         let launching = 1e3 * it.launches * self.launch_us;
-        let mut parts = [launching, 0.0, 0.0, latency * latency / running, 0.0];
-        parts[part] += busy * busy / running;
+        let mut parts = [launching, 0.0, 0.0, share(latency), 0.0];
+        parts[part] += share(busy);
         let bottleneck = match busy.max(latency) {
             longer if longer < launching => "launches",
             _ if busy < latency => "latency",
@@ -153,7 +159,7 @@ impl Card {
             1e3 * count * self.allocation_us + bytes / self.allocation_gb_s
         };
         match service {
-            Service::Allocate if bytes <= count * SMALL_ALLOCATION_BYTES => small,
+            Service::Allocate if bytes < count * SMALL_ALLOCATION_BYTES => small,
             Service::Allocate => large(count, bytes),
             // A pool gives its memory back at the wait that ends a sort, so the next sort pays for it once.
             Service::AllocateFromPool if count > 0.0 => small + large(1.0, bytes / count),
