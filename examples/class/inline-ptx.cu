@@ -1,4 +1,4 @@
-// Right, but the emulator has no PTX, so it needs a GPU.
+// Right: it ranks each key by counting, and reads its thread's number with inline PTX.
 #include "course.h"
 
 __global__ void place(const unsigned* in, unsigned* out, int n) {
