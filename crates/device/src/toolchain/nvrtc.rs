@@ -151,10 +151,10 @@ impl Nvrtc {
         self.cached(program, &[format!("-arch={target}")], product, extension)
     }
 
-    /// Machine code that is hardly optimised, in half the time, to see that `program` builds. It needs NVRTC 12.9.
+    /// Machine code that is not optimised, in under half the time, to see that `program` builds. It needs NVRTC 12.9.
     #[doc(hidden)]
     pub fn compile_quickly(&self, program: &Program, architecture: u32) -> Result<Vec<u8>> {
-        let options = [format!("-arch=sm_{architecture}"), "-Ofc=mid".into()];
+        let options = [format!("-arch=sm_{architecture}"), "-Ofc=max".into()];
         self.cached(program, &options, self.cubin, "cubin")
     }
 
