@@ -2,7 +2,7 @@
 
 use super::adjustments::{Adjustment, Adjustments};
 use super::lateness::{self, Said};
-use super::names::{Names, best_fits};
+use super::names::{Names, Spelling, best_fits};
 use super::order::{in_order, is_doubtful};
 use super::record::{Author, Grading, HandIn, System};
 use super::roster::Roster;
@@ -41,7 +41,7 @@ fn unnamed<'r>(author: &Author) -> Student<'r> {
     Student {
         name: author.name.clone(),
         id: author.id.clone(),
-        names: Names { full: vec![author.name.clone()], exact },
+        names: Names { full: vec![Spelling::of(&author.name)], exact },
         ..Student::default()
     }
 }
@@ -260,7 +260,8 @@ fn merge(entries: &mut Vec<Entry>, own: &Adjustment) -> Checked {
         |it: &&HandIn| it.author.id.is_empty() && Some(&it.author.name) == own.name.as_ref();
     let is_whole = source.id.is_empty() || !source.hand_ins.iter().any(is_named);
     let hand_ins = source.hand_ins.extract_if(.., |it| is_whole || is_named(it)).collect();
-    let names = Names { full: Vec::from_iter(own.name.clone()), exact: Vec::new() };
+    let names =
+        Names { full: Vec::from_iter(own.name.as_deref().map(Spelling::of)), exact: Vec::new() };
     let is_left = !source.people.is_empty() || !source.hand_ins.is_empty();
     let names = if is_left { names } else { source.names.clone() };
     entries[to].student.absorb(Student { hand_ins, names, ..Student::default() });

@@ -3,6 +3,7 @@
 use super::class::Class;
 use super::exports::{gradescope, junit, returns, similarity, table, zip};
 use super::gradebook;
+use super::names::Spelling;
 use super::pages::{feedback, overview, student};
 use super::record::TABLE;
 use super::sheet;
@@ -163,10 +164,10 @@ impl Folder {
         let old = std::fs::read_to_string(self.path.join(TABLE)).unwrap_or_default();
         let rows = sheet::rows(&old, b',');
         let is_known = |row: &Vec<String>| {
-            let name = row[0].trim_start_matches('\'');
+            let name = Spelling::of(row[0].trim_start_matches('\''));
             class.all().any(|it| {
-                it.name == name
-                    || it.names.fit(name).is_some()
+                it.name == name.text
+                    || it.names.fit(&name).is_some()
                     || Some(&it.id) == row.get(7).filter(|id| !id.is_empty())
             })
         };

@@ -1,15 +1,23 @@
 //! Telling whom a name means, as people and course systems spell it.
 
+use unicode_normalization::UnicodeNormalization;
+
+/// In lower case, and with each accent joined to its letter, since a Mac's file names keep the two apart.
+fn folded(name: &str) -> String {
+    name.nfc().flat_map(char::to_lowercase).collect()
+}
+
 /// In lower case, with `Last, First` turned round.
 pub fn words(name: &str) -> Vec<String> {
-    let (last, first) = name.split_once(',').unwrap_or((name, ""));
+    let name = folded(name);
+    let (last, first) = name.split_once(',').unwrap_or((&name, ""));
     let all = [first, last].into_iter().flat_map(|part| part.split(|c: char| !c.is_alphanumeric()));
-    all.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+    all.filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
 /// Its letters and digits in lower case, as Canvas puts a name into a file's.
 pub fn squeezed(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    folded(name).chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// How well a name fits a person, the worst first.
@@ -23,42 +31,58 @@ pub enum Fit {
     Exact,
 }
 
+/// A name in the forms in which it is compared. They are made once, since each name meets every other in a class.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Spelling {
+    pub text: String,
+    lower: String,
+    words: Vec<String>,
+    letters: String,
+}
+
+impl Spelling {
+    pub fn of(text: &str) -> Self {
+        let lower = text.trim().to_lowercase();
+        Self { text: text.into(), lower, words: words(text), letters: squeezed(text) }
+    }
+
+    /// Whether it has the letters of `other`, if it starts at one of its later words and goes round.
+    fn turns_into(&self, other: &Self) -> bool {
+        let turned = |at| [&self.words[at..], &self.words[..at]].concat().concat();
+        (0..self.words.len()).any(|at| turned(at) == other.letters)
+    }
+
+    fn fit(&self, given: &Self) -> Option<Fit> {
+        match () {
+            () if self.letters.len() != given.letters.len() => None,
+            () if given.letters.is_empty() => (self.text == given.text).then_some(Fit::SameWords),
+            () if self.words == given.words
+                && (self.words.len() > 1 || self.text.eq_ignore_ascii_case(&given.text)) =>
+            {
+                Some(Fit::SameWords)
+            }
+            () if self.letters == given.letters => Some(Fit::SameLetters),
+            () => (self.turns_into(given) || given.turns_into(self)).then_some(Fit::TurnedRound),
+        }
+    }
+}
+
 /// All that one person goes by.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Names {
-    pub full: Vec<String>,
+    pub full: Vec<Spelling>,
     /// Ids, logins and e-mail addresses.
     pub exact: Vec<String>,
 }
 
 impl Names {
-    pub fn fit(&self, given: &str) -> Option<Fit> {
-        let (lower, letters) = (given.trim().to_lowercase(), squeezed(given));
+    pub fn fit(&self, given: &Spelling) -> Option<Fit> {
         let is_exact = |own: &String| {
             let own = own.to_lowercase();
-            own == lower || own.split_once('@').is_some_and(|(login, _)| login == lower)
+            own == given.lower || own.split_once('@').is_some_and(|(login, _)| login == given.lower)
         };
-        let turns = |name: &str| {
-            let words = words(name);
-            (0..words.len()).map(move |at| [&words[at..], &words[..at]].concat().concat())
-        };
-        let of_full = |own: &String| match () {
-            () if letters.is_empty() => (own == given).then_some(Fit::SameWords),
-            () if words(own) == words(given)
-                && (words(own).len() > 1 || own.eq_ignore_ascii_case(given)) =>
-            {
-                Some(Fit::SameWords)
-            }
-            () if squeezed(own) == letters => Some(Fit::SameLetters),
-            () if turns(own).any(|it| it == letters)
-                || turns(given).any(|it| it == squeezed(own)) =>
-            {
-                Some(Fit::TurnedRound)
-            }
-            () => None,
-        };
-        let exact = (!lower.is_empty() && self.exact.iter().any(is_exact)).then_some(Fit::Exact);
-        exact.or(self.full.iter().filter_map(of_full).max())
+        let exact = !given.lower.is_empty() && self.exact.iter().any(is_exact);
+        exact.then_some(Fit::Exact).or(self.full.iter().filter_map(|own| own.fit(given)).max())
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -69,7 +93,8 @@ impl Names {
 
 /// The places of those whom `given` fits best.
 pub fn best_fits<'a>(all: impl Iterator<Item = &'a Names>, given: &str) -> Vec<usize> {
-    let fits = Vec::from_iter(all.map(|names| names.fit(given)));
+    let given = Spelling::of(given);
+    let fits = Vec::from_iter(all.map(|names| names.fit(&given)));
     let best = fits.iter().flatten().max();
     (0..fits.len()).filter(|&at| best.is_some() && fits[at].as_ref() == best).collect()
 }
@@ -80,13 +105,16 @@ mod tests {
 
     #[test]
     fn the_best_fit_wins_and_namesakes_tie() {
-        let person =
-            |name: &str, exact: &str| Names { full: vec![name.into()], exact: vec![exact.into()] };
+        let person = |name: &str, exact: &str| Names {
+            full: vec![Spelling::of(name)],
+            exact: vec![exact.into()],
+        };
         let all = [
             person("Lee, Ann", "AL1@uni.edu"),
             person("Ann, Lee", "7"),
             person("Wu, Li", "8"),
             person("Li Wu", "9"),
+            person("Ren\u{e9} Roe", "10"),
         ];
         for (given, fits) in [
             ("lee, ann", &[0][..]),
@@ -95,6 +123,7 @@ mod tests {
             ("al1", &[0]),
             ("7", &[1]),
             ("li-wu", &[2, 3]),
+            ("RENE\u{301}_ROE", &[4]),
             ("lee", &[]),
             ("", &[]),
         ] {

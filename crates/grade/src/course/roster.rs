@@ -1,6 +1,6 @@
 //! Who the class is: from a gradebook, a table with headings, or a plain list.
 
-use super::names::{Fit, Names, best_fits, squeezed, words};
+use super::names::{Fit, Names, Spelling, best_fits, squeezed, words};
 use super::record::{Author, System};
 use super::sheet::{self, Sheet};
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,7 +38,7 @@ impl Person {
         );
         let name = Some(name).filter(|name| !name.is_empty()).or(exact.first().cloned())?;
         Some(Self {
-            names: Names { full: vec![name.clone()], exact },
+            names: Names { full: vec![Spelling::of(&name)], exact },
             name,
             id: id.into(),
             ..Self::default()
@@ -60,7 +60,9 @@ impl Roster {
             }
             None => {
                 let rows = sheet::rows(&text.replace([';', '\t', '|'], ","), b',');
-                without_shared_codes(rows.iter().filter_map(|it| of_line(it)).collect())
+                let people = Vec::from_iter(rows.iter().filter_map(|it| of_line(it)));
+                refuse_a_title(&people)?;
+                without_shared_codes(people)
             }
         });
         if roster.0.is_empty() { Err("it names nobody".into()) } else { Ok(roster) }
@@ -112,15 +114,17 @@ impl Roster {
     /// Someone who is there already only gains names.
     pub fn add(&mut self, people: Vec<Person>) {
         for person in people {
+            let name = &person.names.full[0];
             let is_same = |own: &&mut Person| {
                 let is_told_apart = own.system == person.system
                     && !own.names.exact.is_empty()
                     && !person.names.exact.is_empty();
                 // Two lists may number people in different ways, so a number alone shows nothing.
-                let names_fit = own.names.fit(&person.name).or(person.names.fit(&own.name));
+                let fit = own.names.fit(name);
+                let names_fit = fit.or(person.names.fit(&own.names.full[0]));
                 let is_proof = |code: &String| names_fit.is_some() || code.parse::<u64>().is_err();
                 person.names.exact.iter().any(|it| own.names.exact.contains(it) && is_proof(it))
-                    || (!is_told_apart && own.names.fit(&person.name) >= Some(Fit::SameWords))
+                    || (!is_told_apart && fit >= Some(Fit::SameWords))
             };
             match self.0.iter_mut().find(is_same) {
                 Some(own) => own.names.add(&person.names),
@@ -161,6 +165,25 @@ impl Roster {
         let named = best_fits(self.0.iter().map(|person| &person.names), &author.name);
         let by_id = Vec::from_iter(named.iter().copied().filter(|&at| self.0[at].id == author.id));
         if by_id.is_empty() { named } else { by_id }
+    }
+}
+
+/// A first line that is unlike all the others may be a title, or a student of whom less is known.
+fn refuse_a_title(people: &[Person]) -> Result<(), String> {
+    let form = |it: &Person| {
+        let is_like_no_name = it.name.contains(|c: char| c.is_ascii_digit() || c == ':');
+        (it.names.exact.is_empty(), is_like_no_name)
+    };
+    match people {
+        [first, others @ ..]
+            if others.len() > 1 && others.iter().all(|it| form(it) != form(first)) =>
+        {
+            Err(format!(
+                "its first line, {:?}, is unlike the others; start it with # if it is a title, or move it down if it is a student",
+                first.name
+            ))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -232,10 +255,24 @@ mod tests {
                 [("ann lee".into(), "17"), ("li wu".into(), "18")],
                 "{text}"
             );
-            assert_eq!(roster.0[1].names.fit("LWU"), Some(Fit::Exact), "{text}");
+            assert_eq!(roster.0[1].names.fit(&Spelling::of("LWU")), Some(Fit::Exact), "{text}");
         }
         assert_eq!(Roster::parse("alee\nlwu\n").unwrap().0.len(), 2);
         assert_eq!(Roster::parse("Name,ID\n,\n").unwrap_err(), "it names nobody");
+    }
+
+    #[test]
+    fn a_plain_lists_title_is_asked_about() {
+        for (title, list) in [
+            ("Parallel computing", "Ann Lee,17\nLi Wu,18"),
+            ("CS 101 autumn\n", "Ann Lee\nLi Wu"),
+            ("Students:", "alee\nlwu"),
+        ] {
+            let error = Roster::parse(&format!("{title}\n{list}")).unwrap_err();
+            assert!(error.contains(title.trim()) && error.contains("start it with #"), "{error}");
+            assert_eq!(Roster::parse(&format!("#{title}\n{list}")), Roster::parse(list));
+        }
+        assert_eq!(Roster::parse("Ann Lee,17\nBo Kim\nLi Wu,18").unwrap().0.len(), 3);
     }
 
     #[test]

@@ -57,7 +57,7 @@ impl<'r> Student<'r> {
     pub fn full_name(&self) -> &str {
         let is_namesake = self.name.ends_with(&format!(" ({})", self.id));
         let of_roster = self.names.full.first().filter(|_| self.people.len() == 1 && !is_namesake);
-        of_roster.unwrap_or(&self.name)
+        of_roster.map_or(&self.name, |it| &it.text)
     }
 
     pub fn grading(&self) -> Option<&'r Grading> {

@@ -1,6 +1,7 @@
 //! The names of the files in Canvas's export: `name[_LATE]_userid_fileid_original`, or with anonymous grading
 //! `[LATE_]anon_id_fileid_original`.
 
+use crate::course::names::Spelling;
 use crate::course::record::{Author, System};
 use crate::course::roster::Roster;
 use crate::machine::files::{has_extension, is_cuda};
@@ -60,7 +61,8 @@ pub fn read(paths: &[&str], roster: &Roster) -> Vec<Option<Reading>> {
     let likelihood = |(place, reading): &(usize, Reading)| {
         let person =
             roster.0.iter().find(|it| it.system == System::Canvas && it.id == reading.author.id);
-        let is_named = person.is_some_and(|it| it.names.fit(&reading.author.name).is_some());
+        let is_named =
+            person.is_some_and(|it| it.names.fit(&Spelling::of(&reading.author.name)).is_some());
         let ratio = |usual: &u64| ((reading.file_id + 1) as f64 / (usual + 1) as f64).ln().abs();
         let distance =
             sure.get(sure.len() / 2).map(|usual| std::cmp::Reverse((1e3 * ratio(usual)) as u64));

@@ -1,6 +1,7 @@
 //! Telling from its path whose a file is.
 
 use super::canvas;
+use crate::course::names::best_fits;
 use crate::course::record::{Author, System};
 use crate::course::roster::Roster;
 use crate::machine::files::has_extension;
@@ -71,7 +72,7 @@ pub fn owners(paths: &[&str], roster: &Roster, known_ids: &BTreeSet<&str>) -> Ve
                 let any_stem = path
                     .split('.')
                     .next()
-                    .filter(|it| roster.0.iter().any(|own| own.names.fit(it).is_some()));
+                    .filter(|it| !best_fits(roster.0.iter().map(|own| &own.names), it).is_empty());
                 (stem(path).or(any_stem)?, path)
             }
         };
