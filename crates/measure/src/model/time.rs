@@ -60,10 +60,16 @@ impl Split {
     }
 }
 
-/// The time of two activities that run side by side. The longer hides most of the shorter, but not all, since neither
-/// goes at an even pace.
-fn overlapped(a: f64, b: f64) -> f64 {
-    (a.powi(3) + b.powi(3)).cbrt()
+/// What each of several activities adds to their time, when they run side by side. The longest hides most of the
+/// others, but not all, since none goes at an even pace.
+fn overlapped<const N: usize>(alone: [f64; N]) -> [f64; N] {
+    let together = alone.iter().map(|time| time.powi(4)).sum::<f64>().powf(0.25);
+    alone.map(|time| together * (time / together.max(f64::MIN_POSITIVE)).powi(4))
+}
+
+/// Of some named times.
+fn longest(times: &[(&'static str, f64)]) -> (&'static str, f64) {
+    times.iter().copied().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
 }
 
 impl Card {
@@ -80,7 +86,7 @@ impl Card {
         let waits: f64 = trace.calls.iter().map(|calls| calls.waits).sum();
         let queueing = 1e3 * self.queue_us * (queued - waits - 1.0).max(0.0);
         let running = 1e6 * on_gpu.total_ms();
-        let starved = (overlapped(running, queueing) - running).max(0.0);
+        let starved = (overlapped([running, queueing]).iter().sum::<f64>() - running).max(0.0);
         let allocating: f64 = trace.calls.iter().map(|calls| self.allocation_time(calls)).sum();
         let host = 1e3 * (self.call_us + waits * self.wait_us) + allocating;
         let split = on_gpu.plus(Split::of_ns([starved, 0.0, 0.0, 0.0, host]));
@@ -105,17 +111,13 @@ impl Card {
         let missed =
             it.moved_sectors * (2.0 * footprint / self.l2_bytes as f64 - 1.0).clamp(0.0, 1.0);
 
-        // Each resource's name, the part that it belongs to, and the time for which it is busy.
-        let resources = [
-            ("starting blocks", 0, it.blocks * self.block_ns),
-            ("shared memory and L1", 1, spread(it.passes, it.busiest_passes) * self.pass_ns),
-            ("L2", 1, SECTOR_BYTES * it.l2_sectors / self.l2_gb_s),
-            ("device memory", 1, SECTOR_BYTES * missed / self.memory_gb_s),
-            ("contended atomics", 1, it.contended_atomics * self.atomic_ns),
-            ("instructions", 2, spread(it.slots, it.busiest_slots) * self.slot_ns),
+        // Data passes through these one after another, so the slowest sets its pace.
+        let levels = [
+            ("shared memory and L1", spread(it.passes, it.busiest_passes) * self.pass_ns),
+            ("L2", SECTOR_BYTES * it.l2_sectors / self.l2_gb_s),
+            ("device memory", SECTOR_BYTES * missed / self.memory_gb_s),
+            ("contended atomics", it.contended_atomics * self.atomic_ns),
         ];
-        let busiest = resources.into_iter().max_by(|a, b| a.2.total_cmp(&b.2));
-        let (resource, part, busy) = busiest.unwrap_or(resources[0]);
 
         let miss_rate = (missed / it.l2_sectors.max(1.0)).min(1.0);
         let far_ns = (1.0 - miss_rate) * self.l2_latency_ns + miss_rate * self.memory_latency_ns;
@@ -128,16 +130,16 @@ impl Card {
         let latency = (all_chains / (multiprocessors * f64::from(self.resident_blocks(*needs).0)))
             .max(chain(it.longest_cycles, it.longest_near_trips, it.longest_far_trips));
 
-        let running = overlapped(busy, latency).max(f64::MIN_POSITIVE);
-        let share = |time: f64| running * (time / running).powi(3);
+        let limits = [
+            ("starting blocks", it.blocks * self.block_ns),
+            longest(&levels),
+            ("instructions", spread(it.slots, it.busiest_slots) * self.slot_ns),
+            ("latency", latency),
+        ];
         let launching = 1e3 * it.launches * self.launch_us;
-        let mut parts = [launching, 0.0, 0.0, share(latency), 0.0];
-        parts[part] += share(busy);
-        let bottleneck = match busy.max(latency) {
-            longer if longer < launching => "launches",
-            _ if busy < latency => "latency",
-            _ => resource,
-        };
+        let bottleneck = longest(&[longest(&limits), ("launches", launching)]).0;
+        let [starting, memory, instructions, latency] = overlapped(limits.map(|limit| limit.1));
+        let parts = [launching + starting, memory, instructions, latency, 0.0];
         KernelTime { split: Split::of_ns(parts), bottleneck, occupancy: self.occupancy(*needs) }
     }
 

@@ -42,7 +42,8 @@ fn warnings(run: &Run) -> Vec<String> {
 }
 
 fn sources(report: &Report, panels: &[Panel]) -> Option<String> {
-    let stored = report.runs.iter().any(|run| run.origin == Origin::Stored).then(|| {
+    let has_stored = report.runs.iter().any(|run| run.origin == Origin::Stored);
+    let stored = has_stored.then(|| {
         "This machine has no GPU, so the GPU sorts' times are stored ones, measured on another machine's H100.".into()
     });
     let forecasts = || panels.iter().flat_map(|panel| &panel.forecasts);
@@ -52,6 +53,9 @@ fn sources(report: &Report, panels: &[Panel]) -> Option<String> {
             gpus(forecasts())
         )
     });
-    let sentences: Vec<String> = stored.into_iter().chain(estimated).collect();
+    let difference = (has_stored && estimated.is_some()).then(|| {
+        "An estimate includes calling the sort on an idle GPU and waiting for it. The stored times leave out that cost: about 15 µs, or more for a sort of many short launches.".into()
+    });
+    let sentences = Vec::from_iter([stored, estimated, difference].into_iter().flatten());
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
