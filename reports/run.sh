@@ -36,7 +36,7 @@
 #
 # On an H100 with 16 cores, with the kernels and peers in the cache, `gpu` took 17 minutes without `drop_in`. Filling an empty cache
 # adds several more. It needs nvcc, compute-sanitizer, ncu, NCCL, mpirun, the wheel, PyTorch, CuPy, JAX, pytest and
-# Hypothesis. Open MPI does not start as root unless it is told to. `cpu` takes 14 minutes on two cores, and
+# Hypothesis. Open MPI does not start as root unless it is told to. `cpu` takes 11 minutes on two cores, and
 # needs GNU time.
 # Nothing else should use the machine.
 set -euo pipefail
