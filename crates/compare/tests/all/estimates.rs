@@ -77,9 +77,10 @@ fn a_sweep_estimates_each_right_submission_for_the_card_and_gives_a_wrong_one_it
     std::fs::write(folder.path().join("lab.toml"), card.text()).unwrap();
     let arguments =
         "--submission plain.cu --submission crowded.cu --submission short.cu --card lab.toml
-        --algos copy --sizes 2^12,2^22 --count-budget 1 --budget 0.05";
+        --algos copy,bitonic --sizes 2^12,2^22 --count-budget 1 --budget 0.05";
     let text = printed(compare(&folder, arguments), 1);
     assert!(text.contains("short.cu") && text.contains("out of order"), "{text}");
+    assert!(text.contains("The stored times leave out that cost"), "{text}");
 
     let results = Results::load(folder.path()).unwrap();
     let found = Vec::from_iter(results.estimates.iter().map(|it| (&*it.algorithm, it.n, it.basis)));

@@ -170,3 +170,22 @@ impl Card {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use gpusort_ptx::Demand;
+
+    #[test]
+    fn limits_that_are_alike_share_the_time_and_a_far_greater_one_takes_it_all() {
+        let card = Card::h100();
+        let parts = |memory_ms: f64| {
+            let (passes, slots) = (1e6 * memory_ms / card.pass_ns, 1e6 / card.slot_ns);
+            let demand =
+                Demand { busiest_passes: passes, busiest_slots: slots, ..Demand::default() };
+            let split = card.kernel_time(&KernelTrace { demand, ..KernelTrace::default() }).split;
+            format!("{:.2} {:.2}", split.memory_ms, split.instructions_ms)
+        };
+        assert_eq!([0.0, 1.0, 10.0].map(parts), ["0.00 1.00", "0.59 0.59", "10.00 0.00"]);
+    }
+}
