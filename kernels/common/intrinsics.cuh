@@ -1,5 +1,5 @@
-// Operations that need inline PTX, NVIDIA's assembly language. No other file has any. Each function
-// also has a plain form, which the emulator runs.
+// Operations that need inline PTX, NVIDIA's assembly language. Each function also has a plain form,
+// which the emulator runs.
 #pragma once
 #include "common/base.cuh"
 
