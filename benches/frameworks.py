@@ -50,7 +50,9 @@ def by_clock(call: Call, prepare: Call = nothing) -> float:
 
 def by_events(call: Call) -> float:
     start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    FLUSH.zero_()
+    # These last long enough for the host to queue either rival's whole call.
+    for _ in range(5):
+        FLUSH.zero_()
     start.record()
     call()
     end.record()
