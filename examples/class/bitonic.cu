@@ -17,7 +17,7 @@ extern "C" void solve(const unsigned* in, unsigned* out, int n) {
     cudaMalloc(&keys, padded * sizeof(unsigned));
     cudaMemset(keys, 0xFF, padded * sizeof(unsigned));
     cudaMemcpy(keys, in, n * sizeof(unsigned), cudaMemcpyDeviceToDevice);
-    const dim3 block(16, 8), grid(2, (padded + 255) / 256);
+    const dim3 block(16, 8), grid((padded + 255) / 256, 2);
     for (int run = 2; run <= padded; run *= 2)
         for (int gap = run / 2; gap > 0; gap /= 2)
             exchange<<<grid, block>>>(keys, padded, run, gap);
