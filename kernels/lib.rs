@@ -121,6 +121,7 @@ pub const FILES: &[File] = files![
     "sharded/runs.cuh",
     "sharded/select.cu",
     "top_k/descend.cu",
+    "top_k/guess.cu",
     "top_k/minima.cu",
     "top_k/read.cu",
     "top_k/select.cuh",

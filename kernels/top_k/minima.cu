@@ -4,16 +4,6 @@
 
 constexpr u32 THREADS = 256;
 
-// Ties keep the order of the codes, so only the least code needs them. A range of bits does not, so
-// each key is then compared in full.
-#ifdef BIT_RANGE
-DEVICE Key code_of(Key key, TiedOrder order) { return order.compared_key(key); }
-DEVICE Key compared_least(Key code) { return code; }
-#else
-DEVICE Key code_of(Key key, TiedOrder order) { return order.encode(key); }
-DEVICE Key compared_least(Key code) { return tied(code); }
-#endif
-
 extern "C" __global__ void __launch_bounds__(THREADS)
     find_minima(const Key* children, u32 len, u32 has_keys, TiedOrder order, Key* parents,
                 u32 parent_count, u32 lanes_per_parent) {
@@ -33,8 +23,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
         for (const Word code : piece) least = smaller(least, code);
     }
 
-    for (u32 lanes = 1; lanes < lanes_per_parent; lanes *= 2)
-        least = smaller(least, __shfl_xor_sync(ALL_LANES, least, lanes));
+    least = least_of_lanes(least, lanes_per_parent);
     const u32 parent = number >> (__ffs(lanes_per_parent) - 1);
     if (number == parent * lanes_per_parent && parent < parent_count) parents[parent] = least;
 }

@@ -5,10 +5,11 @@
 #include "common/scan.cuh"
 #include "top_k/tree.cuh"
 
-// Which nodes to keep: those with smaller codes than `code`, and the first `ties` that equal it.
+// Which nodes to keep: those with codes from `low` up to `code`, and the first `ties` that equal
+// it.
 struct Bound {
     static constexpr u32 ALL_TIES = ~0u;
-    Word code;
+    Word low, code;
     u32 ties;
 };
 
@@ -23,8 +24,6 @@ struct Candidates {
     const u32* parents;
     // A parent has 2 to the power of `piece_bits` pieces.
     u32 piece_bits, pieces;
-    // If set, the candidates are the keys at these indices, and `first` and `last` count in it.
-    const u32* picked;
 
     // This thread's piece of the current tile. The masks have a bit for each of its nodes.
     Piece codes;
@@ -44,7 +43,11 @@ struct Candidates {
         }
     }
 
-    DEVICE u32 node_at(u32 place) const { return picked ? picked[smaller(place, last)] : place; }
+    // Turns to the `count` whole pieces of `keys` whose numbers are in `parents`.
+    DEVICE void move_to_pieces(const Key* keys, u32 count) {
+        level = {keys, 0, ~0u, true}, is_loaded = false;
+        first = 0, last = ~0u - 1, piece_bits = 0, pieces = count;
+    }
 
     DEVICE void load(u32 number) {
         ordinary = edges = 0;
@@ -53,12 +56,7 @@ struct Candidates {
         start = PIECE * (parents ? parents[number >> piece_bits] << piece_bits | within
                                  : first / PIECE + number);
         if (start > last || start + PIECE <= first) return;
-        if (picked) {
-#pragma unroll
-            for (u32 i = 0; i < PIECE; ++i) codes[i] = level.nodes[node_at(start + i)];
-        } else {
-            level.load(codes, start);
-        }
+        level.load(codes, start);
         if (level.has_keys) {
 #pragma unroll
             for (Word& code : codes) code = order.compared_key(code);
@@ -67,9 +65,8 @@ struct Candidates {
         const auto bit_of = [&](u32 node) {
             return node - start < PIECE ? 1u << (node - start) : 0;
         };
-        const u32 from = larger(first, start) - start, to = smaller(last - start + 1, PIECE);
         edges = level.has_keys ? 0 : bit_of(first) | bit_of(last);
-        ordinary = ((1u << to) - (1u << from)) & ~edges;
+        ordinary = bits_of_piece(start, first, last + 1) & ~edges;
     }
 
     // Calls `visit()` once for each tile of THREADS pieces, until it returns false. Every thread
@@ -108,10 +105,17 @@ struct Selector {
         u32 bin, before, through;
     } found;
 
-    // A bound that keeps from `wanted` to `most` of the ordinary nodes. At least `wanted` of them
-    // have codes of up to `highest`.
-    DEVICE Bound find_bound(Candidates& candidates, Word highest, u32 wanted, u32 most) {
-        Extent range{0, highest};
+    // The sum of the threads' `own` numbers. It ends with a barrier.
+    DEVICE u32 sum(u32 own) {
+        scan.exclusive_sum(own);
+        const u32 total = scan.total();
+        __syncthreads();
+        return total;
+    }
+
+    // A bound that keeps from `wanted` to `most` of the ordinary nodes. The `loose` one keeps more.
+    DEVICE Bound find_bound(Candidates& candidates, Bound loose, u32 wanted, u32 most) {
+        Extent range{loose.low, loose.code};
 #pragma unroll 1
         for (u32 before = 0;;) {
             // Shrink the range to the codes that are in it. If they are all one, ties decide.
@@ -120,7 +124,7 @@ struct Selector {
 #pragma unroll
             for (u32 i = 0; i < BINS; i += THREADS) counts[i + threadIdx.x] = 0;
             range = extent.combine(own);
-            if (range.low == range.high) return {range.low, wanted - before};
+            if (range.low == range.high) return {loose.low, range.low, wanted - before};
 
             // Count them in equal bins, and find the bin that has the wanted one.
             const int shift = larger(64 - __clzll(range.high - range.low) - bits_below(BINS), 0);
@@ -133,17 +137,17 @@ struct Selector {
             range.low += Word(found.bin) << shift;
             range.high = range.low + smaller(range.high - range.low, (Word(1) << shift) - 1);
             before = found.before;
-            if (found.through <= most) return {range.high, Bound::ALL_TIES};
+            if (found.through <= most) return {loose.low, range.high, Bound::ALL_TIES};
         }
     }
 
     // Sets `found`, given that `before` codes lie before the first bin.
     DEVICE void find_bin(u32 before, u32 wanted) {
         const u32 first = threadIdx.x * OWN_BINS;
-        u32 own[OWN_BINS], sum = 0;
+        u32 own[OWN_BINS], all = 0;
 #pragma unroll
-        for (u32 i = 0; i < OWN_BINS; ++i) sum += own[i] = counts[first + i];
-        before += scan.exclusive_sum(sum);
+        for (u32 i = 0; i < OWN_BINS; ++i) all += own[i] = counts[first + i];
+        before += scan.exclusive_sum(all);
 #pragma unroll
         for (u32 i = 0; i < OWN_BINS; before += own[i++])
             if (before < wanted && wanted <= before + own[i])
@@ -160,7 +164,7 @@ struct Selector {
             u32 is_below = 0, is_tied = 0;
 #pragma unroll
             for (u32 i = 0; i < PIECE; ++i) {
-                is_below |= u32(candidates.codes[i] < bound.code) << i;
+                is_below |= u32(candidates.codes[i] - bound.low < bound.code - bound.low) << i;
                 is_tied |= u32(candidates.codes[i] == bound.code) << i;
             }
             is_below = (is_below & candidates.ordinary) | candidates.edges;
@@ -173,7 +177,7 @@ struct Selector {
             for (u32 bits = is_below | is_tied; bits && place < room; bits &= bits - 1) {
                 const u32 i = __ffs(bits) - 1;
                 if (is_below >> i & 1 || own_tied++ < bound.ties)
-                    kept[place++] = candidates.node_at(candidates.start + i);
+                    kept[place++] = candidates.start + i;
             }
             const u32 totals = scan.total();
             below += u16(totals), tied += totals >> 16;

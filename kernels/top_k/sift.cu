@@ -1,51 +1,70 @@
-// With a large k and few segments, one block's walk down the tree would leave the GPU idle. So
-// several blocks first sift each segment. They all find the same bound on the top level, which k
-// keys or more lie within. Each then lists the keys within it in its own share of the segment.
-//
-// Usually few more than k are listed, and descend.cu only has to sort them. Where ties or bunched
-// keys make them too many, it walks the tree after all.
-constexpr unsigned THREADS = 1024;
+// With a large k, the walk down the tree would take longer than the read. So this kernel reads the
+// keys in place of minima.cu. It builds the same lowest level of the tree, and also lists the keys
+// that lie within a guess, in the order of their positions. Usually those are a few more than k,
+// and the tree is never walked.
+#include "common/scan.cuh"
 #include "common/segments.cuh"
-#include "top_k/select.cuh"
 #include "top_k/shares.cuh"
 
-// The most nodes above the keys that a share keeps.
-constexpr u32 MOST_NODES = 4096;
+constexpr u32 THREADS = 256, TILE = THREADS * PIECE;
 
-// A block reads all of its share's nodes at `height`, which is 0 or 1.
+// A share is so many `tiles`. Those of a segment begin at the node that has its first key.
 extern "C" __global__ void __launch_bounds__(THREADS)
-    sift(const __grid_constant__ Tree tree, Segments segments, TiedOrder order, u32 k,
-         Shares shares, u32 height) {
-    __shared__ Selector selector;
-    __shared__ u32 nodes[MOST_NODES];
+    sift(const __grid_constant__ Tree tree, Segments segments, TiedOrder order, u32 tiles,
+         Shares shares) {
+    __shared__ BlockScan<u32> scans[2];
+    const Level keys = tree.level(0);
     const u32 segment = blockIdx.x / shares.count, share = blockIdx.x % shares.count;
-    await_previous_kernel();
-    const u32 start = tree.level(0).first + segments.start(segment);
-    const u32 len = tree.level(0).first + segments.start(segment + 1) - start;
-    const u32 each = (len + shares.count - 1) / shares.count;
-    const u32 own_start = start + smaller(share * each, len);
-    const u32 own_end = start + smaller((share + 1) * each, len);
+    const u32 start = keys.first + segments.start(segment);
+    const u32 end = keys.first + segments.start(segment + 1);
 
+    // A segment builds the nodes that begin in it, and those beyond the array's ends are its too.
+    const u32 fan_bits = tree.key_bits[1];
+    const u32 built_from = start == keys.first ? 0 : start;
+    const u32 built_to = start == end ? 0 : end == keys.end ? tree.lens[1] << fan_bits : end;
+    const u32 first = (start >> fan_bits << fan_bits) + share * tiles * TILE;
+    const u32 stop = smaller(first + tiles * TILE, tree.top ? built_to : end);
+
+    Key* const listed = shares.keys + blockIdx.x * shares.room;
+    u32* const indices = shares.indices + blockIdx.x * shares.room;
     u32 count = 0;
-    if (own_start < own_end) {
-        Candidates candidates{};
-        candidates.order = order;
-        candidates.move_to(tree, tree.top, start, start + len, 0);
-        Bound bound{LAST_WORD, Bound::ALL_TIES};
-        if (candidates.last - candidates.first >= k + EDGES)
-            bound.code = selector.find_bound(candidates, LAST_WORD, k, k + k / 4).code;
-
 #pragma unroll 1
-        for (;; --height) {
-            u32* kept = height ? nodes : shares.lists + u64(blockIdx.x) * shares.room;
-            const u32 room = height ? MOST_NODES : shares.room;
-            candidates.move_to(tree, height, own_start, own_end, count);
-            count = selector.keep(candidates, bound, kept, room);
-            if (count > room) count = Shares::TOO_MANY;
-            if (count > room || height == 0) break;
-            candidates.parents = nodes;
+    for (u32 tile = first; tile < stop; tile += TILE) {
+        // The keys were ready before guess.cu began, so their first loads need not wait for it.
+        const u32 at = tile + threadIdx.x * PIECE;
+        Piece piece;
+        keys.load(piece, at);
+        await_previous_kernel();
+        const Word guess = shares.guess(segment);
+
+        Word least = LAST_WORD;
+        u32 within = 0;
+#pragma unroll
+        for (u32 i = 0; i < PIECE; ++i) {
+            const Word code = code_of(piece[i], order);
+            least = smaller(least, code);
+            if (code <= guess) within |= 1u << i;
+        }
+        if (tree.top) {
+            least = least_of_lanes(compared_least(least), (1u << fan_bits) / PIECE);
+            if (at >> fan_bits << fan_bits == at && at >= built_from && at < built_to)
+                tree.nodes[1][at >> fan_bits] = least;
+        }
+
+        within &= bits_of_piece(at, start, end);
+        BlockScan<u32>& scan = scans[tile / TILE % 2];
+        u32 place = count + scan.exclusive_sum(__popc(within));
+        count += scan.total();
+#pragma unroll 1
+        for (; within && count <= shares.room; within &= within - 1, ++place) {
+            const u32 index = at + __ffs(within) - 1;
+            listed[place] = keys.nodes[index], indices[place] = index;
         }
     }
-    if (threadIdx.x == 0) shares.kept[blockIdx.x] = count;
+
+    await_previous_kernel();
+    if (count <= shares.room && threadIdx.x < (0 - count) % PIECE)
+        listed[count + threadIdx.x] = order.decode(LAST_CODE);
+    if (threadIdx.x == 0) shares.counts[blockIdx.x] = count;
 }
 EXPORT_KERNEL(sift, THREADS, 0)

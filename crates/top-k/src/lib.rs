@@ -1,6 +1,7 @@
 //! [`TopK`]: the first k keys of a stable sort, for little more than one read of the keys.
 
 mod selection;
+mod sieve;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 mod tuning;

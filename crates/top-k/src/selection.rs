@@ -1,6 +1,7 @@
 //! The host's side of `kernels/top_k/`.
 
-use crate::tuning::{self, Block, Ending, MOST_LEVELS, Shape, Sieve};
+use crate::sieve::Sieve;
+use crate::tuning::{self, Block, Ending, MOST_LEVELS, Shape};
 use gpusort_core::plan::{Address, Arguments, Arrays, Grid, Numbering, Outline, Parameter, Plan};
 use gpusort_core::{Layout, Result, Segments, Side, Task};
 use gpusort_device::{Program, Properties};
@@ -30,8 +31,10 @@ impl Parameter for Tree {
 gpusort_core::parameter! {
     /// The twin of `Shares` in `shares.cuh`.
     struct Shares {
-        kept: Address,
-        lists: Address,
+        limits: Address,
+        counts: Address,
+        keys: Address,
+        indices: Address,
         count: u32,
         room: u32,
     }
@@ -88,23 +91,44 @@ impl Selection {
             tree.lens[height] = span(height) as u32;
         }
         let is_listed = self.block.ending == Ending::Elsewhere;
-        let list_words = if is_listed { segments.count() * 3 * (k + EDGES) } else { 0 };
+        let list_words = if is_listed { segments.count() * 2 * (k + EDGES) } else { 0 };
         let lists = layout.place(list_words * size_of::<u32>());
 
-        let sieve = self.sieve.unwrap_or(Sieve { shares: 0, height: 0 });
-        let (all_shares, room) = (segments.count() * sieve.shares, sieve.room(k));
+        let (count, longest) = (segments.count(), outline.longest());
+        let (tiles, shares, room) = self.sieve.map_or((0, 0, 0), |sieve| {
+            (sieve.tiles, sieve.shares(&task, longest), sieve.room(&task, count, longest))
+        });
         let shares = Shares {
-            kept: layout.place(all_shares * size_of::<u32>()),
-            lists: layout.place(all_shares * room * size_of::<u32>()),
-            count: sieve.shares as u32,
+            limits: layout.place(count * shares.min(1) * Sieve::LIMITS * key_bytes.max(4)),
+            counts: layout.place(count * shares * size_of::<u32>()),
+            keys: layout.place(count * shares * room * key_bytes),
+            indices: layout.place(count * shares * room * size_of::<u32>()),
+            count: shares as u32,
             room: room as u32,
         };
 
         let mut plan = Plan::new(layout.bytes(), Side::Input);
         let (minima, lanes) =
             (of_keys("top_k/minima.cu"), (1 << self.shape.fan_bits) / piece as u32);
-        let launch = |height| if height == 0 { Plan::launch } else { Plan::launch_chained };
-        for height in 0..self.shape.height {
+        if let Some(sieve) = self.sieve {
+            let (span, rank) =
+                ((longest / sieve.each).max(1) as u32, sieve.rank(longest, k) as u32);
+            plan.launch(
+                &of_keys("top_k/guess.cu"),
+                "guess",
+                count,
+                &[&tree, segments, &order, &span, &rank, &shares],
+            );
+            plan.launch_chained(
+                &of_keys("top_k/sift.cu"),
+                "sift",
+                count * shares.count as usize,
+                &[&tree, segments, &order, &(tiles as u32), &shares],
+            );
+        }
+        let is_first = |height| height == 0 && self.sieve.is_none();
+        let launch = |height| if is_first(height) { Plan::launch } else { Plan::launch_chained };
+        for height in usize::from(self.sieve.is_some())..self.shape.height {
             let (children, parents) = (tree.nodes[height], tree.nodes[height + 1]);
             let (has_keys, parent_count) = (u32::from(height == 0), tree.lens[height + 1]);
             launch(height)(
@@ -123,16 +147,7 @@ impl Selection {
                 ],
             );
         }
-        if self.sieve.is_some() {
-            plan.launch_chained(
-                &of_keys("top_k/sift.cu"),
-                "sift",
-                Grid::Blocks(all_shares),
-                &[&tree, segments, &order, &(k as u32), &shares, &sieve.height],
-            );
-        }
-        let is_shared = matches!(self.block.ending, Ending::Enumeration { .. });
-        let parts = if is_shared { sieve.shares.max(1) } else { 1 };
+        let parts = self.sieve.map_or(1, |sieve| sieve.parts);
         let descend = (self.block.shape(of_keys("top_k/descend.cu")))
             .define("GIVES_POSITIONS", task.is_argsort)
             .define("OUT_VALUE_BYTES", task.value.bytes() as u8);
@@ -140,7 +155,7 @@ impl Selection {
             &mut plan,
             &descend,
             "descend",
-            Grid::Blocks(segments.count() * parts),
+            Grid::Blocks(count * parts),
             &[
                 &tree,
                 segments,

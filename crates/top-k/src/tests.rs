@@ -2,7 +2,8 @@
 //! make the walk work hardest. These run on the GPU, or without one on the emulator.
 
 use super::*;
-use crate::tuning::{Block, Ending, Shape, Sieve};
+use crate::sieve::Sieve;
+use crate::tuning::{Block, Ending, Shape};
 use gpusort_core::request::{Beside, Keys, Origin, Request};
 use gpusort_core::{Options, Scratch, Segments, Task};
 use gpusort_device::{Device, Emulation, Stream};
@@ -112,9 +113,14 @@ fn every_block_and_height<B: Bits>(blocks: &[(u32, Ending, usize)]) {
         tuning::piece(&Task::new(0, B::TYPE, ValueType::None, Options::ASCENDING)).ilog2();
     for &(threads, ending, most) in blocks {
         let walks = [(0, 0), (1, 0), (1, 5), (2, 1), (3, 0)].map(|shape| (shape, None));
-        let sifts = [((1, 0), 5, 0), ((1, 1), 2, 1), ((2, 0), 3, 1)]
-            .map(|(shape, shares, height)| (shape, Some(Sieve { shares, height })));
-        for ((height, more_fan), sieve) in walks.into_iter().chain(sifts) {
+        let sifts = [((0, 0), 1, 1, 1), ((1, 0), 5, 2, 2), ((1, 5), 40, 1, 8), ((2, 1), 3, 3, 4)]
+            .map(|(shape, each, tiles, parts)| {
+                let parts = if threads < 1024 || ending == Ending::Elsewhere { 1 } else { parts };
+                (shape, Some(Sieve { each, tiles, parts }))
+            });
+        for ((height, more_fan), sieve) in
+            walks.into_iter().chain(sifts.into_iter().filter(|_| ending != COUNTING))
+        {
             let shape = Shape { height, fan_bits: least_fan + more_fan };
             let sort = Forced(Selection { block: Block { threads, ending }, shape, sieve });
             for k in [1 + most / 40, 1 + most / 3, most] {
@@ -136,7 +142,7 @@ fn every_block_walks_trees_of_every_height() {
     let bucket = |items| Ending::Bucket { items };
     every_block_and_height::<u32>(&[
         (32, COUNTING, 128),
-        (1024, Ending::Enumeration { most: 4096 }, 2048),
+        (512, COUNTING, 200),
         (256, bucket(16), 4096),
         (1024, bucket(16), 16_384),
         (1024, Ending::Elsewhere, 20_001),
@@ -175,6 +181,6 @@ fn a_small_k_takes_a_tree_and_a_large_share_takes_a_sort() {
     assert_eq!(height(64, 151_936, 50), Some(1));
     assert_eq!(height(1, 1 << 24, 50), Some(2));
     assert!(height(1, 1 << 24, 16_384).is_some() && height(16, 1 << 20, 16_384).is_some());
-    assert_eq!(height(8, 151_936, 16_384), None);
+    assert_eq!(height(1, 151_936, 50_000), None);
     assert_eq!(height(1, 1 << 24, 1 << 23), None);
 }

@@ -1,6 +1,7 @@
-//! The tree's shape and the block that walks it. None of this changes a result.
+//! The tree's shape, the block that walks it, and whether to sift. None of this changes a result.
 
 use crate::selection::Selection;
+use crate::sieve::Sieve;
 use gpusort_core::Task;
 use gpusort_device::{Program, Properties};
 use gpusort_radix::tuning::{Items, bucket};
@@ -16,7 +17,7 @@ pub fn piece(task: &Task) -> usize {
 /// How a block sorts the keys that the walk leaves it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
-    /// Each of up to this many keys counts those before it. After a [`Sieve`], each share's block does a part of that.
+    /// Each of up to this many keys counts those before it.
     Enumeration { most: u32 },
     /// As a bucket of the stable sample sort, with this many items for each thread.
     Bucket { items: u32 },
@@ -85,32 +86,10 @@ impl Shape {
     }
 }
 
-/// How `sift.cu` shares a segment among blocks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Sieve {
-    /// At most the threads of the block that ends.
-    pub shares: usize,
-    /// The level of which a block reads all of its share: 0 or 1.
-    pub height: u32,
-}
-
-impl Sieve {
-    const THREADS: u32 = 1024;
-    /// The most nodes above the keys that a share keeps, as in `sift.cu`.
-    const MOST_NODES: usize = 4096;
-
-    /// How many keys a share may keep: several times its due.
-    pub fn room(&self, k: usize) -> usize {
-        (8 * k / self.shares.max(1) + 64).min(2 * k + 64)
-    }
-}
-
 /// Times in microseconds, which only rank the choices. They are roughly an H100's.
 mod time {
     /// One more launch.
     pub const LAUNCH: f64 = 2.5;
-    /// What a launch loses if its blocks must wait for the places of the one before.
-    pub const WAIT: f64 = 1.0;
     /// One pass of a multiprocessor's blocks over a tile each.
     pub const TILE: f64 = 2.0;
     /// One multiprocessor's share of the bandwidth, for a byte.
@@ -122,8 +101,12 @@ mod time {
     pub const LONG_SEGMENTS: f64 = 60.0;
     /// One multiprocessor's sort of a key in shared memory.
     pub const BUCKET_KEY: f64 = 1.3e-3;
-    /// Its comparison of two keys there.
-    pub const COMPARISON: f64 = 4e-5;
+    /// Its sifting of a key, which only narrow keys notice beside their read.
+    pub const SIFTED_KEY: f64 = 1.4e-4;
+    /// Its picking of one of exactly k sifted keys.
+    pub const PICKED_KEY: f64 = 5e-3;
+    /// How much the walk after a failed guess counts.
+    pub const FAILURE: f64 = 0.1;
 }
 
 /// What the time of a selection depends on.
@@ -144,9 +127,10 @@ pub fn choose(
     k: usize,
 ) -> Option<Selection> {
     let problem = Problem { device, task, count, longest, k };
-    let timed = problem.selections().into_iter().map(|way| (problem.time(way), way));
-    let (time, way) = timed.min_by(|one, other| one.0.total_cmp(&other.0))?;
-    (time < problem.sorting(longest, task.len)).then_some(way)
+    let risk = |way: Selection| way.sieve.map_or(0.0, |_| time::FAILURE * problem.walking(way));
+    let timed = problem.selections().into_iter().map(|way| (problem.time(way) + risk(way), way));
+    let (_, way) = timed.min_by(|one, other| one.0.total_cmp(&other.0))?;
+    (problem.time(way) < problem.sorting(longest, task.len)).then_some(way)
 }
 
 /// With no room beyond k, the walk must find its bound exactly, which takes more passes.
@@ -161,26 +145,44 @@ impl Problem<'_> {
         let shapes = (0..MOST_LEVELS)
             .flat_map(|height| fans.clone().map(move |fan_bits| Shape { height, fan_bits }))
             .filter(|&shape| shape.key_bits(shape.height) < 31);
-        let shares = (self.device.multiprocessors as usize / self.count).min(256);
-        let sieves = [(shares / 2, 0), (shares / 2, 1), (shares, 0), (shares, 1)]
-            .map(|(shares, height)| Sieve { shares, height });
-        let has_room =
-            |it: &&Sieve| it.height == 0 || self.sifted() <= it.shares * Sieve::MOST_NODES;
-        let (alone, after_sieve) = (self.block(), self.blocks_after_sieve());
-        let mut all = Vec::new();
-        for shape in shapes {
-            // A top level of few nodes would rule out few.
-            if self.top(alone, shape) >= 2 * self.k {
-                all.push(Selection { block: alone, shape, sieve: None });
-            }
-            if shape.height > 0 && self.top(alone, shape) >= 4 * self.k {
-                for &sieve in sieves.iter().filter(|it| it.shares > 1).filter(has_room) {
-                    let sieve = Some(sieve);
-                    all.extend(after_sieve.iter().map(|&block| Selection { block, shape, sieve }));
-                }
-            }
+        let block = self.block();
+        // A top level of few nodes would rule out few.
+        let walks = shapes.filter(|&shape| self.top(block, shape) >= 2 * self.k);
+        let sieves = [None].into_iter().chain(self.sieve(block).map(Some));
+        sieves
+            .flat_map(|sieve| walks.clone().map(move |shape| Selection { block, shape, sieve }))
+            .collect()
+    }
+
+    /// None where it cannot pay: for a small k, a large share of the keys, and short or very unequal segments.
+    fn sieve(&self, block: Block) -> Option<Sieve> {
+        let Self { task, count, longest, k, .. } = *self;
+        let all_tiles = Sieve::all_tiles(task, longest);
+        let covered = count.saturating_mul(all_tiles * Sieve::tile(task));
+        let is_small = matches!(block.ending, Ending::Enumeration { .. });
+        if is_small
+            || longest < 8 * k
+            || all_tiles < 4
+            || covered > (8 * task.len).min(i32::MAX as usize)
+        {
+            return None;
         }
-        all
+        let multiprocessors = self.device.multiprocessors as usize;
+        let tiles = if count * all_tiles <= 8 * multiprocessors { 1 } else { 2 };
+        let has_parts = block.threads == 1024 && block.ending != Ending::Elsewhere;
+        let parts = if has_parts { (multiprocessors / count).clamp(1, Sieve::LIMITS) } else { 1 };
+        let mut sieve = Sieve {
+            each: (longest / k).min(16),
+            tiles: tiles.max(all_tiles.div_ceil(block.threads as usize)),
+            parts: 1 << parts.ilog2(),
+        };
+        // A larger sample holds up the read, and is worth that only if it spares thousands of keys.
+        while sieve.listed(longest, k) > k + 8000
+            && sieve.each < (longest / k / 2).min(128.max(longest >> 17))
+        {
+            sieve.each *= 2;
+        }
+        Some(sieve)
     }
 
     /// Large blocks finish a few segments soonest, and small ones waste less on many.
@@ -203,21 +205,6 @@ impl Problem<'_> {
         }
         (self.bucket(&blocks, with_slack(self.k)).or_else(|| self.bucket(&blocks, self.k)))
             .unwrap_or(Block::ELSEWHERE)
-    }
-
-    /// A sieve leaves up to about half as many keys again as are wanted.
-    fn sifted(&self) -> usize {
-        self.k * 8 / 5
-    }
-
-    fn blocks_after_sieve(&self) -> Vec<Block> {
-        let sifted = self.sifted();
-        let sorting = self.bucket(&[(1024, 8), (1024, 16)], sifted).unwrap_or(Block::ELSEWHERE);
-        let counting = Block { threads: 1024, ending: Ending::Enumeration { most: 4096 } };
-        [sorting, counting]
-            .into_iter()
-            .filter(|it| it.takes(self.device, self.task, sifted))
-            .collect()
     }
 
     /// The first of these, as threads and items for each, that takes so many keys.
@@ -251,41 +238,35 @@ impl Problem<'_> {
         time::SORT + more + self.each(keys) * time::SORTED_KEY
     }
 
-    fn time(&self, Selection { block, shape, sieve }: Selection) -> f64 {
+    /// The time of the walk down the tree.
+    fn walking(&self, Selection { block, shape, .. }: Selection) -> f64 {
+        let tile = block.threads as usize * piece(self.task);
+        let tiles = |nodes: usize| (nodes as f64 / tile as f64).max(0.5);
+        let top = tiles(self.top(block, shape));
+        let below = shape.height as f64 * tiles(with_slack(self.k) << shape.fan_bits);
+        let is_roomy = block.ending != Ending::Elsewhere
+            && block.takes(self.device, self.task, with_slack(self.k));
+        // The top level takes about two passes, and each other one. Without room to spare, both take more.
+        let passes = if is_roomy { 2.25 * top + below } else { 8.0 * top + 6.0 * below };
+        self.turns(block) * passes * time::TILE
+    }
+
+    /// The whole time, if any guess holds.
+    fn time(&self, way @ Selection { block, shape, sieve }: Selection) -> f64 {
         let (k, len) = (self.k, self.task.len);
         let nodes = if shape.height == 0 { 0 } else { len >> shape.fan_bits };
         let reading = self.each(len + 2 * nodes) * self.task.key.bytes() as f64 * time::BYTE;
-
-        let threads = sieve.map_or(block.threads, |_| Sieve::THREADS);
-        let tiles =
-            |nodes: usize| (nodes as f64 / (threads as usize * piece(self.task)) as f64).max(0.5);
-        let (top, children) = (tiles(self.top(block, shape)), with_slack(k) << shape.fan_bits);
-        let is_roomy =
-            block.ending != Ending::Elsewhere && block.takes(self.device, self.task, with_slack(k));
-        let passes = match sieve {
-            Some(Sieve { shares, height }) => {
-                let share = self.typical(block) >> shape.key_bits(height as usize);
-                let below = f64::from(height) * tiles(children / shares);
-                // Picking gathers its keys anew for each pass, unless they are one tile.
-                let picking =
-                    if is_roomy { 0.0 } else { 12.0 * tiles(with_slack(k)).ceil().powi(2) };
-                2.5 * top + tiles(share / shares) + below + picking
-            }
-            // The top level takes about two passes, and each other one. Without room to spare, both take more.
-            None if is_roomy => 2.25 * top + shape.height as f64 * tiles(children),
-            None => 8.0 * top + 6.0 * shape.height as f64 * tiles(children),
+        let kept = self.each(self.count).max(1.0) * k as f64;
+        let (picking, ending) = match block.ending {
+            Ending::Elsewhere => (kept * time::PICKED_KEY, self.sorting(k, self.count * k)),
+            _ => (0.0, kept * time::BUCKET_KEY),
         };
-
-        let ending = match (block.ending, sieve) {
-            (Ending::Elsewhere, _) => self.sorting(k, self.count * k),
-            (Ending::Enumeration { .. }, Some(sieve)) => {
-                2.0 * (k * k / sieve.shares) as f64 * time::COMPARISON
+        let (launches, finding) = match sieve {
+            Some(_) => {
+                (1 + shape.height.max(1), reading.max(self.each(len) * time::SIFTED_KEY) + picking)
             }
-            _ => self.each(self.count).max(1.0) * k as f64 * time::BUCKET_KEY,
+            None => (shape.height, reading + self.walking(way)),
         };
-        let launches = shape.height + usize::from(sieve.is_some());
-        let waits = sieve.is_some_and(|it| self.each(it.shares * self.count) > 0.5);
-        let launching = launches as f64 * time::LAUNCH + f64::from(waits) * time::WAIT;
-        reading + launching + self.turns(block) * passes * time::TILE + ending
+        launches as f64 * time::LAUNCH + finding + ending
     }
 }
