@@ -25,13 +25,13 @@
 #     benches     the library and the CPU crates
 #     counts      Nsight Compute's counts of requests, sectors and wavefronts, which the interpreter's are held to
 #     kits        each kit's solution. Copies of one are graded on the interpreter first, and the GPU settles their marks.
-#     estimates   calibrates a card, and times submissions of many styles
+#     estimates   calibrates a card, and times the submissions of examples/unseen
 #   cpu         all of these:
 #     tools       the tools' own times
 #     counted     the interpreter's counts that reports draw on
 #     estimated   the errors of estimates against the stored times of our own sorts
-#   errors      estimates those submissions, with the built-in card and the calibrated one, and sets that against their
-#               times. It needs what `estimates` left in reports/styles, and no GPU.
+#   errors      estimates those submissions, with the calibrated card, and sets that against their times. It needs what
+#               `estimates` left in reports/unseen, and no GPU.
 #   publish     copies what is done so far into reports/h100 and reports/cpu, and notes its commit in commits.txt
 #
 # On an H100 with 16 cores, with the kernels and peers in the cache, `gpu` took 17 minutes without `drop_in`. Filling an empty cache
@@ -274,36 +274,26 @@ part_kits() {
     logged kits cat radix/out/grades.csv
 }
 
-# Sweeps right sorts of examples/ into the folder named first, with a sweep for each entry point. The time model
-# must be kept apart from their times. It was shaped by those of class/merge.cu, class/radix.cu and presets/pairs-merge.cu.
-sweep_styles() {
-    local files
+# Sweeps the sorts of examples/unseen into the folder named first, with a sweep for each entry point.
+sweep_unseen() {
     for entry in u32 f32 pairs u64-host; do
-        mapfile -t files < <(awk -F, -v entry=$entry -v styles="$root/examples/styles" \
-            '$2 == entry && /,passed,/ { print "--submission=" styles "/" $1 ".cu" }' "$root/examples/styles.csv")
-        case $entry in
-        u32) files+=(--submission="$root"/examples/{class/bitonic,textbook/radix-{8bit,onesweep}}.cu) ;;
-        f32) files+=(--submission="$root/examples/presets/f32-network.cu") ;;
-        u64-host) files+=(--submission="$root/examples/presets/u64-network.cu") ;;
-        esac
-        compare "${files[@]}" --algos copy --sizes 2^12,2^14,2^16,2^18,2^24 "${@:2}" --out "$1/$entry" >/dev/null
+        local files=("$root/examples/unseen/$entry"-*.cu)
+        compare "${files[@]/#/--submission=}" --algos copy --sizes 2^12,2^14,2^16,2^18,2^24 "${@:2}" --out "$1/$entry" >/dev/null
     done
 }
 
 part_estimates() {
-    mkdir -p reports/styles
-    compare calibrate --output reports/styles/card.toml
-    sweep_styles reports/styles --device gpu --count-budget 0 --budget 1
+    mkdir -p reports/unseen
+    compare calibrate --output reports/unseen/card.toml
+    sweep_unseen reports/unseen --device gpu --count-budget 0 --budget 0.6
 }
 
 part_errors() {
     fresh errors
     export CUDA_VISIBLE_DEVICES=''
     cp "$root/reports/errors.py" .
-    sweep_styles built-in --budget 0.05
-    logged errors python3 errors.py built-in/*/estimates.csv reports/styles/*/results.json
-    sweep_styles calibrated --budget 0.05 --card reports/styles/card.toml
-    logged errors python3 errors.py calibrated/*/estimates.csv reports/styles/*/results.json
+    sweep_unseen estimated --budget 0.05 --card reports/unseen/card.toml
+    logged errors python3 errors.py estimated/*/estimates.csv reports/unseen/*/results.json
 }
 
 timed() {

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 pub const L2_OVERWRITES: usize = 5;
 
 /// More than the last-level cache that one core of common CPUs can use.
-const CPU_CACHE_BYTES: usize = 64 << 20;
+pub(crate) const CPU_CACHE_BYTES: usize = 64 << 20;
 
 /// What is costly to set up on one device, and outlasts each input.
 pub(crate) struct Timer {

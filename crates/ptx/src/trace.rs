@@ -35,6 +35,8 @@ demand! {
     busiest_passes,
     /// Sectors that go to L2 or come from it: stores, atomics, and loads that miss L1.
     l2_sectors,
+    /// The lines of 128 bytes that each warp's store or atomic touches. L2 takes each as a request of its own.
+    stored_lines,
     /// The different sectors that are used.
     footprint,
     /// The different sectors that are read, plus those that are written.
@@ -141,6 +143,8 @@ pub struct Trace {
     pub kernels: Vec<KernelTrace>,
     /// The host's calls, but for its launches.
     pub calls: Vec<Calls>,
+    /// Whether the sort was given its keys in the host's memory.
+    pub has_host_arrays: bool,
 }
 
 impl Trace {

@@ -197,8 +197,9 @@ fn advise_on_memory(counts: &KernelCounts, counted: &Demand, consider: Consider)
 
 fn fuse(KernelTrace { demand: it, .. }: &mut KernelTrace) {
     if it.launches >= 2.0 {
-        let Demand { launches, blocks, l2_sectors, footprint, moved_sectors, .. } = it;
-        let halved = [launches, blocks, l2_sectors, footprint, moved_sectors];
+        let Demand { launches, blocks, l2_sectors, stored_lines, footprint, moved_sectors, .. } =
+            it;
+        let halved = [launches, blocks, l2_sectors, stored_lines, footprint, moved_sectors];
         let trips = [&mut it.chain_far_trips, &mut it.longest_far_trips];
         halved.into_iter().chain(trips).for_each(|count| *count /= 2.0);
     }
@@ -211,6 +212,7 @@ fn tidy(demand: &mut Demand, waste: &Waste, total: &Tally, counted: &Demand) {
             let sectors = total.global_sectors as f64;
             let spared = demand.l2_sectors * waste.amount / sectors.max(1.0);
             demand.l2_sectors = (demand.l2_sectors - spared).max(demand.moved_sectors);
+            demand.stored_lines = demand.stored_lines.min(demand.l2_sectors);
             let of_global = counted.passes - (total.shared_wavefronts + total.local_passes) as f64;
             spare_passes(demand, of_global * waste.amount / sectors.max(1.0), counted);
         }

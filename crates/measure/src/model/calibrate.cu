@@ -101,6 +101,17 @@ BENCHMARK(copy_in_l2) {
 }
 EXPORT_KERNEL(copy_in_l2, THREADS, 0)
 
+// A round is one store of each thread, to a random one of `size` lines of 128 bytes. `size` is a
+// power of two.
+BENCHMARK(scatter) {
+    for (u32 round = 0; round < rounds; ++round) {
+        const u32 line = (u32(grid_thread_index()) + round * 7919) * 0x9E3779B9u >> 7 & (size - 1);
+        store_flag(memory + line * WARP + round % WARP, 0x01010101u);
+    }
+    keep(size, sink);
+}
+EXPORT_KERNEL(scatter, THREADS, 0)
+
 // A round is one atomic operation of each block, and all are on one word.
 BENCHMARK(contend) {
     if (threadIdx.x != 0) return;

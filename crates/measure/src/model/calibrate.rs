@@ -1,6 +1,7 @@
 //! Measuring a card's numbers on a GPU, by the microbenchmarks of `calibrate.cu`.
 
 use super::card::{Card, FORMAT_VERSION};
+use crate::timer::CPU_CACHE_BYTES;
 use gpusort_device::{
     Buffer, Device, Error, Module, PinnedBuffer, Program, Properties, Result, Stream,
 };
@@ -182,6 +183,14 @@ impl Card {
         let blocks = (l2_bytes / 8 / (8 * block_words)).max(1);
         let words = blocks * block_words;
         let l2_gb_s = (2 * 8 * words) as f64 / bench.kernel_round("copy_in_l2", blocks, words)?;
+        let store_ns = |bytes: usize| {
+            let lines = 1 << (bytes / LINE_BYTES).max(1).ilog2();
+            Result::Ok(
+                bench.kernel_round("scatter", everywhere, lines)?
+                    / (everywhere as f64 * f64::from(THREADS)),
+            )
+        };
+        let (l2_store_ns, memory_store_ns) = (store_ns(l2_bytes / 8)?, store_ns(half)?);
         let start = bench.memory.slice().address();
         // SAFETY: these are the two halves of the memory.
         let copy = |_| unsafe { bench.stream.copy_bytes(start, start + half as u64, half) };
@@ -196,12 +205,24 @@ impl Card {
         let [launch_ns, queue_ns] = bench.launches()?;
         let round_trip = || bench.idle().and_then(|()| bench.stream.synchronize());
         let wait_ns = less(median(|| host_time(round_trip))?, launch_ns);
-        // As a sweep times a submission.
+        // As a sweep times a submission: it and the submission's row both wait before and after the call.
+        let wait_twice = || bench.stream.synchronize().and_then(|()| bench.stream.synchronize());
         let whole_call = || {
             copy(0)?;
-            bench.time(|| bench.stream.synchronize().and_then(|()| round_trip()))
+            bench.time(|| wait_twice().and_then(|()| bench.idle()).and_then(|()| wait_twice()))
         };
         let call_ns = less(median(whole_call)?, launch_ns);
+        // Before a sort of host arrays it overwrites the CPU's caches, and holds no device memory.
+        let mut filler = vec![0u8; CPU_CACHE_BYTES];
+        let cold_call_ns = median(|| {
+            std::hint::black_box(&mut filler).fill(1);
+            host_time(|| {
+                let mut page = device.alloc::<u8>(2 << 20)?;
+                bench.stream.upload(&[0; 4096], page.slice_mut().range(0..4096)?)?;
+                bench.idle()?;
+                bench.stream.download(page.slice().range(0..4096)?, &mut [0; 4096])
+            })
+        })?;
 
         // `sink` keeps a page for small allocations in use.
         let small_allocation_ns = median(|| host_time(|| device.alloc::<u8>(4096).map(drop)))?;
@@ -235,12 +256,15 @@ impl Card {
             pass_ns: rounded(pass_ns),
             l2_gb_s: rounded(l2_gb_s),
             memory_gb_s: rounded(memory_gb_s),
+            l2_store_ns: rounded(l2_store_ns),
+            memory_store_ns: rounded(memory_store_ns),
             atomic_ns: rounded(atomic_ns),
             cycle_ns: rounded(cycle_ns),
             near_latency_ns: rounded(near_latency_ns),
             l2_latency_ns: rounded(l2_latency_ns),
             memory_latency_ns: rounded(memory_latency_ns),
             call_us: in_us(call_ns),
+            cold_call_us: in_us(cold_call_ns),
             wait_us: in_us(wait_ns),
             small_allocation_us: in_us(small_allocation_ns),
             allocation_us: in_us(allocation_ns),

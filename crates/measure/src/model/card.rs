@@ -42,6 +42,8 @@ pub struct Card {
     pub pass_ns: f64,
     pub l2_gb_s: f64,
     pub memory_gb_s: f64,
+    pub l2_store_ns: f64,
+    pub memory_store_ns: f64,
     pub atomic_ns: f64,
 
     pub cycle_ns: f64,
@@ -50,6 +52,7 @@ pub struct Card {
     pub memory_latency_ns: f64,
 
     pub call_us: f64,
+    pub cold_call_us: f64,
     pub wait_us: f64,
     pub small_allocation_us: f64,
     pub allocation_us: f64,
@@ -173,8 +176,9 @@ mod tests {
 
     #[test]
     fn a_card_survives_its_file_and_a_bad_one_is_told_its_fault() {
-        let text = Card::h100().text();
-        assert_eq!(Card::parse(&text), Ok(Card::h100()));
+        let card = Card { queue_us: 3.55, ..Card::h100() };
+        let text = card.text();
+        assert_eq!(Card::parse(&text), Ok(card));
         for (right, wrong, cause) in [
             ("format_version = 1", "format_version = 2\nnews = 1", "upgrade gpusort"),
             ("format_version = 1", "", "no format_version"),

@@ -20,10 +20,11 @@ pub fn grown(traces: [&Trace; 3], doublings: i32) -> Trace {
         let (bytes, waits) = (sum_over(count, bytes, doublings), events(waits, doublings));
         Calls { count: events(count, doublings), bytes, waits, ..last.clone() }
     };
-    let Trace { kernels, calls: all_calls } = traces[2];
+    let Trace { kernels, calls: all_calls, has_host_arrays } = traces[2];
     Trace {
         kernels: kernels.iter().map(kernel).collect(),
         calls: all_calls.iter().map(calls).collect(),
+        has_host_arrays: *has_host_arrays,
     }
 }
 

@@ -88,7 +88,8 @@ impl Card {
         let running = 1e6 * on_gpu.total_ms();
         let starved = (overlapped([running, queueing]).iter().sum::<f64>() - running).max(0.0);
         let allocating: f64 = trace.calls.iter().map(|calls| self.allocation_time(calls)).sum();
-        let host = 1e3 * (self.call_us + waits * self.wait_us) + allocating;
+        let call_us = if trace.has_host_arrays { self.cold_call_us } else { self.call_us };
+        let host = 1e3 * (call_us + waits * self.wait_us) + allocating;
         let split = on_gpu.plus(Split::of_ns([starved, 0.0, 0.0, 0.0, host]));
 
         let range_ms = [-1, 1].map(|power| {
@@ -108,14 +109,16 @@ impl Card {
 
         // A launch finds its data in L2 if that fills up to half of it, and finds none once it is as large as L2.
         let footprint = SECTOR_BYTES * it.footprint / it.launches.max(1.0);
-        let missed =
-            it.moved_sectors * (2.0 * footprint / self.l2_bytes as f64 - 1.0).clamp(0.0, 1.0);
+        let beyond_l2 = (2.0 * footprint / self.l2_bytes as f64 - 1.0).clamp(0.0, 1.0);
+        let missed = it.moved_sectors * beyond_l2;
+        let store_ns = (1.0 - beyond_l2) * self.l2_store_ns + beyond_l2 * self.memory_store_ns;
 
         // Data passes through these one after another, so the slowest sets its pace.
         let levels = [
             ("shared memory and L1", spread(it.passes, it.busiest_passes) * self.pass_ns),
             ("L2", SECTOR_BYTES * it.l2_sectors / self.l2_gb_s),
             ("device memory", SECTOR_BYTES * missed / self.memory_gb_s),
+            ("scattered stores", it.stored_lines * store_ns),
             ("contended atomics", it.contended_atomics * self.atomic_ns),
         ];
 

@@ -64,6 +64,7 @@ pub struct Spent {
     pub slots: u64,
     pub passes: u64,
     pub l2_sectors: u64,
+    pub stored_lines: u64,
     /// Its last branch or barrier, before which nothing can start.
     pub floor: Chain,
     /// The latest start of an instruction, and the cycles of issuing those since the floor.
@@ -244,6 +245,7 @@ impl Turn<'_, '_> {
         }
         let lines =
             sectors.chunk_by(|a, b| a / SECTORS_A_LINE == b / SECTORS_A_LINE).count() as u64;
+        self.warp.timing.spent.stored_lines += if is_load { 0 } else { lines };
         (lines.max(l2_sectors / SECTORS_A_PASS), l2_sectors)
     }
 

@@ -70,6 +70,7 @@ impl Tracer {
         sum.slots += slots;
         sum.passes += passes;
         sum.l2_sectors += spent().map(|it| it.l2_sectors).sum::<u64>() as f64;
+        sum.stored_lines += spent().map(|it| it.stored_lines).sum::<u64>() as f64;
         sum.chain_cycles += cycles;
         sum.chain_near_trips += near;
         sum.chain_far_trips += far;
@@ -153,7 +154,7 @@ impl Machine {
     pub fn take_trace(&mut self) -> Option<Trace> {
         let Tracer { kernels, calls, .. } = *self.tracer.take()?;
         let kernels = kernels.into_iter().map(|kernel| kernel.0).collect();
-        let mut trace = Trace { kernels, calls: Vec::new() };
+        let mut trace = Trace { kernels, ..Trace::default() };
         let has_effect =
             |(calls, ..): &(Calls, _, _)| calls.service != Service::Wait || calls.waits > 0.0;
         for (calls, site, _) in calls.into_iter().filter(has_effect) {

@@ -277,6 +277,16 @@ fn demand(body: &str, shape: [u32; 2]) -> Demand {
 }
 
 #[test]
+fn a_store_makes_a_request_for_each_line_that_it_touches() {
+    let lines = |stride| {
+        let body =
+            format!("mad.wide.u32 w, t, {stride}, og; st.global.u32 [w], t; ld.global.u32 x, [w];");
+        demand(&body, [1, 32]).stored_lines
+    };
+    assert_eq!([0, 12, 124].map(lines), [1.0, 4.0, 32.0]);
+}
+
+#[test]
 fn a_chain_has_only_the_loads_that_wait_for_each_other_and_l1_serves_a_second_read() {
     let trips = |body: &str, threads| {
         let it = demand(body, [3, threads]);
