@@ -47,6 +47,10 @@ fn stream() -> Stream {
     Device::gpu(0).unwrap_or_else(emulated).stream().unwrap()
 }
 
+fn plain<B: Bits>() -> Task {
+    Task::new(0, B::TYPE, ValueType::None, Options::ASCENDING)
+}
+
 /// Unsigned keys, of which the smallest are wanted.
 fn hard_keys<B: Bits>(seed: u64, len: usize) -> Vec<B> {
     let (random, last) = (Random::new(seed), B::TYPE.mask());
@@ -72,6 +76,7 @@ fn hard_keys<B: Bits>(seed: u64, len: usize) -> Vec<B> {
 fn check<B: Bits>(
     stream: &Stream,
     sort: &dyn GpuSort,
+    task: Task,
     keys: &[B],
     cut: Option<Segmenting>,
     k: usize,
@@ -80,7 +85,11 @@ fn check<B: Bits>(
     let (keys, all) = (&keys[skipped..], stream.upload_new(keys).unwrap());
     let offsets = cut.map_or(vec![0, keys.len()], |cut| cut.offsets(keys.len(), 1));
     let segments = cut.map(|cut| cut.segments(stream, keys.len(), 1).unwrap());
-    let order = stable_order(keys.iter().map(|key| key.to_word()).collect(), &offsets);
+    let tied = |key: &B| {
+        if task.has_ties() { B::from_low_bits(task.key.tied(key.to_word())) } else { *key }
+    };
+    let code = |key| task.order().encode(tied(key)).to_word() & task.options.bit_mask(task.key);
+    let order = stable_order(keys.iter().map(code).collect(), &offsets);
     let expected = offsets.array_windows().flat_map(|&[start, end]| {
         let own =
             order[start..end].iter().map(move |&at| (keys[at].to_word(), (at - start) as u32));
@@ -93,7 +102,7 @@ fn check<B: Bits>(
     let source = all.slice().range(skipped..skipped + keys.len()).unwrap();
     let request = Request {
         keys: Keys::Copied(source.bytes(), top.slice_mut().bytes()),
-        order: (&Task::new(0, B::TYPE, ValueType::None, Options::ASCENDING)).into(),
+        order: (&task).into(),
         beside: Beside::positions(4, Origin::Segment, positions.slice_mut().bytes()).unwrap(),
         segments: segments.as_ref(),
         on_device: None,
@@ -109,8 +118,7 @@ fn check<B: Bits>(
 
 fn every_block_and_height<B: Bits>(blocks: &[(u32, Ending, usize)]) {
     let (stream, mut seed) = (stream(), 0);
-    let least_fan =
-        tuning::piece(&Task::new(0, B::TYPE, ValueType::None, Options::ASCENDING)).ilog2();
+    let least_fan = tuning::piece(&plain::<B>()).ilog2();
     for &(threads, ending, most) in blocks {
         let walks = [(0, 0), (1, 0), (1, 5), (2, 1), (3, 0)].map(|shape| (shape, None));
         let sifts = [((0, 0), 1, 1, 1), ((1, 0), 5, 2, 2), ((1, 5), 40, 1, 8), ((2, 1), 3, 3, 4)]
@@ -131,7 +139,7 @@ fn every_block_and_height<B: Bits>(blocks: &[(u32, Ending, usize)]) {
                 let longest = cut.map_or(keys.len(), |cut| {
                     cut.segments(&stream, 2 * 20_001, 1).unwrap().longest()
                 });
-                check(&stream, &sort, &keys, cut, k.min(longest), seed % 5);
+                check(&stream, &sort, plain::<B>(), &keys, cut, k.min(longest), seed % 5);
             }
         }
     }
@@ -157,14 +165,49 @@ fn keys_of_every_width_are_selected() {
 }
 
 #[test]
+fn a_guess_that_falls_among_zeros_nans_or_equal_bits_keeps_all_that_tie() {
+    let (stream, random) = (stream(), Random::new(1));
+    let sort = Forced(Selection {
+        block: Block { threads: 1024, ending: Ending::Bucket { items: 8 } },
+        shape: Shape { height: 1, fan_bits: 4 },
+        sieve: Some(Sieve { each: 4, tiles: 1, parts: 8 }),
+    });
+    // A fortieth of the keys are NaNs, and as many are numbers that come before the zeros.
+    let (up, down) = (Options::ASCENDING, Options::DESCENDING);
+    for options in [up.with_numpy_ties(true), down.with_numpy_ties(true), down.with_bits(25..32)] {
+        let key = |index: u64| {
+            let (word, late) = (random.word(index) as u32, u32::from(options.descending) << 31);
+            match random.below(!index, 40) {
+                0 => word | 0x7F80_0001,
+                1 => word >> 2 | late ^ 1 << 31,
+                2..10 => word & 1 << 31,
+                _ => word >> 2 | late,
+            }
+        };
+        let keys = Vec::from_iter((0..30_000).map(key));
+        for k in [300, 1000, 1500, 3000] {
+            check(
+                &stream,
+                &sort,
+                Task::new(0, KeyType::F32, ValueType::None, options),
+                &keys,
+                None,
+                k,
+                3,
+            );
+        }
+    }
+}
+
+#[test]
 fn any_k_is_the_start_of_the_sort() {
     let (stream, len) = (stream(), 30_000);
     let keys = Distribution::Zipf.generate::<u32>(len, 1);
     for k in [0, 1, 127, 128, 129, 1700, 14_999, 15_001, len] {
-        check(&stream, &TopK, &keys, None, k, 0);
+        check(&stream, &TopK, plain::<u32>(), &keys, None, k, 0);
     }
     for k in [0, 3, 250, 299, 300] {
-        check(&stream, &TopK, &keys, Some(Segmenting::Rows(300)), k, 1);
+        check(&stream, &TopK, plain::<u32>(), &keys, Some(Segmenting::Rows(300)), k, 1);
     }
 }
 
