@@ -39,10 +39,10 @@ impl GpuSort for Forced {
     }
 }
 
-fn stream() -> Stream {
+fn stream(emulator: fn(Emulation) -> gpusort_device::Result<Device>) -> Stream {
     let emulated = |error| {
         assert!(std::env::var_os("GPUSORT_REQUIRE_GPU").is_none(), "{error}");
-        Device::emulator(Emulation::H100).unwrap()
+        emulator(Emulation::H100).unwrap()
     };
     Device::gpu(0).unwrap_or_else(emulated).stream().unwrap()
 }
@@ -117,7 +117,7 @@ fn check<B: Bits>(
 }
 
 fn every_block_and_height<B: Bits>(blocks: &[(u32, Ending, usize)]) {
-    let (stream, mut seed) = (stream(), 0);
+    let (stream, mut seed) = (stream(Device::emulator), 0);
     let least_fan = tuning::piece(&plain::<B>()).ilog2();
     for &(threads, ending, most) in blocks {
         let walks = [(0, 0), (1, 0), (1, 5), (2, 1), (3, 0)].map(|shape| (shape, None));
@@ -166,7 +166,8 @@ fn keys_of_every_width_are_selected() {
 
 #[test]
 fn a_guess_that_falls_among_zeros_nans_or_equal_bits_keeps_all_that_tie() {
-    let (stream, random) = (stream(), Random::new(1));
+    // The interpreter also looks for races.
+    let (stream, random) = (stream(Device::best_emulator), Random::new(1));
     let sort = Forced(Selection {
         block: Block { threads: 1024, ending: Ending::Bucket { items: 8 } },
         shape: Shape { height: 1, fan_bits: 4 },
@@ -201,7 +202,7 @@ fn a_guess_that_falls_among_zeros_nans_or_equal_bits_keeps_all_that_tie() {
 
 #[test]
 fn any_k_is_the_start_of_the_sort() {
-    let (stream, len) = (stream(), 30_000);
+    let (stream, len) = (stream(Device::emulator), 30_000);
     let keys = Distribution::Zipf.generate::<u32>(len, 1);
     for k in [0, 1, 127, 128, 129, 1700, 14_999, 15_001, len] {
         check(&stream, &TopK, plain::<u32>(), &keys, None, k, 0);
