@@ -109,7 +109,7 @@ pub struct Waste {
 }
 
 impl Waste {
-    /// The worst lines of one sort, worst first.
+    /// The worst lines of one sort, worst first. A library's are left out, since the reader cannot change them.
     pub fn worst(kernels: &[KernelCounts]) -> Vec<Self> {
         let whole: Tally = kernels.iter().map(KernelCounts::total).sum();
         let worst_first = |a: &Self, b: &Self| b.amount.total_cmp(&a.amount);
@@ -118,7 +118,8 @@ impl Waste {
             let mut found = Vec::new();
             for kernel in kernels {
                 let total = kernel.total();
-                found.extend(kernel.lines.iter().map(|(line, tally)| Self {
+                let own = kernel.lines.iter().filter(|(line, _)| !line.is_in_library);
+                found.extend(own.map(|(line, tally)| Self {
                     cause: cause.refined(tally),
                     amount: cause.wasted(tally, &total),
                     kernel: kernel.name.clone(),
@@ -161,5 +162,24 @@ impl std::fmt::Display for Waste {
             ),
         }?;
         write!(f, ". That wastes {:.0}% of the sort's {}.", 100.0 * share, cause.resource())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nobody_is_told_to_mend_a_librarys_line() {
+        let scattered = Tally { global_sectors: 32, needed_sectors: 4, ..Tally::default() };
+        let line =
+            |number, is_in_library| (Line { number, is_in_library, ..Line::default() }, scattered);
+        let kernel = KernelCounts {
+            name: "k".into(),
+            launches: 1,
+            threads: 32,
+            lines: vec![line(1, true), line(2, false)],
+        };
+        assert_eq!(Vec::from_iter(Waste::worst(&[kernel]).iter().map(|it| it.line.number)), [2]);
     }
 }
