@@ -72,6 +72,11 @@ sweep() {
     compare --cub-include cccl --device gpu --count-budget 0 "${@:2}" --out "reports/$1" >/dev/null
 }
 
+# Checking a large sort allocates much. This keeps glibc from returning that memory after each cell.
+keep_memory() {
+    export GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=60000000000:glibc.malloc.hugetlb=1
+}
+
 part_build() {
     cp -rT "${CUB_INCLUDE:?name the folder that has cub/, thrust/ and cuda/}" cccl
     (cd "$root" && cargo build --locked --release --message-format=json -p compare -p gpusort-benches \
@@ -84,6 +89,7 @@ part_build() {
 
 part_check() {
     fresh check
+    keep_memory
     # One check has four workers, so several run side by side.
     for algos in radix,segmented,merge,sharded,top-k "radix-onesweep,$digits" \
         offload-insertion,offload-selection,offload-heap,odd-even-naive,quick,copy,read \
@@ -141,11 +147,6 @@ part_drop_in() {
     logged host-arrays python3 host_arrays.py 7
     logged host-arrays env CUDA_VISIBLE_DEVICES= python3 host_arrays.py 7
     logged on-device on_device
-}
-
-# Checking a large sort allocates much. This keeps glibc from returning that memory after each cell.
-keep_memory() {
-    export GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=60000000000:glibc.malloc.hugetlb=1
 }
 
 beside_cub() {
