@@ -25,8 +25,8 @@ def sample(sort: Any, logits: Any, noise: Any) -> Any:
     """Draws from the likeliest tokens that make up TOP_P. The noise is exponential."""
     chances = logits.softmax(-1)
     chances, tokens = sort(chances, dim=-1, descending=True, stable=True)
-    # With either sort, PyTorch 2.11's compiler crashes if it can fuse these long sums with a softmax
-    # before them or with a mask after them.
+    # With either sort, PyTorch 2.11's compiler crashes if it can fuse these long sums with a
+    # softmax before them or with a mask after them.
     last = torch.searchsorted(chances.cumsum(-1), torch.full_like(chances[:, :1], TOP_P))
     chances = chances.masked_fill(torch.arange(VOCABULARY, device=last.device) > last, 0)
     return tokens.gather(-1, (chances / noise).argmax(-1, keepdim=True))
