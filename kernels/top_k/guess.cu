@@ -2,8 +2,8 @@
 // guess costs only time: descend.cu sees that too few keys or too many were listed, and walks the
 // tree instead.
 //
-// Each thread finds the least code of its own part of the sample. The host works out how many of
-// those minima could be among the first k keys at most, and asks for the one of the next `rank`.
+// Each thread finds the least code of its own part of the sample. The host picks a `rank` such that
+// the minimum of that rank nearly always lies past the k-th key.
 #include "common/scan.cuh"
 #include "common/segments.cuh"
 #include "top_k/shares.cuh"
@@ -28,7 +28,7 @@ DEVICE Word least_of_sample(Level keys, u32 first, u32 pieces, u32 each, TiedOrd
     return compared_least(least);
 }
 
-// A code that `rank` of the `minima` lie within, and no more unless they tie. It halves a range.
+// Finds by bisection a code that `rank` of the `minima` lie within, and no more unless they tie.
 DEVICE Word find_limit(const Word* minima, u32 rank) {
     Word own[THREADS / WARP];
     Extent range = Extent::empty();
@@ -47,7 +47,7 @@ DEVICE Word find_limit(const Word* minima, u32 rank) {
     return range.high;
 }
 
-// A thread samples one key for every `span` keys of the segment, and `span` is at least THREADS.
+// A thread samples one key for every `span` keys of the segment.
 extern "C" __global__ void __launch_bounds__(THREADS, 4)
     guess(const __grid_constant__ Tree tree, Segments segments, TiedOrder order, u32 span, u32 rank,
           Shares shares) {
@@ -65,6 +65,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 4)
 
     Word limit = find_limit(minima, (rank * (warp_index() + 1) - 1) / Shares::LIMITS + 1);
     // sift.cu takes no notice of ties, so the guess must be the last of the codes that tie with it.
+    // Two codes that tie are the zeros. More are NaNs, and then the guess gives up.
     const auto ties_with_next = [](Key code) {
         return compared_least(code) == compared_least(code + 1);
     };

@@ -9,7 +9,7 @@ struct Shares {
     // listed keys into about equal parts.
     static constexpr u32 LIMITS = 8;
     Word* limits;
-    // How many of each share's keys lie within the guess. Its list has them if they fit its `room`.
+    // How many of each share's keys lie within the guess. They are listed if they fit the `room`.
     u32* counts;
     // The lists. Each is filled up to whole pieces, with keys that have the last code.
     Key* keys;

@@ -8,17 +8,19 @@
 
 constexpr u32 THREADS = 256, TILE = THREADS * PIECE;
 
-// A share is so many `tiles`. Those of a segment begin at the node that has its first key.
+// A share has so many `tiles`. A segment's first share begins at the node that has its first key.
 extern "C" __global__ void __launch_bounds__(THREADS)
     sift(const __grid_constant__ Tree tree, Segments segments, TiedOrder order, u32 tiles,
          Shares shares) {
+    // Tiles take turns with these, which saves a barrier.
     __shared__ BlockScan<u32> scans[2];
     const Level keys = tree.level(0);
     const u32 segment = blockIdx.x / shares.count, share = blockIdx.x % shares.count;
     const u32 start = keys.first + segments.start(segment);
     const u32 end = keys.first + segments.start(segment + 1);
 
-    // A segment builds the nodes that begin in it, and those beyond the array's ends are its too.
+    // A segment builds the nodes that begin in it. The first and the last segment also build those
+    // that stick out of the array.
     const u32 fan_bits = tree.key_bits[1];
     const u32 built_from = start == keys.first ? 0 : start;
     const u32 built_to = start == end ? 0 : end == keys.end ? tree.lens[1] << fan_bits : end;
@@ -30,7 +32,8 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     u32 count = 0;
 #pragma unroll 1
     for (u32 tile = first; tile < stop; tile += TILE) {
-        // The keys were ready before guess.cu began, so their first loads need not wait for it.
+        // guess.cu's launch is not chained, so the keys and the offsets were ready before it began.
+        // Only the guess has to be waited for.
         const u32 at = tile + threadIdx.x * PIECE;
         Piece piece;
         keys.load(piece, at);
@@ -62,6 +65,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
         }
     }
 
+    // A block with no tile has not waited yet.
     await_previous_kernel();
     if (count <= shares.room && threadIdx.x < (0 - count) % PIECE)
         listed[count + threadIdx.x] = order.decode(LAST_CODE);
