@@ -38,6 +38,8 @@ fn demand(all: [Demand; 3], doublings: i32) -> Demand {
     Demand {
         busiest_slots: longer * all[2].busiest_slots,
         busiest_passes: longer * all[2].busiest_passes,
+        // Stores down a table's column part into more lines as the table widens, but only until each lane has its own.
+        stored_lines: all[2].stored_lines * sums.l2_sectors / all[2].l2_sectors.max(1.0),
         longest_cycles: chains.longest_cycles,
         longest_near_trips: chains.longest_near_trips,
         longest_far_trips: chains.longest_far_trips,
