@@ -122,9 +122,10 @@ DEVICE u32 find_sifted(Shares shares, u32 segment, TiedOrder order, u32 k, u32* 
     return __syncthreads_or(fails || all > room) ? 0 : all;
 }
 
-// Walks from `height` down to the keys from `start` up to `end`, or to the sifted ones that are the
-// `candidates` already. The two lists each have `room` and the edges. Leaves the first k keys
-// within `bound` or more in the first list, or all if they are fewer, and returns their number.
+// Walks from `height` down to the keys from `start` up to `end`. If the `candidates` are the sifted
+// keys already, it has only that last level to do. Leaves at least the first k keys within `bound`
+// in `even_list`, or all if they are fewer, and returns their number. Each list has `room` places,
+// and two for the edges.
 DEVICE u32 walk_down(const Tree& tree, u32 height, u32 start, u32 end, Candidates& candidates,
                      Bound bound, u32 k, u32* even_list, u32* odd_list, u32 room) {
     Selector& selector = dynamic_shared<Shared>().walk.selector;
@@ -149,8 +150,9 @@ DEVICE u32 walk_down(const Tree& tree, u32 height, u32 start, u32 end, Candidate
 }
 
 // Segment `i` gets the `k` places of the output from `i * k` on. If it is shorter, the rest get
-// zeros, and positions of all ones. Large blocks may be its `parts`, each of which takes the sifted
-// keys between two of its limits. With no room for them in a block, `lists` has each segment's two.
+// zeros, and positions of all ones. A segment may be split among `parts` large blocks, each of
+// which takes the sifted keys between two of its limits. Where a block has no room for the walk's
+// two lists, they lie in `lists`.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     descend(const __grid_constant__ Tree tree, Segments segments,
             [[maybe_unused]] Numbering numbering, [[maybe_unused]] const void* values,

@@ -5,8 +5,8 @@
 #include "common/scan.cuh"
 #include "top_k/tree.cuh"
 
-// Which nodes to keep: those with codes from `low` up to `code`, and the first `ties` that equal
-// it.
+// Which nodes to keep: those from `low` up to but not including `code`, and the first `ties` that
+// equal `code`.
 struct Bound {
     static constexpr u32 ALL_TIES = ~0u;
     Word low, code;

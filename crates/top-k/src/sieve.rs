@@ -3,12 +3,12 @@
 use crate::tuning::piece;
 use gpusort_core::Task;
 
-/// Of both kernels.
+/// The threads of a block, in both kernels.
 const THREADS: usize = 256;
 /// A guess leaves too few keys about once in ten thousand segments, which is this many standard deviations.
 const CAUTION: f64 = 3.7;
-/// All lists together may have this many places, even if they should need far fewer. Few segments then have room
-/// for winners that all lie side by side.
+/// All lists together may have this many places, even if they should need far fewer. When segments are few, each
+/// then has room for winners that all lie side by side.
 const SPARE_PLACES: usize = 1 << 20;
 
 /// How the keys within a guess are listed during the read.
@@ -16,7 +16,7 @@ const SPARE_PLACES: usize = 1 << 20;
 pub struct Sieve {
     /// The keys that a thread samples of the longest segment.
     pub each: usize,
-    /// In a share.
+    /// The tiles in a share.
     pub tiles: usize,
     /// The blocks that sort a segment's listed keys: a power of two up to [`Self::LIMITS`].
     pub parts: usize,
@@ -30,12 +30,12 @@ impl Sieve {
         THREADS * piece(task)
     }
 
-    /// How many tiles cover a segment, with the nodes that stick out of it at both ends.
+    /// How many tiles cover a segment, with a node of up to 32 pieces and an unaligned piece at each end.
     pub fn all_tiles(task: &Task, longest: usize) -> usize {
         (longest + 66 * piece(task)).div_ceil(Self::tile(task))
     }
 
-    /// Of each segment. They must be no more than the threads of the block that ends.
+    /// The shares of a segment. They must be no more than the threads of `descend.cu`'s block.
     pub fn shares(&self, task: &Task, longest: usize) -> usize {
         Self::all_tiles(task, longest).div_ceil(self.tiles)
     }
@@ -44,6 +44,7 @@ impl Sieve {
     pub fn rank(&self, longest: usize, k: usize) -> usize {
         let chance = 1.0 - (1.0 - k as f64 / longest as f64).max(0.0).powi(self.each as i32);
         let mean = THREADS as f64 * chance;
+        // This corrects the normal approximation for the binomial's long upper tail.
         let skew = (CAUTION * CAUTION - 1.0) / 6.0 * (1.0 - 2.0 * chance);
         ((mean + CAUTION * (mean * (1.0 - chance)).sqrt() + skew) as usize + 1).clamp(1, THREADS)
     }

@@ -101,9 +101,9 @@ mod time {
     pub const LONG_SEGMENTS: f64 = 60.0;
     /// One multiprocessor's sort of a key in shared memory.
     pub const BUCKET_KEY: f64 = 1.3e-3;
-    /// Its sifting of a key, which only narrow keys notice beside their read.
+    /// One multiprocessor's sifting of a key. Only for narrow keys does that take longer than the read.
     pub const SIFTED_KEY: f64 = 1.4e-4;
-    /// Its picking of one of exactly k sifted keys.
+    /// One block's picking of exactly k of the sifted keys, for each of the k.
     pub const PICKED_KEY: f64 = 5e-3;
     /// How much the walk after a failed guess counts.
     pub const FAILURE: f64 = 0.1;
@@ -154,7 +154,8 @@ impl Problem<'_> {
             .collect()
     }
 
-    /// None where it cannot pay: for a small k, a large share of the keys, and short or very unequal segments.
+    /// None where it cannot pay: for a small k, a large share of the keys, short or very unequal segments, and keys of
+    /// so few bits that far more than k must tie.
     fn sieve(&self, block: Block) -> Option<Sieve> {
         let Self { task, count, longest, k, .. } = *self;
         let all_tiles = Sieve::all_tiles(task, longest);
@@ -163,7 +164,8 @@ impl Problem<'_> {
         if is_small
             || longest < 8 * k
             || all_tiles < 4
-            || covered > (8 * task.len).min(i32::MAX as usize)
+            || longest >> task.bits().len().min(31) > 8 * k
+            || covered > (3 * task.len).min(i32::MAX as usize)
         {
             return None;
         }
