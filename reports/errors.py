@@ -2,7 +2,7 @@
 
 Usage: errors.py ESTIMATES.csv... RESULTS.json...
 
-The estimates are a sweep's `estimates.csv` or the `bottlenecks.csv` of `compare inspect`.
+The estimates are a sweep's with no GPU, and the results those of the same sweep with one.
 """
 
 import csv
@@ -13,11 +13,6 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-# A sweep with no submission queues each sort behind the overwrite of five times an H100's L2, and
-# does not wait for it. The overwrite hides this much queueing, and only the events' own time is
-# left of the first launch and the last wait.
-HEAD_START_MS = 0.087
-EVENTS_MS = 0.002
 CLEARLY_APART = 1.3
 
 Cell = tuple[str, str, str, str, int]
@@ -38,25 +33,20 @@ def cell(row: dict[str, str]) -> Cell:
     return row["algorithm"], row["key"], row["value"], row["distribution"], int(row["n"])
 
 
-def point(row: dict[str, str], measured: float, from_idle: bool) -> Point:
+def point(row: dict[str, str], measured: float) -> Point:
     estimated, low, high = (float(row[f"{it}_ms"]) for it in ("estimated", "low", "high"))
-    share = 1.0
-    if not from_idle:
-        hidden = float(row["host_ms"]) - EVENTS_MS + min(float(row["starved_ms"]), HEAD_START_MS)
-        share -= hidden / estimated
-    return Point(cell(row), measured, share * estimated, low <= measured / share <= high)
+    return Point(cell(row), measured, estimated, low <= measured <= high)
 
 
 def read(paths: list[Path]) -> list[Point]:
-    times: dict[Cell, tuple[float, bool]] = {}
+    times: dict[Cell, float] = {}
     for results in (json.loads(path.read_text()) for path in paths if path.suffix == ".json"):
         for it in results["cells"]:
             if it.get("samples_ms"):
-                time = statistics.median(it["samples_ms"])
-                times.setdefault(cell(it), (time, results.get("from_idle", False)))
+                times[cell(it)] = statistics.median(it["samples_ms"])
     tables = (path.read_text().splitlines() for path in paths if path.suffix == ".csv")
     rows = {cell(row): row for table in tables for row in csv.DictReader(table)}
-    return [point(row, *times[it]) for it, row in rows.items() if it in times]
+    return [point(row, times[it]) for it, row in rows.items() if it in times]
 
 
 def summarise(name: str, points: list[Point]) -> None:
@@ -66,7 +56,7 @@ def summarise(name: str, points: list[Point]) -> None:
         ninth = errors[(9 * len(errors) + 9) // 10 - 1]
         print(
             f"error {name}, {len(errors)} times of {sorts} sorts: "
-            f"median {statistics.median(errors):.0%}, nine in ten within {ninth:.0%}"
+            f"median {statistics.median(errors):.1%}, nine in ten within {ninth:.0%}"
         )
 
 
@@ -74,7 +64,6 @@ def main(points: list[Point]) -> None:
     for (name, *_), own in itertools.groupby(sorted(points), lambda it: it.cell[:4]):
         print(name, *(f"{it.cell[4]}:{it.error:+.0%}" for it in own))
     summarise("from 2^12 to 2^18", [it for it in points if 2**12 <= it.cell[4] <= 2**18])
-    summarise("between 2^18 and 2^24", [it for it in points if 2**18 < it.cell[4] < 2**24])
     summarise("at 2^24", [it for it in points if it.cell[4] == 2**24])
     orders = [
         slow.estimated > fast.estimated

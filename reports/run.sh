@@ -29,14 +29,13 @@
 #   cpu         all of these:
 #     tools       the tools' own times
 #     counted     the interpreter's counts that reports draw on
-#     estimated   the errors of estimates against the stored times of our own sorts
 #   errors      estimates those submissions, with the calibrated card, and sets that against their times. It needs what
 #               `estimates` left in reports/unseen, and no GPU.
 #   publish     copies what is done so far into reports/h100 and reports/cpu, and notes its commit in commits.txt
 #
 # On an H100 with 16 cores, with the kernels and peers in the cache, `gpu` took 17 minutes without `drop_in`. Filling an empty cache
 # adds several more. It needs nvcc, compute-sanitizer, ncu, NCCL, mpirun, the wheel, PyTorch, CuPy, JAX, pytest and
-# Hypothesis. Open MPI does not start as root unless it is told to. `cpu` takes 11 minutes on two cores, and
+# Hypothesis. Open MPI does not start as root unless it is told to. `cpu` takes about 9 minutes on two cores, and
 # needs GNU time.
 # Nothing else should use the machine.
 set -euo pipefail
@@ -330,19 +329,6 @@ part_counted() {
         --no-stored-run --out cpu/reports/counts >/dev/null
 }
 
-part_estimated() {
-    mkdir -p cpu/reports/logs && cd cpu
-    fresh estimated
-    cp -r "$root"/reports/{errors.py,h100} .
-    estimate() { compare inspect --algos "$2" --sizes "$3" --out "estimated/$1" >/dev/null; }
-    estimate ladders bitonic-naive,bitonic-shared,bitonic-shuffle,radix-1bit,radix-4bit,radix-8bit 2^12,2^14,2^16,2^18,2^24
-    estimate tuned bitonic,odd-even,odd-even-merge,cub-radix,cub-merge,quick 2^12,2^14,2^16,2^18,2^24
-    estimate serial offload-insertion,offload-selection,offload-heap,odd-even-naive 2^8,1000,2^10
-    estimate digits radix-2bit,radix-3bit,radix-5bit,radix-6bit,radix-7bit 2^22+611
-    logged estimated python3 errors.py estimated/*/bottlenecks.csv \
-        h100/{ladder,default,networks,u32,quick,digits,offload,odd-even}/results.json
-}
-
 # Replaces the files of the stored folder named second by those of this run's, named first. Only the files that
 # git has already are kept.
 keep() {
@@ -366,7 +352,7 @@ part_gpu() {
 }
 
 part_cpu() {
-    "$script" tools counted estimated
+    "$script" tools counted
 }
 
 ladders=bitonic-naive,bitonic-shared,bitonic-shuffle,bitonic,radix-1bit,radix-4bit,radix-8bit,radix-onesweep,radix
