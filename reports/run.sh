@@ -276,8 +276,10 @@ part_kits() {
 
 # Sweeps the sorts of examples/unseen into the folder named first, with a sweep for each entry point.
 sweep_unseen() {
+    # The results store the command, so its paths must not be this machine's.
+    mkdir -p examples && cp -r "$root/examples/unseen" examples
     for entry in u32 f32 pairs u64-host; do
-        local files=("$root/examples/unseen/$entry"-*.cu)
+        local files=("examples/unseen/$entry"-*.cu)
         compare "${files[@]/#/--submission=}" --algos copy --sizes 2^12,2^14,2^16,2^18,2^24 "${@:2}" --out "$1/$entry" >/dev/null
     done
 }
