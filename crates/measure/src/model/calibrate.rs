@@ -66,6 +66,11 @@ fn rounded(number: f64) -> f64 {
     format!("{number:.2e}").parse().unwrap_or(number)
 }
 
+/// Rounded down to a power of two, since the kernels pick a line by masking.
+fn lines_in(bytes: usize) -> usize {
+    1 << (bytes / LINE_BYTES).max(1).ilog2()
+}
+
 struct Bench {
     stream: Stream,
     module: Arc<Module>,
@@ -114,7 +119,7 @@ impl Bench {
     /// The time of one load among the memory's first `bytes`, without that of working out its address. Before each run
     /// the whole GPU writes the first `written` bytes, as the launch before a sort's kernel writes that kernel's keys.
     fn latency(&mut self, bytes: usize, written: usize, cycle_ns: f64) -> Result<f64> {
-        let lines = 1 << (bytes / LINE_BYTES).max(1).ilog2();
+        let lines = lines_in(bytes);
         let (_, rounds) = self.round(|rounds| self.launch("chase_global", 1, lines, rounds))?;
         let run = median(|| {
             self.stream.fill(self.memory.slice_mut().range(0..written)?, 1)?;
@@ -183,14 +188,10 @@ impl Card {
         let blocks = (l2_bytes / 8 / (8 * block_words)).max(1);
         let words = blocks * block_words;
         let l2_gb_s = (2 * 8 * words) as f64 / bench.kernel_round("copy_in_l2", blocks, words)?;
-        let store_ns = |bytes: usize| {
-            let lines = 1 << (bytes / LINE_BYTES).max(1).ilog2();
-            Result::Ok(
-                bench.kernel_round("scatter", everywhere, lines)?
-                    / (everywhere as f64 * f64::from(THREADS)),
-            )
-        };
-        let (l2_store_ns, memory_store_ns) = (store_ns(l2_bytes / 8)?, store_ns(half)?);
+        let stores = everywhere as f64 * f64::from(THREADS);
+        let scatter = |bytes| bench.kernel_round("scatter", everywhere, lines_in(bytes));
+        let l2_store_ns = scatter(l2_bytes / 8)? / stores;
+        let memory_store_ns = scatter(half)? / stores;
         let start = bench.memory.slice().address();
         // SAFETY: these are the two halves of the memory.
         let copy = |_| unsafe { bench.stream.copy_bytes(start, start + half as u64, half) };
