@@ -16,12 +16,15 @@
 #                 and a count or offsets on the GPU
 #     keys        `radix` beside CUB on every distribution
 #     between     keys and pairs, at lengths between the powers of two as well
-#     pairs       positions, half floats, and rows
+#     pairs       positions, also of half floats
+#     longest     keys and positions at 2^28
+#     shapes      narrow keys, and rows
 #     bits        pairs on a range of bits
 #     top         top-k beside PyTorch's and CUB's
 #     sweeps      the tuned sorts beside their peers, and the sharded sort
 #     guide       the README's command, the ladders, and the experiments of docs/algorithms.md
-#     stress      `radix` repeated, past 2^32 keys, on its adversaries and under smaller GPUs' limits; and its profile
+#     stress      `radix` repeated and past 2^32 keys, and its profile
+#     limits      `radix` on its adversaries, and under smaller GPUs' limits
 #     benches     the library and the CPU crates
 #     counts      Nsight Compute's counts of requests, sectors and wavefronts, which the interpreter's are held to
 #     kits        each kit's solution. Copies of one are graded on the interpreter first, and the GPU settles their marks.
@@ -33,8 +36,8 @@
 #               `estimates` left in reports/unseen, and no GPU.
 #   publish     copies what is done so far into reports/h100 and reports/cpu, and notes its commit in commits.txt
 #
-# On an H100 with 16 cores, with the kernels and peers in the cache, `gpu` took 17 minutes without `drop_in`. Filling an empty cache
-# adds several more. It needs nvcc, compute-sanitizer, ncu, NCCL, mpirun, the wheel, PyTorch, CuPy, JAX, pytest and
+# On an H100 with 16 cores, with the kernels and peers in the cache, `gpu` takes over half an hour. Filling an empty cache
+# adds several minutes. It needs nvcc, compute-sanitizer, ncu, NCCL, mpirun, the wheel, PyTorch, CuPy, JAX, pytest and
 # Hypothesis. Open MPI does not start as root unless it is told to. `cpu` takes about 9 minutes on two cores, and
 # needs GNU time.
 # Nothing else should use the machine.
@@ -155,9 +158,6 @@ beside_cub() {
 part_keys() {
     keep_memory
     beside_cub every --dists all --types u32,f32,u64 --sizes 2^16,2^18,2^20,2^22,2^24,2^26
-    beside_cub longest --dists all --types u32 --sizes 2^28
-    beside_cub longest-u64 --dists uniform,and3,splats,edges --types u64 --sizes 2^28
-    beside_cub narrow --types u8,u16 --sizes 2^16..2^24
 }
 
 part_between() {
@@ -169,8 +169,19 @@ part_between() {
 part_pairs() {
     keep_memory
     beside_cub pairs --dists all --types u32,f32,u64 --values index --sizes 2^20,2^24
-    beside_cub long-pairs --dists uniform,and3 --types u32,u64 --values index --sizes 2^28
     beside_cub halves --dists all --types bf16 --values index --sizes 2^24
+}
+
+part_longest() {
+    keep_memory
+    beside_cub longest --dists all --types u32 --sizes 2^28
+    beside_cub longest-u64 --dists uniform,and3,splats,edges --types u64 --sizes 2^28
+    beside_cub long-pairs --dists uniform,and3 --types u32,u64 --values index --sizes 2^28
+}
+
+part_shapes() {
+    keep_memory
+    beside_cub narrow --types u8,u16 --sizes 2^16..2^24
     sweep rows --algos segmented,copy --types f32 --values index --dists normal --sizes 2^24 --budget 0.3 \
         --segment-length 32,33,257,4096,4097,32768,151936,1048576
 }
@@ -221,17 +232,23 @@ part_guide() {
 }
 
 part_stress() {
-    fresh stress adversaries smaller-gpus profile
+    fresh stress profile
     keep_memory
     export CUB_INCLUDE=cccl
     logged stress stress huge
-    logged adversaries stress adversaries
-    logged smaller-gpus stress smaller-gpus
     for keys in uniform morton; do
         logged profile compare profile --algo radix --size 2^28 --dist $keys --out reports/profile
     done
     logged stress stress comparators
     logged stress stress repeat
+}
+
+part_limits() {
+    keep_memory
+    for log in adversaries smaller-gpus; do
+        fresh $log
+        CUB_INCLUDE=cccl logged $log stress $log
+    done
 }
 
 part_benches() {
@@ -350,7 +367,8 @@ part_publish() {
 
 part_gpu() {
     fresh parts
-    "$script" check sanitize programs python drop_in keys between pairs bits top sweeps guide stress benches counts kits estimates
+    "$script" check sanitize programs python drop_in keys between pairs longest shapes bits top sweeps guide stress limits \
+        benches counts kits estimates
 }
 
 part_cpu() {
