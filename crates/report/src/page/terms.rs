@@ -24,12 +24,17 @@ pub fn defined(blocks: Vec<Block>) -> Vec<Block> {
     with_notes(blocks, [false; TERMS.len()])
 }
 
+/// A submission's file name, such as `warp-scan.cu`, is no use of a term.
+fn prose(text: &str) -> String {
+    Vec::from_iter(text.to_lowercase().split(' ').filter(|word| !word.contains(".cu"))).join(" ")
+}
+
 fn with_notes(blocks: Vec<Block>, mut is_known: [bool; TERMS.len()]) -> Vec<Block> {
     let mut page = Vec::new();
     for block in blocks {
         let mut text = match &block {
-            Block::Paragraph(text) | Block::Note(text) => text.to_lowercase(),
-            Block::List(items) => items.join(" ").to_lowercase(),
+            Block::Paragraph(text) | Block::Note(text) => prose(text),
+            Block::List(items) => prose(&items.join(" ")),
             _ => String::new(),
         };
         let mut new = Vec::new();
@@ -49,4 +54,19 @@ fn with_notes(blocks: Vec<Block>, mut is_known: [bool; TERMS.len()]) -> Vec<Bloc
         page.extend((!new.is_empty()).then(|| Block::Note(new.join(" "))));
     }
     page
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_name_brings_no_term() {
+        let blocks = ["warp-tiles.cu is fastest.", "Warps wait in tile.cu."];
+        let page = defined(blocks.map(|text| Block::Paragraph(text.into())).into());
+        let [Block::Paragraph(_), Block::Paragraph(_), Block::Note(note)] = &page[..] else {
+            panic!("only the second paragraph should get a note");
+        };
+        assert_eq!(note, "A warp is 32 threads that run each instruction together.");
+    }
 }
