@@ -35,7 +35,7 @@ pub struct GradeArgs {
     /// Grade the whole class afresh, and list the marks that move
     #[arg(long)]
     regrade: bool,
-    /// These submissions are so many days late
+    /// These submissions are so many days late; any that were graded before the others stay as they were
     #[arg(long, value_name = "DAYS")]
     late: Option<u32>,
     /// Who the class is: a table with headings, or a list with a student on each line

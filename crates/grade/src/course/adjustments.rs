@@ -1,6 +1,6 @@
 //! The file in which the instructor changes marks, comments, says whose a hand-in is, and sets the rules for lateness.
 
-use super::lateness;
+use super::times::parse_time;
 use crate::spec::refusal::{Checked, Refusal, in_plain_words, require};
 use crate::{Error, Result};
 use serde::{Deserialize, Deserializer};
@@ -56,7 +56,7 @@ fn name<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Option<String
 }
 
 fn time<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Option<i64>, D::Error> {
-    let parsed = name(from)?.and_then(|text| lateness::parse_time(&text));
+    let parsed = name(from)?.and_then(|text| parse_time(&text));
     parsed
         .map(Some)
         .ok_or(serde::de::Error::custom("write the time as 2026-12-01 23:59, in quotes"))

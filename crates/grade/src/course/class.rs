@@ -1,14 +1,14 @@
 //! Working out the class from the record, the roster and the adjustments. It changes none of them.
 
 use super::adjustments::{Adjustment, Adjustments};
-use super::lateness::{self, Said};
-use super::names::{Names, Spelling, best_fits};
-use super::order::{in_order, is_doubtful};
+use super::lateness;
+use super::names::{Names, Spelling, best_fits, squeezed};
+use super::order::{in_order, rival};
 use super::record::{Author, Grading, HandIn, System};
 use super::roster::Roster;
 use super::student::Student;
 use super::words::{counted, rounded};
-use crate::spec::refusal::{Checked, refusal};
+use crate::spec::refusal::{Checked, refusal, require};
 use std::collections::BTreeMap;
 
 /// Each list is in order of name.
@@ -24,8 +24,6 @@ pub struct Class<'r> {
 pub struct Rules<'a> {
     pub roster: &'a Roster,
     pub adjustments: &'a Adjustments,
-    /// What the gradebook says of the lateness of the person at this place in the roster.
-    pub said: &'a dyn Fn(usize) -> Said<'a>,
     /// The full marks of one who has no grade, unless the others' show otherwise.
     pub max_score: f64,
 }
@@ -67,8 +65,7 @@ impl<'r> Class<'r> {
         }
         let mut applying = vec![Vec::new(); entries.len()];
         for (index, own) in adjustments() {
-            applying[find(&entries, own.name.as_deref(), "name").map_err(within(index))?]
-                .push((index, own));
+            applying[adjusted(&entries, own).map_err(within(index))?].push((index, own));
         }
 
         let mut maxima = Vec::from_iter(
@@ -85,7 +82,7 @@ impl<'r> Class<'r> {
             let chosen = own.iter().rev().find_map(|(index, it)| Some((*index, it.hand_in?)));
             student.choose(chosen.map(|it| it.1)).map_err(within(chosen.map_or(0, |it| it.0)))?;
             student.max_score = student.grading().map_or(usual_max, Grading::max_score);
-            student.review(&Vec::from_iter(own.iter().map(|it| it.1)), rules);
+            student.review(&Vec::from_iter(own.iter().map(|it| it.1)), rules.adjustments);
             if is_matched { &mut class.students } else { &mut class.unmatched }.push(student);
         }
         Ok(class)
@@ -232,6 +229,19 @@ fn find(entries: &[Entry], name: Option<&str>, key: &str) -> Checked<usize> {
     }
 }
 
+/// The place of the student whom an adjustment is for. One for a member of a group would reach the others too.
+fn adjusted(entries: &[Entry], own: &Adjustment) -> Checked<usize> {
+    let at = find(entries, own.name.as_deref(), "name")?;
+    let (student, name) = (&entries[at].student, own.name.as_deref().unwrap_or_default());
+    let authors = student.hand_ins.iter().flat_map(|it| [&it.author.name, &it.author.id]);
+    let is_whole = authors.chain([&student.name]).any(|it| squeezed(it) == squeezed(name));
+    let cause = format!(
+        "{name} is in the group {0:?}, whose members share one mark and one feedback; write name = {0:?}, or change this member's mark in Moodle",
+        student.name
+    );
+    require(is_whole || student.people.len() < 2, "name", cause).map(|()| at)
+}
+
 /// The places of those whom the instructor may mean by this name. One as `grades.csv` has it comes first, and then one
 /// that a hand-in came under.
 pub fn called(students: &[&Student], name: &str) -> Vec<usize> {
@@ -288,28 +298,21 @@ impl Student<'_> {
         let Some(HandIn { number, .. }) = self.counted.filter(|_| self.hand_ins.len() > 1) else {
             return Ok(());
         };
-        let is_doubtful = chosen.is_none() && is_doubtful(&self.hand_ins);
-        let why = match chosen {
-            Some(_) => "the instructor chose it",
-            None if is_doubtful => "it reached the grader last",
-            None => "it is the newest",
+        let rival = rival(&self.hand_ins).filter(|_| chosen.is_none());
+        let why = match (chosen, rival) {
+            (Some(_), _) => "the instructor chose it",
+            (None, Some(_)) => "it was the last to be added",
+            (None, None) => "it is the newest",
         };
         self.why =
             format!("Of {} hand-ins, number {number} counts, since {why}.", self.hand_ins.len());
-        let other = self.hand_ins[self.hand_ins.len() - 2].number;
-        self.questions.extend(is_doubtful.then(|| format!("{} Nothing shows that it is newer than number {other}. To settle it, give this student hand_in = {number} or hand_in = {other} in the adjustments.", self.why)));
+        self.questions.extend(rival.map(|other| format!("{} Nothing shows that it is newer than number {other}. To settle it, give this student hand_in = {number} or hand_in = {other} in the adjustments.", self.why)));
         Ok(())
     }
 
-    fn review(&mut self, own: &[&Adjustment], Rules { adjustments, said, .. }: &Rules) {
-        let said = self.people.first().map(|&person| said(person)).unwrap_or_default();
+    fn review(&mut self, own: &[&Adjustment], adjustments: &Adjustments) {
         let mut late =
-            self.counted.map(|it| lateness::days(it, adjustments.due, &said)).unwrap_or_default();
-        let untimed = self.counted.filter(|it| it.days_late.is_none());
-        let untimed = untimed.filter(|_| own.iter().all(|it| it.days_late.is_none()));
-        if adjustments.due.is_some() && untimed.is_some() && said.has_unreadable_time() {
-            self.questions.push(format!("The worksheet's time {:?} cannot be read for certain, so `due` is not applied. Give the worksheet as Moodle exports it in English, or give this student days_late in the adjustments.", said.time));
-        }
+            self.counted.map(|it| lateness::days(it, adjustments.due)).unwrap_or_default();
         let mut free_days = adjustments.free_late_days;
         for own in own {
             let reason = own.reason.as_deref().unwrap_or_default().trim().trim_end_matches('.');
@@ -323,11 +326,13 @@ impl Student<'_> {
             self.sentences.extend(own.add.map(|marks| format!("{marks:+} marks: {reason}.")));
             self.sentences.extend(own.comment.clone());
         }
-        if untimed.is_some_and(|it| it.is_marked_late)
-            && free_days > 0
-            && adjustments.late_penalty > 0.0
+        let untimed = self.counted.filter(|_| own.iter().all(|it| it.days_late.is_none()));
+        self.questions.extend(untimed.and_then(|it| lateness::doubt(it, adjustments, free_days)));
+        let unchosen = self.counted.filter(|_| own.iter().all(|it| it.hand_in.is_none()));
+        if let Some(HandIn { number, earlier_score: Some(score), .. }) =
+            unchosen.filter(|it| it.earlier_score == self.given_score)
         {
-            self.questions.push("Canvas does not say whether this is later than the free days allow, so it has cost nothing. Give this student days_late in the adjustments.".into());
+            self.questions.push(format!("You gave score = {score} before hand-in {number} came, and it still replaces the tests' total. Remove it from the adjustments, or add hand_in = {number} to keep it."));
         }
         self.days_late = late.0;
         if self.days_late > 0 {

@@ -3,9 +3,8 @@
 //! Canvas takes every cell that differs from its present score for a change, a blank too. So the file has only the
 //! columns of identity and of this assignment, and only the rows for which there is a mark to give.
 
-use super::lateness::Said;
 use super::names::squeezed;
-use super::record::KeptGradebook;
+use super::record::{KeptGradebook, Said};
 use super::roster::{self, Roster, is_points_label};
 use super::sheet::{self, Sheet};
 use super::student::Student;
@@ -138,11 +137,9 @@ impl Gradebook {
         Roster::of_sheet(&self.sheet)
     }
 
-    pub fn said(&self, row: usize) -> Said<'_> {
-        Said {
-            status: self.sheet.cell(row, &["status"]),
-            time: self.sheet.cell(row, &["lastmodifiedsubmission"]),
-        }
+    pub fn said(&self, row: usize) -> Said {
+        let cell = |heading| self.sheet.cell(row, &[heading]).into();
+        Said { status: cell("status"), time: cell("lastmodifiedsubmission") }
     }
 
     /// The file to import, and warnings. Scores are scaled to the assignment's points. `kept` notes what is written.

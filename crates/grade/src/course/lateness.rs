@@ -1,71 +1,77 @@
-//! How late a hand-in is. A day that has begun counts.
+//! How late a hand-in is. A day that has begun counts. Where exports differ, as after an extension, the least lateness
+//! holds, so their order does not matter.
 
+use super::adjustments::Adjustments;
 use super::names::words;
-use super::record::{HandIn, System};
-use crate::machine::files::local_time;
-use jiff::civil::{Date, DateTime};
+use super::record::{HandIn, Said, System};
+use super::times::parse_time;
 
 const DAY: i64 = 86_400;
-/// Spellings in which the day cannot be taken for the month, without their commas.
-const DATES: [&str; 7] =
-    ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"];
-const TIMES: [&str; 4] = ["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"];
+/// In Moodle's status, a time follows this.
+const EXTENSION: &str = "extension granted until:";
 
-/// What Moodle's worksheet says of a student's last hand-in.
-#[derive(Default)]
-pub struct Said<'a> {
-    /// Such as "Submitted for grading - 2 days 3 hours late".
-    pub status: &'a str,
-    /// Such as "Tuesday, 1 December 2026, 11:59 PM".
-    pub time: &'a str,
+/// The hand-in that a row of a worksheet is about, if any. `own` are the student's from Moodle, the oldest first.
+///
+/// The worksheet may be older or newer than the files. So a row is not about a new hand-in if another already has its time,
+/// nor about one that is known to have come earlier.
+pub fn described<'a>(said: &Said, own: &[&'a HandIn], arrived: &[u32]) -> Option<&'a HandIn> {
+    let time = parse_time(&said.time);
+    let is_same =
+        |it: &Said| it.time == said.time || time.is_some() && parse_time(&it.time) == time;
+    let is_earlier = |it: &Said| parse_time(&it.time).is_some_and(|own| Some(own) < time);
+    let current = own.iter().find(|it| arrived.contains(&it.number)).or(own.last());
+    let known = own.iter().find(|it| it.said.iter().any(is_same));
+    known.or(current.filter(|it| said.time != "-" && !it.said.iter().any(is_earlier))).copied()
 }
 
-impl Said<'_> {
-    /// Whether it gives a time that cannot be compared with a due date. Moodle writes `-` for no time.
-    pub fn has_unreadable_time(&self) -> bool {
-        !["", "-"].contains(&self.time) && parse_time(self.time).is_none()
-    }
+/// The days from `due` to `time`. A due date is given to the minute, and all of that minute is in time.
+fn days_after(due: i64, time: i64) -> u32 {
+    (((time - (due / 60 * 60 + 59)).max(0) + DAY - 1) / DAY) as u32
 }
 
-/// One of [`DATES`], which may follow a weekday and be followed by one of [`TIMES`].
-fn parse_spelled(text: &str) -> Option<DateTime> {
-    let weekday = text.split_once(", ").filter(|it| it.0.chars().all(char::is_alphabetic));
-    let text = weekday.map_or(text, |it| it.1).replace(',', "");
-    let read = |date: &str| {
-        let with_time = |time: &str| DateTime::strptime(format!("{date} {time}"), &text).ok();
-        let whole_day = Date::strptime(date, &text).ok().map(|it| it.at(23, 59, 59, 0));
-        whole_day.or(TIMES.into_iter().find_map(with_time))
+/// None if a time in the row cannot be read.
+fn days_after_due(said: &Said, due: i64) -> Option<u32> {
+    let extended = match said.status.to_lowercase().split_once(EXTENSION) {
+        Some((_, time)) => parse_time(time.trim())?,
+        None => due,
     };
-    // A year of two digits has no century.
-    DATES.into_iter().filter_map(read).find(|it| it.year() >= 1000)
-}
-
-/// In seconds since 1970. A time with no zone is this computer's, and a date alone means its end.
-pub fn parse_time(text: &str) -> Option<i64> {
-    let local = parse_spelled(text).or(text.parse().ok()).map(|it| {
-        local_time(
-            it.year().into(),
-            [it.month(), it.day(), it.hour(), it.minute(), it.second()].map(Into::into),
-        )
-    });
-    text.parse::<jiff::Timestamp>().ok().map(|it| it.as_second()).or(local)
+    Some(days_after(due.max(extended), parse_time(&said.time)?))
 }
 
 /// The days, and what says so, as the end of a sentence.
-pub fn days(hand_in: &HandIn, due: Option<i64>, said: &Said) -> (u32, &'static str) {
-    // A due date is given to the minute, and all of that minute is in time.
-    let after_due = |time: Option<i64>| {
-        Some(((time? - (due? / 60 * 60 + 59)).max(0) + DAY - 1) / DAY).map(|days| days as u32)
-    };
+pub fn days(hand_in: &HandIn, due: Option<i64>) -> (u32, &'static str) {
+    let rows = || hand_in.said.iter();
     let found = match hand_in.author.system {
         _ if hand_in.days_late.is_some() => hand_in.days_late.zip(Some("")),
         System::Canvas => Some((hand_in.is_marked_late.into(), ", since Canvas marks it as late")),
-        System::Moodle => after_due(parse_time(said.time))
-            .or(of_status(said.status))
+        System::Moodle => (rows().filter_map(|it| days_after_due(it, due?)).min())
+            .or(rows().map(|it| of_status(&it.status).unwrap_or(0)).min())
             .zip(Some(", by Moodle's worksheet")),
-        System::None => after_due(hand_in.modified).zip(Some(", by the date of its files")),
+        System::None => (due.zip(hand_in.modified))
+            .map(|(due, time)| (days_after(due, time), ", by the date of its files")),
     };
     found.unwrap_or_default()
+}
+
+/// Why [`days`] may be wrong, and what the instructor can do about that.
+pub fn doubt(hand_in: &HandIn, rules: &Adjustments, free_days: u32) -> Option<String> {
+    let is_unread = |due| hand_in.said.iter().all(|it| days_after_due(it, due).is_none());
+    let has_penalty = rules.late_penalty > 0.0;
+    match (hand_in.author.system, hand_in.said.last()) {
+        _ if hand_in.days_late.is_some() => None,
+        (System::Canvas, _) if hand_in.is_marked_late && free_days > 0 && has_penalty => Some(
+            "Canvas does not say whether this is later than the free days allow, so it has cost nothing. Give".into(),
+        ),
+        (System::Moodle, None) if has_penalty => Some(
+            "No worksheet says when this hand-in came, so it counts as on time. Give --gradebook a new worksheet, or give".into(),
+        ),
+        (System::Moodle, Some(Said { status, time })) if rules.due.is_some_and(is_unread) => {
+            let text = if parse_time(time).is_none() { time } else { status };
+            Some(format!("The worksheet's time {text:?} cannot be read for certain, so `due` is not applied. Give the worksheet as Moodle exports it in English, or give"))
+        }
+        _ => None,
+    }
+    .map(|start| start + " this student days_late in the adjustments.")
 }
 
 fn of_status(status: &str) -> Option<u32> {
@@ -84,10 +90,12 @@ mod tests {
 
     #[test]
     fn moodles_words_and_times_give_days() {
-        let mut hand_in = HandIn::default();
-        hand_in.author.system = System::Moodle;
-        let late =
-            |due: &str, status, time| days(&hand_in, parse_time(due), &Said { status, time }).0;
+        let late = |due: &str, status: &str, time: &str| {
+            let said = vec![Said { status: status.into(), time: time.into() }];
+            let mut hand_in = HandIn { said, ..HandIn::default() };
+            hand_in.author.system = System::Moodle;
+            days(&hand_in, parse_time(due)).0
+        };
         let statuses = [
             "Submitted - 2 days 3 hours late",
             "Submitted - 5 mins late",
@@ -101,27 +109,13 @@ mod tests {
                 "Thursday, 3 December 2026, 00:01",
             ];
             assert_eq!(times.map(|time| late(due, statuses[0], time)), [0, 1, 2], "{due}");
+            let extended =
+                "Submitted - Extension granted until: Wednesday, 2 December 2026, 11:59 PM";
+            assert_eq!(times.map(|time| late(due, extended, time)), [0, 0, 1], "{due}");
         }
         assert_eq!(
             [parse_time("1970-01-02T01:00:00+01:00"), parse_time("1/12/2026")],
             [Some(DAY), None]
         );
-    }
-
-    #[test]
-    fn a_time_reads_alike_in_each_spelling_that_leaves_no_doubt() {
-        let expected = parse_time("2026-12-01T23:59:00").unwrap();
-        for text in [
-            "2026/12/01 23:59",
-            "01.12.2026 23:59",
-            "1 Dec 2026 23:59",
-            "Dec 1, 2026 11:59 PM",
-            "Tuesday, December 1, 2026, 11:59 PM",
-        ] {
-            assert_eq!(parse_time(text), Some(expected), "{text}");
-        }
-        for text in ["01/12/2026 23:59", "1/12/26", "01.12.26 23:59"] {
-            assert_eq!(parse_time(text), None, "{text}");
-        }
     }
 }

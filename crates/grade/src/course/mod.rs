@@ -24,6 +24,7 @@ mod student;
 mod term;
 #[cfg(test)]
 mod tests;
+mod times;
 mod words;
 mod work;
 

@@ -32,10 +32,10 @@ fn is_older(new: &HandIn, old: &HandIn, is_first_export: bool) -> bool {
         }
         (false, false)
             if new.author.system == old.author.system
-                && new.modified.is_some()
-                && old.modified.is_some() =>
+                && date(new).is_some()
+                && date(old).is_some() =>
         {
-            new.modified < old.modified
+            date(new) < date(old)
         }
         _ => {
             let is_known = new.days_late.is_some()
@@ -44,6 +44,11 @@ fn is_older(new: &HandIn, old: &HandIn, is_first_export: bool) -> bool {
             is_known && new.days_late.unwrap_or(0) < old_days
         }
     }
+}
+
+/// The last time at which it is known to have been the student's work.
+fn date(it: &HandIn) -> Option<i64> {
+    it.modified.max(it.renewed)
 }
 
 /// Whether it is no work, and only lay among the class's files with a student's name on it.
@@ -72,12 +77,17 @@ pub fn in_order(mut hand_ins: Vec<&HandIn>) -> Vec<&HandIn> {
     ordered
 }
 
-/// Whether a hand-in that came with a class has replaced another, with nothing to show that it is newer. One that was
-/// graded alone has no time to go by, nor have some in a record of version 1.
-pub fn is_doubtful(ordered: &[&HandIn]) -> bool {
-    let [.., before, last] = ordered else { return false };
+/// The number of a hand-in that may be newer than the last, which came with a class. One that was graded alone has no time
+/// to go by, nor have some in a record of version 1. And files that came again with a later date may or may not be a copy.
+pub fn rival(ordered: &[&HandIn]) -> Option<u32> {
+    let [.., before, last] = ordered else { return None };
     let has_no_time = before.file_id.is_none() && before.modified.is_none();
-    (before.is_by_hand || has_no_time && !before.files.is_empty())
-        && !last.is_by_hand
-        && !last.files.values().eq(before.files.values())
+    let is_untimed = before.is_by_hand || has_no_time && !before.files.is_empty();
+    let is_back = |it: &&&HandIn| {
+        it.file_id.is_none() && !it.is_by_hand && it.copied > date(last).max(last.copied)
+    };
+    let mut rivals =
+        Some(before).filter(|_| is_untimed).into_iter().chain(ordered.iter().filter(is_back));
+    let differs = |it: &&&HandIn| !last.is_by_hand && !last.files.values().eq(it.files.values());
+    rivals.find(differs).map(|it| it.number)
 }

@@ -34,7 +34,7 @@ pub struct Order {
     pub students: Vec<String>,
     /// Everyone in the record is graded afresh.
     pub regrade: bool,
-    /// How late the hand-ins of `path` are.
+    /// How late the new hand-ins of `path` are.
     pub days_late: Option<u32>,
     /// The roster and the gradebook.
     pub lists: Lists,
@@ -86,6 +86,7 @@ pub fn grade_with(order: &Order, progress: &dyn Progress, appoint: Appoint) -> R
     let mut term = folder
         .map_or(Ok(Term::default()), |it| Term::open(it, assignment.as_ref(), &order.lists))?;
     let mut warnings = std::mem::take(&mut term.record.warnings);
+    let first_new = term.record.next_number();
     let arrived = order.take_in(&mut term, assignment.as_ref(), &mut warnings)?;
     let is_arrived = |it: &&HandIn| arrived.contains(&it.number);
     let own = Vec::from_iter(term.record.hand_ins.iter().filter(is_arrived).map(assignment_of));
@@ -108,7 +109,7 @@ pub fn grade_with(order: &Order, progress: &dyn Progress, appoint: Appoint) -> R
     let warn = |warning: &String| progress.note(&format!("warning: {warning}"));
     warnings.iter().for_each(warn);
     let judge = judge?;
-    term.save(&arrived)?.iter().for_each(warn);
+    term.save(&arrived, first_new)?.iter().for_each(warn);
 
     let mut work =
         Work { judge: &*judge, only, can_resubmit: order.is_autograder, jobs: Vec::new() };
@@ -157,7 +158,11 @@ fn report_changes(
     for student in class.all().filter(|_| is_class) {
         let Some(counted) = student.counted else { continue };
         if let Some((_, how)) = moves.iter().find(|it| it.0 == counted.number) {
-            progress.note(&format!("Graded again: {} {how}.", student.name));
+            let adjusted = student.score_in_words().filter(|_| student.score() != student.earned());
+            let adjusted =
+                adjusted.map(|it| format!(" With adjustments and lateness, that is {it}."));
+            let name = &student.name;
+            progress.note(&format!("Graded again: {name} {how}.{}", adjusted.unwrap_or_default()));
         }
         if let Some(own) = student
             .hand_ins

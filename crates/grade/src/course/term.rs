@@ -5,12 +5,14 @@ use super::class::{Class, Rules};
 use super::folder::Folder;
 use super::gradebook::{self, Gradebook};
 use super::grading::RELEASE;
-use super::record::{KeptGradebook, Record};
+use super::lateness;
+use super::record::{KeptGradebook, Record, System};
 use super::roster::Roster;
 use super::sheet;
 use super::words::listed;
 use crate::spec::Assignment;
 use crate::{Error, Result};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The instructor's lists. The record keeps each until another is given.
@@ -83,31 +85,50 @@ impl Term {
     }
 
     pub fn class(&self) -> Result<Class<'_>> {
-        let said = |person: usize| {
-            self.gradebook
-                .as_ref()
-                .zip(self.roster.0[person].row)
-                .map(|(book, row)| book.said(row))
-                .unwrap_or_default()
-        };
         let rules = Rules {
             roster: &self.roster,
             adjustments: &self.adjustments,
-            said: &said,
             max_score: self.max_score,
         };
         Class::of(&self.record.hand_ins, &rules).map_err(|refusal| self.adjustments.refuse(refusal))
     }
 
+    /// Notes on the hand-ins what may be gone by a later run: the worksheet's rows, and any score that was set before they
+    /// came. Those numbered from `first_new` on have just come. Gives the numbers of those that the rows are about.
+    fn annotate(&mut self, arrived: &[u32], first_new: u32) -> Result<Vec<u32>> {
+        let (mut rows, mut scores) = (BTreeMap::new(), BTreeMap::new());
+        for student in self.class()?.all() {
+            let new = student.hand_ins.iter().filter(|it| it.number >= first_new);
+            scores.extend(new.map(|it| (it.number, student.given_score)));
+            let row = student.people.first().and_then(|&person| self.roster.0[person].row);
+            let Some(said) = self.gradebook.as_ref().zip(row).map(|(book, row)| book.said(row))
+            else {
+                continue;
+            };
+            let mut own = student.hand_ins.clone();
+            own.retain(|it| it.author.system == System::Moodle);
+            let described = lateness::described(&said, &own, arrived);
+            rows.extend(
+                described.filter(|it| !it.said.contains(&said)).map(|it| (it.number, said)),
+            );
+        }
+        for hand_in in &mut self.record.hand_ins {
+            hand_in.said.extend(rows.get(&hand_in.number).cloned());
+            hand_in.earlier_score = scores.remove(&hand_in.number).unwrap_or(hand_in.earlier_score);
+        }
+        Ok(rows.into_keys().collect())
+    }
+
     /// Makes what this run was given last, before anything is graded. `arrived` are the numbers of its hand-ins.
-    pub fn save(&self, arrived: &[u32]) -> Result<Option<String>> {
+    pub fn save(&mut self, arrived: &[u32], first_new: u32) -> Result<Option<String>> {
+        let changed = [arrived, &self.annotate(arrived, first_new)?].concat();
         let Some(folder) = &self.folder else { return Ok(None) };
         let warning = folder.withdraw_gradebook(self.gradebook.is_some())?;
         self.record.save_header()?;
         self.record
             .hand_ins
             .iter()
-            .filter(|it| arrived.contains(&it.number))
+            .filter(|it| changed.contains(&it.number))
             .try_for_each(|it| self.record.save(it))?;
         if !folder.path.join(&self.record.header.adjustments).exists() {
             folder.write(&self.record.header.adjustments, adjustments::TEMPLATE)?;
@@ -144,6 +165,7 @@ impl Term {
             .zip(kept.as_mut())
             .map(|(book, kept)| book.fill(&class.students, &self.roster, kept));
         let (filled, of_gradebook) = filled.unzip();
+        own.extend(of_gradebook.unwrap_or_default());
 
         let title = assignment.map_or("Sorting", |it| &it.name);
         let skeleton = assignment.and_then(|it| it.skeleton.as_deref());
@@ -161,7 +183,7 @@ impl Term {
         own.extend(
             over.map(|names| format!("these adjusted scores are above the full marks: {names}")),
         );
-        own.extend(set_aside.into_iter().chain(of_gradebook.unwrap_or_default()).chain(questions));
+        own.extend(set_aside.into_iter().chain(questions));
         self.record.header.gradebook = kept;
         self.record.save_header()?;
         filled.map(|text| folder.write(gradebook::FILE, text)).transpose()?;

@@ -24,7 +24,8 @@ pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<String> {
     } else {
         String::new()
     };
-    (!names.is_empty()).then(|| names[..names.len().min(SHOWN)].join(", ") + &rest)
+    let between = if names.iter().any(|name| name.contains(',')) { "; " } else { ", " };
+    (!names.is_empty()).then(|| names[..names.len().min(SHOWN)].join(between) + &rest)
 }
 
 /// With a capital and a full stop.

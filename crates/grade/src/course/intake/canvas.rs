@@ -55,8 +55,14 @@ fn without_count(name: String) -> String {
 /// The likeliest reading of each name. That is the one whose student is in the roster, or else the one whose file id is
 /// most like those of the names that have only one.
 pub fn read(paths: &[&str], roster: &Roster) -> Vec<Option<Reading>> {
-    let all = Vec::from_iter(paths.iter().map(|path| readings(path)));
+    let mut all = Vec::from_iter(paths.iter().map(|path| readings(path)));
     let mut sure = Vec::from_iter(all.iter().filter(|it| it.len() == 1).map(|it| it[0].file_id));
+    for (own, path) in all.iter_mut().zip(paths).filter(|it| it.0.is_empty()) {
+        // Text and a link are no files, and so have no file id.
+        if let Some((front, end @ ("text.html" | "link.html"))) = path.rsplit_once('_') {
+            *own = readings(&format!("{front}_0_{end}"));
+        }
+    }
     sure.sort_unstable();
     let likelihood = |(place, reading): &(usize, Reading)| {
         let person =

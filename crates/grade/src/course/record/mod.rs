@@ -6,7 +6,7 @@ mod reading;
 mod schema;
 mod store;
 
-pub use schema::{Author, Grading, HandIn, KeptGradebook, Mark, Note, System};
+pub use schema::{Author, Grading, HandIn, KeptGradebook, Mark, Note, Said, System};
 pub use store::Record;
 
 /// The table of grades. A release that kept no record left only this.

@@ -63,6 +63,9 @@ pub struct Author {
 pub struct HandIn {
     /// Its place in the order in which the record got them, from 1.
     pub number: u32,
+    /// The number of the first hand-in that the same run added.
+    #[serde(default)]
+    pub batch: u32,
     pub author: Author,
     /// The file or folder that was graded, as a whole path.
     pub source: String,
@@ -79,15 +82,32 @@ pub struct HandIn {
     pub exported_names: Vec<String>,
     /// The highest of Canvas's numbers for its files, which rise with time.
     pub file_id: Option<u64>,
-    /// The newest date of its files, in seconds since 1970.
+    /// The newest date of its files, in seconds since 1970. If they came several times, the earliest such date.
     pub modified: Option<i64>,
-    /// Whether Canvas says that it is late.
+    /// The latest date that shows them to be the student's work again, and the latest that a copy of them had.
+    pub renewed: Option<i64>,
+    pub copied: Option<i64>,
+    /// Whether every export of Canvas's has said that it is late.
     pub is_marked_late: bool,
+    /// All that Moodle's worksheets have said of it.
+    #[serde(default)]
+    pub said: Vec<Said>,
     /// From `--late`.
     pub days_late: Option<u32>,
+    /// The `score` that the adjustments already gave the student when it came.
+    pub earlier_score: Option<f64>,
     pub grading: Option<Grading>,
     /// The scores that it had before, oldest first, in words.
     pub earlier: Vec<String>,
+}
+
+/// What a row of Moodle's worksheet says of a student's last hand-in.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Said {
+    /// Such as "Submitted for grading - 2 days 3 hours late".
+    pub status: String,
+    /// Such as "Tuesday, 1 December 2026, 11:59 PM", or `-` if there is no hand-in.
+    pub time: String,
 }
 
 /// What the grader made of a hand-in.

@@ -240,9 +240,13 @@ impl Record {
         Ok(())
     }
 
+    pub fn next_number(&self) -> u32 {
+        self.hand_ins.last().map_or(1, |last| last.number + 1)
+    }
+
     /// Gives it the next number, which is returned. It is not saved yet.
     pub fn add(&mut self, hand_in: HandIn) -> u32 {
-        let number = self.hand_ins.last().map_or(1, |last| last.number + 1);
+        let number = self.next_number();
         self.hand_ins.push(HandIn { number, ..hand_in });
         number
     }

@@ -107,30 +107,10 @@ fn moodle_gets_a_groups_mark_and_its_own_folders_and_is_known_to_skip_rows() {
 
     course.adjust("late_penalty = 10\n[[student]]\nname = 'Blue'\ndays_late = 0");
     assert_has(&course.grade("moodle"), "it will skip the changed marks of Red. Download");
-}
+    assert_has(&course.read("out/class.html"), "locked grade, which Moodle skips");
 
-#[test]
-fn a_time_in_moodles_worksheet_is_read_or_asked_about() {
-    let course = Course::new();
-    course.write(
-        "sheet.csv",
-        "Identifier,Full name,Grade,Maximum Grade,Last modified (submission)\n\
-         Participant 7,Ann,,100,\"Friday, December 4, 2026, 2:59 AM\"\n\
-         Participant 8,Bo,,100,04/12/2026 02:59\n",
-    );
-    course.write("moodle/Ann_7_assignsubmission_file/a.cu", "100 a");
-    course.write("moodle/Bo_8_assignsubmission_file/a.cu", "100 b");
-    let question = "Bo: The worksheet's time \"04/12/2026 02:59\" cannot be read";
-    assert!(!course.grade("moodle --gradebook sheet.csv").contains(question));
-
-    let rules = "due = '2026-12-01 23:59'\nlate_penalty = 10";
-    course.adjust(rules);
-    assert_has(&course.grade("moodle"), question);
-    assert_eq!(course.scores(), "Ann 70, Bo 100");
-
-    course.adjust(&format!("{rules}\n[[student]]\nname = 'Bo'\ndays_late = 3"));
-    assert!(!course.grade("moodle").contains(question));
-    assert_eq!(course.scores(), "Ann 70, Bo 70");
+    course.adjust("[[student]]\nname = 'Bo'\ncomment = 'For Bo alone'");
+    assert_has(&course.try_grade("moodle").unwrap_err().to_string(), "Bo is in the group \"Blue\"");
 }
 
 #[test]

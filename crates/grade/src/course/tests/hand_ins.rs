@@ -1,4 +1,4 @@
-//! Which hand-in counts, how late it is, and what the record survives.
+//! Which hand-in counts, and what the record survives.
 
 use super::{ASSIGNMENT, Course, assert_has};
 
@@ -64,6 +64,30 @@ fn the_instructor_is_asked_if_nothing_shows_which_is_newer() {
 }
 
 #[test]
+fn a_return_to_earlier_files_counts_and_a_copy_of_them_is_asked_about() {
+    for (folder, score, is_asked) in [("class", "ann 90", false), ("copy", "ann 10", true)] {
+        let course = Course::new();
+        let mut printed = String::new();
+        for (folder, source, time) in [("class", "90", 1), ("class", "10", 2), (folder, "90", 3)] {
+            course.write_at(&format!("{folder}/ann.cu"), source, time * 1000);
+            course.write(&format!("{folder}/bo.cu"), "5");
+            printed = course.grade(folder);
+        }
+        assert_eq!(course.scores(), format!("{score}, bo 5"));
+        assert_eq!(printed.contains("hand_in = 3 or hand_in = 1"), is_asked, "{printed}");
+    }
+}
+
+#[test]
+fn text_that_was_typed_into_canvas_is_ungraded_and_not_missing() {
+    let course = Course::with_export();
+    course.write("canvas/cstudent_103_text.html", "<p>100</p>");
+    course.write("canvas/dstudent_LATE_104_link.html", "<a></a>");
+    course.grade("canvas");
+    assert_has(&course.table("id status days_late"), "103 ungraded 0, 104 ungraded 1");
+}
+
+#[test]
 fn what_is_left_after_the_newest_file_is_deleted_counts() {
     for [kept, deleted] in [["ann/b.cu", "ann/a.cu"], ["ann_7_9001_b.cu", "ann_7_9002_a.cu"]] {
         let course = Course::new();
@@ -122,37 +146,6 @@ fn a_users_own_file_counts_as_it_was_last_graded() {
         assert_eq!(course.scores(), format!("sort {score}"));
     }
     assert_eq!(course.table("hand_in"), "3");
-}
-
-#[test]
-fn lateness_can_be_taken_back_and_has_free_days_and_a_cap() {
-    let course = Course::with_export();
-    for (flags, days) in [(" --late 3", "3, 3"), ("", "3, 3"), (" --late 0", "0, 0")] {
-        course.grade(&format!("canvas{flags}"));
-        assert_eq!(course.table("days_late"), days);
-    }
-
-    let (course, due) = (Course::new(), 1_800_000_000);
-    for (name, after) in
-        [("a", 59), ("b", 60), ("c", 2 * 86_400), ("d", 9 * 86_400), ("e", 9 * 86_400)]
-    {
-        course.write_at(&format!("class/{name}.cu"), "100", due + after);
-    }
-    course.adjust("due = 2027-01-15T08:00:00Z\nlate_penalty = 10\nfree_late_days = 1\nlate_penalty_cap = 30\n[[student]]\nname = 'e'\nfree_late_days = 7");
-    course.grade("class");
-    assert_eq!(course.table("score days_late"), "100 0, 100 1, 90 2, 70 9, 80 9");
-}
-
-#[test]
-fn free_days_do_not_hide_what_canvas_marks_late() {
-    let (course, rules) = (Course::new(), "late_penalty = 10\nfree_late_days = 1\n");
-    course.write("canvas/ann_LATE_101_9001_sort.cu", "100");
-    course.write("canvas/bo_102_9002_sort.cu", "100");
-    course.adjust(rules);
-    assert_has(&course.grade("canvas"), "ann: Canvas does not say whether");
-    course.adjust(&format!("{rules}[[student]]\nname = 101\ndays_late = 3"));
-    assert!(!course.grade("canvas").contains("Canvas does not say"));
-    assert_eq!(course.scores(), "ann 80, bo 100");
 }
 
 #[test]
@@ -262,4 +255,8 @@ fn a_mark_moves_only_aloud() {
         "Graded again: astudent from 100 of 100 to 80 of 100.",
     );
     assert_has(&course.read("out/students/astudent.html"), "Earlier: 100 of 100 by release");
+
+    course.adjust("late_penalty = 10");
+    course.judge.strictness = 0.0;
+    assert_has(&course.grade("canvas --student 101"), "and lateness, that is 90 of 100.");
 }

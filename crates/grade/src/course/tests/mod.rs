@@ -4,6 +4,7 @@ mod any_order;
 mod earlier_releases;
 mod gradebooks;
 mod hand_ins;
+mod late_work;
 mod rosters;
 
 use super::run::{Order, Progress, grade_with};
