@@ -147,6 +147,11 @@ fn a_doubtful_table_is_refused_with_the_cause() {
     assert_refused(prices("price,note\n1,\"5 inch\n2,x\n"), "line 2 opens a quote");
     assert_refused(prices("id,price\n1,2\nTotal,2"), "line 3 could be a total");
     assert_refused(prices("a,b,price\n1,x,2\n,Total,2\n,Mean,2"), "line 3 could be a total");
+    for rows in ["All,5", ",5", ",5.001", "Total,5\n\nSource: a survey"] {
+        assert_refused(prices(&format!("a,price\nx,2\ny,3\n{rows}")), "give --footer 4");
+    }
+    assert_eq!(prices("a,price\nx,2\ny,3\n,6"), keys([2u32, 3, 6]));
+    assert_refused(prices("a,price\nTotal,5\nw,1\nx,1\ny,1\nz,2"), "line 2 could be a total");
     assert_refused(prices("a,price\n\"big,3\nx,2\n\"other,1\ny,9"), "line 2 opens a quote");
     assert_eq!(prices("a,price\n5\" disk,3\n\"two\n\"\"lines\"\"\",1"), keys([3u32, 1]));
     assert_refused(prices("a;price\nx;1.234\ny;987"), "could be a fraction or thousands");
@@ -159,7 +164,7 @@ fn a_doubtful_table_is_refused_with_the_cause() {
 fn a_column_needs_no_name_if_there_is_no_doubt() {
     let table = |contents, change: fn(&mut ReadOptions)| read("t.csv", contents, &options(change));
     assert_eq!(table("A title\n\nkey\n3\n1", |_| {}), keys([3u32, 1]));
-    assert_refused(table("A title\nkey\n3\n1", |_| {}), "give --header 2");
+    assert_refused(table("A title\nkey\n3\n1", |_| {}), "--header 2 if all is below");
     assert_eq!(table("key,\n3,\n1,", |_| {}), keys([3u32, 1]));
     assert_eq!(table("3\n1", |_| {}), keys([3u32, 1]));
     assert_eq!(table("3,1,2\n", |_| {}), keys([3u32, 1, 2]));

@@ -4,14 +4,15 @@ use super::column::Cells;
 use super::layout::{Chosen, Layout};
 use super::records::{Record, Records};
 use super::stands_for_nothing;
-use crate::{Missing, Parsed, Purpose, ReadOptions, quoted};
+use crate::{Decimal, Missing, Parsed, Purpose, ReadOptions, quoted};
 use std::io::Read;
 use std::ops::Range;
 
-/// What a spreadsheet calls a row near the end that sums up the others.
+/// What a spreadsheet calls a row at the start or near the end that sums up the others.
 const TOTALS: [&str; 6] = ["total", "totals", "subtotal", "grand total", "sum", "summe"];
 /// These can be data too, so they count only at a row's start.
-const STATISTICS: [&str; 10] = [
+const STATISTICS: [&str; 11] = [
+    "all",
     "average",
     "avg",
     "mean",
@@ -53,6 +54,7 @@ impl Body {
         layout: &Layout,
         chosen: &[Chosen],
         options: &ReadOptions,
+        mark: Decimal,
     ) -> Parsed<Self> {
         let columns = chosen.iter().map(|_| Cells::default()).collect();
         let mut body = Self { columns, lines: Vec::new(), notes: Default::default() };
@@ -65,6 +67,7 @@ impl Body {
         }
         // The first line that no row has, those since that have nothing but delimiters, and the rows that may be totals.
         let (mut next_line, mut delimited, mut totals) = (first_line, Vec::new(), Vec::new());
+        let mut is_unlabelled = false;
         while let Some(record) = records.advance()? {
             if record.lines.start < first_line {
                 continue;
@@ -79,21 +82,39 @@ impl Body {
             }
             delimited.drain(..).try_for_each(|lines| body.add_blank(lines, options))?;
             totals.extend(is_total(record).then_some(body.lines.len()));
-            body.add(record, layout, chosen, options)
-                .map_err(|fault| format!("line {}{fault}", record.lines.start))?;
+            is_unlabelled = record.cell(0).is_empty();
+            if let Err(fault) = body.add(record, layout, chosen, options) {
+                // A note below the totals is no data either, but the data ends above those.
+                body.ask_of_totals(&totals, options)?;
+                return Err(format!("line {}{fault}", record.lines.start));
+            }
             next_line = record.lines.end;
         }
-        let total = totals.into_iter().find(|row| row + LAST_ROWS >= body.lines.len());
-        if let (Some(row), None) = (total, options.footer) {
-            let line = body.lines[row].start;
+        if is_unlabelled && body.columns.iter().any(|cells| cells.ends_with_sum(mark)) {
+            totals.push(body.lines.len() - 1);
+        }
+        body.ask_of_totals(&totals, options)?;
+        if let (Some(0), None) = (totals.first(), options.footer) {
+            let line = body.lines[0].start;
             return Err(format!(
-                "line {line} could be a total or an average; give --footer {line} to leave the rows from there on unsorted, or --footer 0 if they are data"
+                "line {line} could be a total or an average; delete it or move it to the end, or give --footer 0 if it is data"
             ));
         }
         if options.missing != Missing::Error {
             delimited.into_iter().try_for_each(|lines| body.add_blank(lines, options))?;
         }
         Ok(body)
+    }
+
+    /// Fails if one of these rows is among the last so far, unless the user has said where the data ends.
+    fn ask_of_totals(&self, totals: &[usize], options: &ReadOptions) -> Parsed<()> {
+        let total = totals.iter().find(|&&row| row > 0 && row + LAST_ROWS >= self.lines.len());
+        match (total.and_then(|&row| self.lines.get(row)), options.footer) {
+            (Some(Range { start: line, .. }), None) => Err(format!(
+                "line {line} could be a total or an average; give --footer {line} to leave the rows from there on unsorted, or --footer 0 if they are data"
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// A blank row with others after it may be a gap, or a row whose cells are all missing.

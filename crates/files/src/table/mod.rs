@@ -77,9 +77,9 @@ fn read_columns(
         ));
     }
     let records = Records::new(text, layout.delimiter, LONGEST_ROW, options.footer);
-    let Body { columns, lines, notes } = Body::read(records, &layout, chosen, options)?;
-    let spelled = chosen.len() > 1 && options.purpose == Purpose::Keys;
     let mark = notation::usual_mark(layout.delimiter, layout.sample.iter().flat_map(Record::all));
+    let Body { columns, lines, notes } = Body::read(records, &layout, chosen, options, mark)?;
+    let spelled = chosen.len() > 1 && options.purpose == Purpose::Keys;
     let columns = columns.into_iter().zip(chosen).map(|(cells, chosen)| {
         let column = cells.parse(options, mark, spelled);
         let column = column.map_err(|(row, fault)| refusal(lines[row].start, &fault))?;

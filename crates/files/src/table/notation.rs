@@ -57,6 +57,12 @@ pub fn is_amount(cell: &str) -> bool {
     is_number(cell) || split_unit(cell).is_some()
 }
 
+/// A number, with or without a unit.
+pub fn value(cell: &str, decimal: Decimal) -> Option<f64> {
+    let bare = split_unit(cell);
+    plain(bare.as_ref().map_or(cell, |it| &it.1), decimal)?.parse().ok()
+}
+
 /// The decimal mark of the first of a table's cells that shows one, or else the one that goes with its delimiter.
 pub fn usual_mark<'a>(delimiter: u8, mut cells: impl Iterator<Item = &'a str>) -> Decimal {
     let shown =
@@ -69,14 +75,18 @@ pub fn usual_mark<'a>(delimiter: u8, mut cells: impl Iterator<Item = &'a str>) -
 }
 
 /// Rewrites a column, a cell a line, in the one notation that reads it all. Where both would, the `usual` mark is taken
-/// if the column has no other, and if the order is the same either way.
-pub fn to_plain(cells: String, given: Option<Decimal>, usual: Decimal) -> Result<String, Refusal> {
+/// if the column has no other, and if the order is the same either way. Says whether it had to guess so.
+pub fn to_plain(
+    cells: String,
+    given: Option<Decimal>,
+    usual: Decimal,
+) -> Result<(String, bool), Refusal> {
     let reads_with_commas = || cells.lines().all(|cell| plain(cell, Decimal::Comma).is_some());
     let is_simple = cells.bytes().all(|it| it.is_ascii_alphanumeric() || b"+-.\n".contains(&it));
     if is_simple
         && !(cells.contains('.') && given.map_or_else(reads_with_commas, |it| it == Decimal::Comma))
     {
-        return Ok(cells);
+        return Ok((cells, false));
     }
     // All the keys have the same unit, or none. A missing one stands here as 0 or NaN.
     let is_key = |cell: &&str| *cell != "0" && !cell.eq_ignore_ascii_case("nan");
@@ -96,21 +106,21 @@ pub fn to_plain(cells: String, given: Option<Decimal>, usual: Decimal) -> Result
         (index, format!("{} is not a number{cause}", quoted(cell)))
     };
     if let Some(decimal) = given {
-        return rewrite(decimal).map_err(refusal);
+        return Ok((rewrite(decimal).map_err(refusal)?, false));
     }
     match (rewrite(Decimal::Point), rewrite(Decimal::Comma)) {
         (Err(point), Err(comma)) => Err(refusal(point.max(comma))),
-        (Ok(only), Err(_)) | (Err(_), Ok(only)) => Ok(only),
+        (Ok(only), Err(_)) | (Err(_), Ok(only)) => Ok((only, false)),
         (Ok(point), Ok(comma)) => {
             let differing = cells.lines().enumerate().find(|(_, cell)| cell.contains(['.', ',']));
-            let Some((index, cell)) = differing else { return Ok(point) };
+            let Some((index, cell)) = differing else { return Ok((point, false)) };
             let values = |text: &str| {
                 Vec::from_iter(text.lines().flat_map(str::parse::<f64>).filter(|it| !it.is_nan()))
             };
             let is_same = is_same_order(&values(&point), &values(&comma));
             let (own, other) = if usual == Decimal::Point { (point, ',') } else { (comma, '.') };
             let doubt = "could be a fraction or thousands; give --decimal point or --decimal comma";
-            Some(own)
+            Some((own, true))
                 .filter(|_| is_same && !cells.contains(other))
                 .ok_or((index, format!("{} {doubt}", quoted(cell))))
         }
