@@ -101,7 +101,7 @@ impl Estimator<'_> {
         vec![Found::only(&first)]
     }
 
-    /// A sort that is wrong at one size gets no estimate at any.
+    /// A sort that is wrong at one size, or leaves most of its work there to the CPU, gets no estimate at any.
     fn series(&self, inspector: &Inspector, tasks: &[Task], distribution: Distribution) -> Found {
         let interpret = |len| {
             let mut run = Inspection::new(
@@ -120,7 +120,7 @@ impl Estimator<'_> {
         let (mut series, mut sized) = (Series::new(self.card, &interpret), Vec::new());
         for task in tasks {
             let run = sized.push_mut(series.estimate(task.len, self.instructions));
-            if run.status.is_fault() {
+            if run.status.is_fault() || run.is_mostly_host_code(self.card) {
                 return Found::only(run);
             }
         }

@@ -16,7 +16,7 @@ use gpusort_measure::{
     BitRange, Cell, Progress, Results, SegmentLength, Status, Sweep, SweepDevice, format_size,
     parse_sizes,
 };
-use gpusort_report::{Folder, INSTALL_HINT, Report, stored_counts};
+use gpusort_report::{Folder, Report, install_hint, stored_counts};
 use gpusort_sharded::ShardedSort;
 use indicatif::ProgressBar;
 use std::path::{Path, PathBuf};
@@ -337,8 +337,7 @@ pub fn run(
     }
     print(&gpusort_report::table(&results))?;
     let mut findings = report.findings();
-    let is_uncounted = results.emulated.iter().all(|cell| cell.counts.is_none());
-    findings.extend((!results.emulated.is_empty() && is_uncounted).then(|| INSTALL_HINT.into()));
+    findings.extend(install_hint(&results).map(Into::into));
     findings.iter().try_for_each(|finding| print(&format!("\n{}", printable(finding))))?;
     print(if findings.is_empty() { "" } else { "\n" })?;
     let out = arguments.out.display();

@@ -13,6 +13,8 @@ use gpusort_ptx::{KernelCounts, KernelTrace, Line, Machine, Tally, Trace};
 
 /// The version of the tables' columns. A later one only adds to them.
 const FORMAT_VERSION: u32 = 1;
+/// So many go into a sweep's results, and `inspect` shows the rest.
+const KEPT_REMARKS: usize = 2;
 
 /// One run of one sort.
 #[derive(Debug, Clone)]
@@ -35,11 +37,13 @@ pub struct Inspection {
     pub kernels: Vec<KernelCounts>,
     /// Of the same run.
     pub trace: Trace,
+    /// The CPU time that a submission's own host code took in that run, on this machine.
+    pub host_code_ms: f64,
     /// For the task, if the sort was right. A [`Series`](crate::Series) adds it.
     pub prediction: Option<Prediction>,
     /// The same, best first.
     pub advice: Vec<Advice>,
-    /// Races and other flaws that did not stop it.
+    /// Races and other flaws, and why a sort that is right has no prediction.
     pub remarks: Vec<String>,
 }
 
@@ -59,6 +63,7 @@ impl Inspection {
             reason: None,
             kernels: Vec::new(),
             trace: Trace::default(),
+            host_code_ms: 0.0,
             prediction: None,
             advice: Vec::new(),
             remarks: Vec::new(),
@@ -118,7 +123,10 @@ impl Inspection {
         let cell =
             Cell::new(&self.algorithm, &self.task.with_len(self.counted), self.distribution.name());
         let counts = Totals::of(&self.kernels).filter(|_| self.status == Status::Ok);
-        Cell { status: self.status, reason: self.reason.clone(), counts, ..cell }
+        let remarks = self.remarks.iter().take(KEPT_REMARKS);
+        let reason =
+            self.reason.iter().chain(remarks).cloned().reduce(|all, next| all + "; " + &next);
+        Cell { status: self.status, reason, counts, ..cell }
     }
 
     /// Its prediction, likewise.

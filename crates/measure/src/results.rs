@@ -155,7 +155,7 @@ pub struct Cell {
     pub n: usize,
     /// How it ended.
     pub status: Status,
-    /// Why, unless it is `ok`.
+    /// Why, unless it is `ok`. A submission's run on the emulator also has its first flaws here, even if it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// Times of the sort alone, in the order taken.

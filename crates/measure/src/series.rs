@@ -10,6 +10,9 @@ const MOST_KEYS: usize = 1 << 22;
 const FEWEST_KEYS: usize = 1 << 10;
 /// Many a sort needs a whole tile of keys. Below this, a fault at a size that nobody asked for is passed over.
 const WHOLE_TILES: usize = 1 << 14;
+/// Beside the interpreter, host code runs with cold caches. It may lose this long to that, and this much more in each call.
+const HOST_NOISE_MS: f64 = 1.0;
+const HOST_NOISE_A_CALL_MS: f64 = 0.05;
 
 /// It remembers its runs, since one size leads the way to the next.
 pub struct Series<'a> {
@@ -94,14 +97,30 @@ impl<'a> Series<'a> {
 }
 
 impl Inspection {
+    /// Whether the host code, which the model cannot time, surely took longer than all else would.
+    pub fn is_mostly_host_code(&self, card: &Card) -> bool {
+        let calls: f64 = self.trace.calls.iter().map(|it| it.count).sum();
+        let noise = HOST_NOISE_MS + (calls + self.trace.total().launches) * HOST_NOISE_A_CALL_MS;
+        self.host_code_ms > noise + card.predict(self.trace.clone(), 0.0).range_ms[1]
+    }
+
     /// As a result for `len` keys. If the run had fewer, the `trace` was grown from it.
     fn estimated(mut self, card: &Card, len: usize, trace: Option<gpusort_ptx::Trace>) -> Self {
         self.task = self.task.with_len(len);
-        if self.counted != len {
-            self.reason =
-                self.reason.map(|why| format!("on {} keys, {why}", format_size(self.counted)));
+        if self.status != Status::Ok {
+            return self;
         }
-        if self.status != Status::Ok || self.trace.kernels.is_empty() {
+        if self.trace.kernels.is_empty() {
+            self.remarks.insert(0, "it launches no kernel, so it has no estimate".into());
+            return self;
+        }
+        if self.is_mostly_host_code(card) {
+            let remark = format!(
+                "it has no estimate, since most of its time is its own code on the CPU: {:.1} ms here for {} keys",
+                self.host_code_ms,
+                format_size(self.counted)
+            );
+            self.remarks.insert(0, remark);
             return self;
         }
         let doublings = (len as f64 / self.counted as f64).log2();

@@ -113,11 +113,16 @@ pub(crate) fn every_estimate(panel: &Panel) -> Option<Table> {
         .then(|| Table::new(&["n", "algorithm", "limit", "estimate (range)"], 3, rows))
 }
 
-/// A line for each fault. Sorts that were skipped for one reason share a line, unless they were estimated instead.
+/// A line for each fault. Sorts that were skipped for one reason share a line, unless they were estimated instead
+/// or the emulator has more to say of them.
 pub(crate) fn untimed(results: &Results) -> Vec<String> {
-    let is_estimated = |name: &str| results.estimates.iter().any(|it| it.algorithm == name);
+    let is_explained = |name: &str| {
+        let has_reason = |it: &Cell| it.reason.is_some() && it.status != Status::Skipped;
+        results.estimates.iter().any(|it| it.algorithm == name)
+            || results.emulated.iter().any(|it| it.algorithm == name && has_reason(it))
+    };
     let skipped = (results.cells.iter())
-        .filter(|cell| cell.status == Status::Skipped && !is_estimated(&cell.algorithm));
+        .filter(|cell| cell.status == Status::Skipped && !is_explained(&cell.algorithm));
     let skips = grouped(skipped, |&cell| &cell.reason).into_iter().map(|cells| {
         let names: Vec<&str> =
             grouped(&cells, |cell| &cell.algorithm).iter().map(|own| &*own[0].algorithm).collect();

@@ -97,6 +97,25 @@ fn a_sweep_estimates_each_right_submission_for_the_card_and_gives_a_wrong_one_it
 
 #[test]
 #[ignore = "needs nvcc"]
+fn a_sweep_names_a_flaw_and_gives_no_estimate_for_work_on_the_cpu() {
+    let folder = folder();
+    let plain = std::fs::read_to_string(folder.path().join("plain.cu")).unwrap();
+    let start = "    static unsigned* kept;";
+    let work = "for (volatile int i = 0; i < 9999 * n; i = i + 1) {}
+        unsigned* one; cudaMalloc(&one, 4); cudaMemset(one, 0, 4); step<<<1, 1>>>(one, 2, 1);";
+    let flawed = plain.replace(start, &format!("{work}{start}"));
+    std::fs::write(folder.path().join("own.cu"), flawed).unwrap();
+    let arguments = "--submission own.cu --algos cpu-std --sizes 2^12 --budget 0.05";
+    let text = printed(compare(&folder, arguments), 0);
+    for part in ["its own code on the CPU", "out of bounds in kernel step at own.cu:9"] {
+        assert!(text.contains(part), "{text}");
+    }
+    assert!(!text.contains("compare setup") && !text.contains("driver"), "{text}");
+    assert_eq!(Results::load(folder.path()).unwrap().estimates, []);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
 fn advice_starts_with_the_bottleneck_and_each_step_is_explained() {
     let folder = folder();
     let arguments = "inspect --submission chatty.cu --submission crowded.cu --submission plain.cu

@@ -131,6 +131,7 @@ impl Inspector {
             Err(stop) => (Status::Skipped, Some(stop.to_string())),
         };
         (run.kernels, run.trace) = (ran.report.counts, ran.report.trace.unwrap_or_default());
+        run.host_code_ms = 1e3 * ran.report.host_seconds;
         run.trace.has_host_arrays = self.sort.part().is_on_host();
         run.remarks = runner.findings.iter().map(ToString::to_string).collect();
     }

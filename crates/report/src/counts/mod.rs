@@ -230,16 +230,23 @@ fn describe_all(runs: &[&Inspection]) -> Vec<Block<'static>> {
 
 fn describe(page: &mut Page, run: &Inspection) {
     let verdict = match (run.status, &run.reason) {
-        (Status::Ok, _) if run.kernels.is_empty() => "sorted correctly, with no kernel".into(),
-        (Status::Ok, _) if is_counted(run) => "sorted correctly".into(),
+        (Status::Ok, _) if run.counted == run.task.len => "sorted correctly".into(),
         (Status::Ok, _) => {
             format!(
-                "sorted {} keys correctly; the counts are of that run, and any times for {} keys",
+                "sorted {} keys correctly. The table counts that run, and the estimate and advice are for {} keys",
                 format_size(run.counted),
                 format_size(run.task.len)
             )
         }
-        (status, reason) => format!("{status}: {}", reason.as_deref().unwrap_or_default()),
+        (status, reason) => {
+            let size = (run.counted != run.task.len)
+                .then(|| format!("on {} keys, ", format_size(run.counted)));
+            format!(
+                "{status}: {}{}",
+                size.unwrap_or_default(),
+                reason.as_deref().unwrap_or_default()
+            )
+        }
     };
     page.blocks.push(Block::Subheading(format!("{}: {verdict}", run.algorithm)));
     if !run.remarks.is_empty() {

@@ -8,8 +8,9 @@ use crate::plot::{Frame, Stack, StackChart};
 use crate::units::rough_time;
 use gpusort_measure::{Basis, Split, format_size};
 
-const NOTE: &str = "Each bar is one sort's whole estimate, so the bars have different scales. The parts are starting kernels, \
-    moving bytes, running instructions, waiting for results with nothing else to run, and the CPU's allocations, waits and copies.";
+const NOTE: &str = "Each bar is one sort's whole estimate, so the bars have different scales. The parts are starting kernels and their blocks, \
+    moving bytes, running instructions, waiting for results with nothing else to run, and the CPU's allocations, waits and copies. \
+    Where parts overlap, the slowest is charged for the time.";
 const EXTRAPOLATED: &str = "* Extrapolated from the counts at smaller sizes.";
 
 /// Each sort at its largest size.

@@ -21,11 +21,27 @@ pub fn verdicts(results: &Results) -> Vec<String> {
         let from = if cells.len() > 1 { format_size(first.n) + " to " } else { String::new() };
         printable(&match last.status {
             Status::Ok => {
-                format!("{name} sorted {from}{} {} correctly", format_size(last.n), describe(last))
+                let flaws = cells.iter().rev().find_map(|cell| cell.reason.as_ref());
+                let flaws = flaws.map(|flaws| format!(", but beware: {flaws}")).unwrap_or_default();
+                format!(
+                    "{name} sorted {from}{} {} correctly{flaws}",
+                    format_size(last.n),
+                    describe(last)
+                )
             }
             Status::Skipped => format!("{name} could not run: {reason}"),
             _ => verdict(last),
         })
     };
     runs(results).into_iter().map(line).collect()
+}
+
+/// For a machine on which nothing was counted, though the sorts are not to blame.
+pub fn install_hint(results: &Results) -> Option<&'static str> {
+    let is_to_blame =
+        |cell: &Cell| cell.status.is_fault() || cell.status == Status::Ok && cell.reason.is_some();
+    let is_uncounted = results.emulated.iter().all(|cell| cell.counts.is_none());
+    (is_uncounted && !results.emulated.iter().all(is_to_blame)).then_some(
+        "Counting launches, bytes and instructions needs NVIDIA's compilers, but no GPU: run `compare setup`",
+    )
 }

@@ -9,7 +9,7 @@ mod reasons;
 mod speed;
 
 pub use crossover::crossovers;
-pub use emulated::verdicts;
+pub use emulated::{install_hint, verdicts};
 pub use estimates::steps;
 pub use notices::notices;
 

@@ -49,7 +49,7 @@ fn sources(report: &Report, panels: &[Panel]) -> Option<String> {
     let forecasts = || panels.iter().flat_map(|panel| &panel.forecasts);
     let estimated = names(forecasts().map(|it| &*it.sort.name)).map(|names| {
         format!(
-            "The times of {names} are estimates from a model of the {}. The true time is expected within the range in brackets.",
+            "The times of {names} are estimates from a model of the {}. The true time is expected within the range in brackets, plus any work that the sort's own code does on the CPU.",
             gpus(forecasts())
         )
     });

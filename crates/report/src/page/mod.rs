@@ -14,13 +14,10 @@ use gpusort_page::{Block, Page};
 pub const MARKDOWN: &str = "report.md";
 pub const HTML: &str = "index.html";
 
-/// For a machine on which nothing could be counted.
-pub const INSTALL_HINT: &str = "Counting launches, bytes and instructions needs NVIDIA's compilers, but no GPU: run `compare setup`";
-
 const TITLE: &str = "Sort comparison";
 
 const EMULATOR: &str = "With no GPU, each sort's own kernels ran on an emulator, which is a program that imitates one on the CPU. \
-    That shows whether they sort, but not how fast.";
+    That shows whether they sort, but not how fast. \"compare inspect\" says more of any one.";
 
 /// The plot, the findings and the first input's sorts come first. With several inputs, the rest of each is folded away.
 pub fn pages(report: &Report, panels: &[Panel], figures: &Figures) -> [File; 2] {
@@ -114,7 +111,10 @@ fn kernels<'a>(report: &Report, figures: &'a [Figure]) -> Vec<Block<'a>> {
     let mut blocks = Vec::new();
     if let Some(verdicts) = messages(report, findings::verdicts) {
         blocks.extend([Block::Paragraph(EMULATOR.into()), verdicts]);
-        blocks.extend(figures.is_empty().then(|| Block::Paragraph(quoted(INSTALL_HINT) + ".")));
+        let hint = report.runs.iter().find_map(|run| findings::install_hint(&run.results));
+        blocks.extend(
+            hint.filter(|_| figures.is_empty()).map(|it| Block::Paragraph(quoted(it) + ".")),
+        );
     }
     blocks.extend(figures.iter().map(Block::Figure));
     blocks

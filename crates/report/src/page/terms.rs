@@ -9,7 +9,10 @@ const TERMS: [(&str, &str); 13] = [
     ("inputs", "An input is one size and one distribution of keys."),
     ("transfer", "Transfers copy the keys to the GPU and back."),
     ("kernel", "A kernel is a function that runs on a GPU."),
-    ("launch", "A launch starts a kernel, and takes a few microseconds."),
+    (
+        "launch",
+        "A launch starts a kernel. It takes a few microseconds, or longer for many thousands of blocks.",
+    ),
     ("warp", "A warp is 32 threads that run each instruction together."),
     ("global memory", "Global memory is the GPU's main memory, large and slow."),
     ("block", "A block is a group of threads that can wait for each other."),

@@ -1,9 +1,9 @@
 //! Calling a submission on the arrays that the parent sends.
 
-use super::interpreted::Interpreted;
+use super::interpreted::{Interpreted, host_seconds};
 use super::job::{Kernels, Outcome};
 use super::library::Library;
-use super::wire::{LONGEST_ERROR, Load, Mode, Signal, send};
+use super::wire::{LONGEST_ERROR, Load, Mode, Report, Signal, send};
 use super::{crash, program};
 use crate::cases::{GUARD_BYTES, Invocation};
 use gpusort_measure::L2_OVERWRITES;
@@ -95,14 +95,16 @@ impl Server {
         send(line, Signal::Ready, 0, &[])?;
 
         line.read_exact(&mut [0])?;
-        let start = Instant::now();
-        let end = move |line: &UnixStream, time: Duration| {
-            interpreted.map(|machine| machine.report(None)).transpose()?;
+        let on_host = || interpreted.map_or(0.0, |_| host_seconds(libc::CLOCK_THREAD_CPUTIME_ID));
+        let (host_start, start) = (on_host(), Instant::now());
+        let end = move |line: &UnixStream, time: Duration, host_seconds: f64| {
+            let report = interpreted.map(|it| Report { host_seconds, ..it.take_report() });
+            report.map(|it| it.send(line)).transpose()?;
             Outcome::Ok(send(line, Signal::Done, time.as_nanos() as u64, &[])?)
         };
         if let Some(invocation) = &self.invocation {
             let (line, words) = (line.try_clone()?, program::argv("./sort", &invocation.arguments));
-            program::when_it_ends(move || _ = end(&line, start.elapsed()));
+            program::when_it_ends(move || _ = end(&line, start.elapsed(), 0.0));
             // SAFETY: these are a program's arguments.
             unsafe { library.enter(call, &words, &sizes, words.len() - 1, 0) };
             return Err("the program returned to the grader".into());
@@ -110,7 +112,7 @@ impl Server {
         // SAFETY: these are the arrays that the part takes, with their sizes.
         unsafe { library.enter(call, &pointers, &sizes, load.len as usize, load.variant as usize) };
         let waited = library.wait();
-        let time = start.elapsed();
+        let (time, host_end) = (start.elapsed(), on_host());
 
         // SAFETY: null stands for every stream.
         unsafe { libc::fflush(std::ptr::null_mut()) };
@@ -119,7 +121,7 @@ impl Server {
         if let (Err(error), None) = (library.last_error(), interpreted) {
             writeln!(io::stderr(), "CUDA's last error: {error}")?;
         }
-        end(line, time)?;
+        end(line, time, host_end - host_start)?;
         for (array, copy) in arrays.iter_mut().zip(on_device) {
             // SAFETY: it is this array's copy.
             copy.map_or(Ok(()), |copy| unsafe { library.download(copy, array) })?;

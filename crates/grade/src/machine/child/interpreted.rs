@@ -25,6 +25,14 @@ fn longest_block(len: u64) -> u64 {
 
 const HEARTBEAT: Duration = Duration::from_millis(50);
 
+/// The CPU time on this `clock`, less all that the process has spent in the interpreter.
+pub fn host_seconds(clock: libc::clockid_t) -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a local variable.
+    unsafe { libc::clock_gettime(clock, &mut time) };
+    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9 - cpu_seconds()
+}
+
 pub struct Interpreted {
     pub host: Arc<Host>,
     line: UnixStream,
@@ -64,11 +72,8 @@ impl Interpreted {
     pub fn send_host_time(&self) -> std::io::Result<()> {
         loop {
             std::thread::sleep(HEARTBEAT);
-            let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-            // SAFETY: the pointer is to a local variable.
-            unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-            let nanoseconds = (time.tv_sec as f64 - cpu_seconds()) * 1e9 + time.tv_nsec as f64;
-            send(&self.line, Signal::HostTime, nanoseconds as u64, &[])?;
+            let seconds = host_seconds(libc::CLOCK_PROCESS_CPUTIME_ID);
+            send(&self.line, Signal::HostTime, (seconds * 1e9) as u64, &[])?;
         }
     }
 
@@ -97,17 +102,19 @@ impl Interpreted {
     }
 
     pub fn report(&self, stop: Option<Stop>) -> Outcome<()> {
+        Ok(Report { stop, ..self.take_report() }.send(&self.line)?)
+    }
+
+    pub fn take_report(&self) -> Report {
         let mut machine = self.host.machine();
         let (findings, counts) = (machine.take_findings(), machine.take_counts());
-        let report = Report {
-            stop,
+        Report {
             findings,
             counts,
             conduct: machine.take_conduct(),
             trace: machine.take_trace(),
             instructions: machine.instructions(),
             ..Report::default()
-        };
-        Ok(report.send(&self.line)?)
+        }
     }
 }

@@ -66,6 +66,8 @@ pub struct Report {
     pub trace: Option<Trace>,
     /// The warp instructions that it took.
     pub instructions: u64,
+    /// The CPU time of a function's own host code.
+    pub host_seconds: f64,
     pub snapshot: Option<Snapshot>,
 }
 
