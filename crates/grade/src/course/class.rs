@@ -233,8 +233,8 @@ fn find(entries: &[Entry], name: Option<&str>, key: &str) -> Checked<usize> {
 fn adjusted(entries: &[Entry], own: &Adjustment) -> Checked<usize> {
     let at = find(entries, own.name.as_deref(), "name")?;
     let (student, name) = (&entries[at].student, own.name.as_deref().unwrap_or_default());
-    let authors = student.hand_ins.iter().flat_map(|it| [&it.author.name, &it.author.id]);
-    let is_whole = authors.chain([&student.name]).any(|it| squeezed(it) == squeezed(name));
+    let is_whole =
+        squeezed(name) == squeezed(&student.name) || name == student.id || own.same_as.is_some();
     let cause = format!(
         "{name} is in the group {0:?}, whose members share one mark and one feedback; write name = {0:?}, or change this member's mark in Moodle",
         student.name
@@ -311,8 +311,7 @@ impl Student<'_> {
     }
 
     fn review(&mut self, own: &[&Adjustment], adjustments: &Adjustments) {
-        let mut late =
-            self.counted.map(|it| lateness::days(it, adjustments.due)).unwrap_or_default();
+        let mut late = lateness::days(self, adjustments.due).unwrap_or_default();
         let mut free_days = adjustments.free_late_days;
         for own in own {
             let reason = own.reason.as_deref().unwrap_or_default().trim().trim_end_matches('.');
@@ -326,8 +325,9 @@ impl Student<'_> {
             self.sentences.extend(own.add.map(|marks| format!("{marks:+} marks: {reason}.")));
             self.sentences.extend(own.comment.clone());
         }
-        let untimed = self.counted.filter(|_| own.iter().all(|it| it.days_late.is_none()));
-        self.questions.extend(untimed.and_then(|it| lateness::doubt(it, adjustments, free_days)));
+        if own.iter().all(|it| it.days_late.is_none()) {
+            self.questions.extend(lateness::doubt(self, adjustments, free_days));
+        }
         let unchosen = self.counted.filter(|_| own.iter().all(|it| it.hand_in.is_none()));
         if let Some(HandIn { number, earlier_score: Some(score), .. }) =
             unchosen.filter(|it| it.earlier_score == self.given_score)

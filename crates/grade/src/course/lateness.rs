@@ -1,27 +1,48 @@
-//! How late a hand-in is. A day that has begun counts. Where exports differ, as after an extension, the least lateness
-//! holds, so their order does not matter.
+//! How late a hand-in is. A day that has begun counts.
+//!
+//! Moodle's worksheet and its zip are downloaded apart, so either may be the older. The record therefore keeps every row,
+//! with the hand-in that was there when it was first seen, and the newest hand-in goes by the newest row.
 
 use super::adjustments::Adjustments;
 use super::names::words;
 use super::record::{HandIn, Said, System};
+use super::student::Student;
 use super::times::parse_time;
 
 const DAY: i64 = 86_400;
 /// In Moodle's status, a time follows this.
 const EXTENSION: &str = "extension granted until:";
 
-/// The hand-in that a row of a worksheet is about, if any. `own` are the student's from Moodle, the oldest first.
-///
-/// The worksheet may be older or newer than the files. So a row is not about a new hand-in if another already has its time,
-/// nor about one that is known to have come earlier.
-pub fn described<'a>(said: &Said, own: &[&'a HandIn], arrived: &[u32]) -> Option<&'a HandIn> {
-    let time = parse_time(&said.time);
-    let is_same =
-        |it: &Said| it.time == said.time || time.is_some() && parse_time(&it.time) == time;
-    let is_earlier = |it: &Said| parse_time(&it.time).is_some_and(|own| Some(own) < time);
+impl Said {
+    /// Whether both are of one submission. An extension changes a row's status, and not its time.
+    fn is_like(&self, other: &Self) -> bool {
+        let time = parse_time(&self.time);
+        self == other || time.is_some() && time == parse_time(&other.time)
+    }
+}
+
+fn from_moodle<'a>(student: &Student<'a>) -> Vec<&'a HandIn> {
+    student.hand_ins.iter().copied().filter(|it| it.author.system == System::Moodle).collect()
+}
+
+/// The hand-in that is to keep this row of the student's, unless it has it already or the row is of no submission.
+pub fn keeper<'a>(said: &Said, student: &Student<'a>, arrived: &[u32]) -> Option<&'a HandIn> {
+    let own = from_moodle(student);
+    let known = own.iter().find(|it| it.said.iter().any(|other| other.is_like(said)));
     let current = own.iter().find(|it| arrived.contains(&it.number)).or(own.last());
-    let known = own.iter().find(|it| it.said.iter().any(is_same));
-    known.or(current.filter(|it| said.time != "-" && !it.said.iter().any(is_earlier))).copied()
+    known.or(current).copied().filter(|it| said.time != "-" && !it.said.contains(said))
+}
+
+/// The rows that time this hand-in of the student's, which are all of one submission.
+fn rows<'a>(hand_in: &'a HandIn, student: &Student<'a>) -> Vec<&'a Said> {
+    let own = from_moodle(student);
+    let all = || own.iter().flat_map(|it| &it.said);
+    let chosen = if own.last().is_some_and(|last| last.number == hand_in.number) {
+        all().max_by_key(|it| parse_time(&it.time))
+    } else {
+        hand_in.said.iter().min_by_key(|it| parse_time(&it.time))
+    };
+    all().filter(|it| chosen.is_some_and(|chosen| chosen.is_like(it))).collect()
 }
 
 /// The days from `due` to `time`. A due date is given to the minute, and all of that minute is in time.
@@ -38,40 +59,44 @@ fn days_after_due(said: &Said, due: i64) -> Option<u32> {
     Some(days_after(due.max(extended), parse_time(&said.time)?))
 }
 
-/// The days, and what says so, as the end of a sentence.
-pub fn days(hand_in: &HandIn, due: Option<i64>) -> (u32, &'static str) {
-    let rows = || hand_in.said.iter();
-    let found = match hand_in.author.system {
+/// The days of the hand-in that counts, and what says so, as the end of a sentence. Where rows differ, the fewest hold.
+pub fn days(student: &Student, due: Option<i64>) -> Option<(u32, &'static str)> {
+    let hand_in = student.counted?;
+    let rows = rows(hand_in, student);
+    match hand_in.author.system {
         _ if hand_in.days_late.is_some() => hand_in.days_late.zip(Some("")),
         System::Canvas => Some((hand_in.is_marked_late.into(), ", since Canvas marks it as late")),
-        System::Moodle => (rows().filter_map(|it| days_after_due(it, due?)).min())
-            .or(rows().map(|it| of_status(&it.status).unwrap_or(0)).min())
+        System::Moodle => (rows.iter().filter_map(|it| days_after_due(it, due?)).min())
+            .or(rows.iter().map(|it| of_status(&it.status).unwrap_or(0)).min())
             .zip(Some(", by Moodle's worksheet")),
         System::None => (due.zip(hand_in.modified))
             .map(|(due, time)| (days_after(due, time), ", by the date of its files")),
-    };
-    found.unwrap_or_default()
+    }
 }
 
 /// Why [`days`] may be wrong, and what the instructor can do about that.
-pub fn doubt(hand_in: &HandIn, rules: &Adjustments, free_days: u32) -> Option<String> {
-    let is_unread = |due| hand_in.said.iter().all(|it| days_after_due(it, due).is_none());
-    let has_penalty = rules.late_penalty > 0.0;
-    match (hand_in.author.system, hand_in.said.last()) {
-        _ if hand_in.days_late.is_some() => None,
-        (System::Canvas, _) if hand_in.is_marked_late && free_days > 0 && has_penalty => Some(
-            "Canvas does not say whether this is later than the free days allow, so it has cost nothing. Give".into(),
-        ),
-        (System::Moodle, None) if has_penalty => Some(
-            "No worksheet says when this hand-in came, so it counts as on time. Give --gradebook a new worksheet, or give".into(),
-        ),
+pub fn doubt(student: &Student, rules: &Adjustments, free_days: u32) -> Option<String> {
+    let hand_in = student.counted.filter(|it| it.days_late.is_none())?;
+    let (rows, has_penalty) = (rows(hand_in, student), rules.late_penalty > 0.0);
+    let is_unread = |due| rows.iter().all(|it| days_after_due(it, due).is_none());
+    let start = match (hand_in.author.system, rows.last()) {
+        (System::Canvas, _) if hand_in.is_marked_late && free_days > 0 && has_penalty => {
+            "Canvas does not say whether this is later than the free days allow, so it has cost nothing. Give".into()
+        }
+        (System::Moodle, None) if has_penalty => {
+            "No worksheet says when this hand-in came, so it counts as on time. Give --gradebook a worksheet that does, or give".into()
+        }
         (System::Moodle, Some(Said { status, time })) if rules.due.is_some_and(is_unread) => {
             let text = if parse_time(time).is_none() { time } else { status };
-            Some(format!("The worksheet's time {text:?} cannot be read for certain, so `due` is not applied. Give the worksheet as Moodle exports it in English, or give"))
+            format!("The worksheet's time {text:?} cannot be read for certain, so `due` is not applied. Give the worksheet as Moodle exports it in English, or give")
         }
-        _ => None,
-    }
-    .map(|start| start + " this student days_late in the adjustments.")
+        (System::Moodle, Some(row)) if has_penalty && !hand_in.said.contains(row) => format!(
+            "The worksheet's time {:?} was first seen with other files, so it may be out of date. Give --gradebook a new worksheet, or if that has the same time, give",
+            row.time
+        ),
+        _ => return None,
+    };
+    Some(start + " this student days_late in the adjustments.")
 }
 
 fn of_status(status: &str) -> Option<u32> {
@@ -94,7 +119,9 @@ mod tests {
             let said = vec![Said { status: status.into(), time: time.into() }];
             let mut hand_in = HandIn { said, ..HandIn::default() };
             hand_in.author.system = System::Moodle;
-            days(&hand_in, parse_time(due)).0
+            let student =
+                Student { hand_ins: vec![&hand_in], counted: Some(&hand_in), ..Student::default() };
+            days(&student, parse_time(due)).unwrap().0
         };
         let statuses = [
             "Submitted - 2 days 3 hours late",

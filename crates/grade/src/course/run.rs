@@ -7,6 +7,7 @@ use super::pages::feedback::{self, Command};
 use super::record::{HandIn, System};
 use super::student::Student;
 use super::term::{Lists, Term};
+use super::words::listed;
 use super::work::{Judge, Work};
 use crate::cases::Input;
 use crate::judge::{Grader, Options, Scope, Stakes};
@@ -211,7 +212,8 @@ impl Order {
         term.record.header.is_class |=
             is_export || arrivals.hand_ins.len() > 1 || !term.roster.0.is_empty();
         let before = term.record.hand_ins.clone();
-        let mut arrived = arrivals.enter(&mut term.record, self.days_late);
+        let given = arrivals.enter(&mut term.record);
+        let mut arrived = given.clone();
         let class = term.class()?;
         let (all, mut chosen) = (Vec::from_iter(class.all()), Vec::new());
         for name in &self.students {
@@ -231,7 +233,24 @@ impl Order {
                 .collect();
             arrived = Vec::from_iter(std::collections::BTreeSet::from_iter(chosen));
         }
+        let is_given =
+            |it: &&mut HandIn| given.contains(&it.number) && arrived.contains(&it.number);
+        warnings.extend(self.make_late(term.record.hand_ins.iter_mut().filter(is_given).collect()));
         Ok(arrived)
+    }
+
+    /// Gives `--late` to the students who were named, or else to the hand-ins that the record got last. The warning
+    /// names any others.
+    fn make_late(&self, hand_ins: Vec<&mut HandIn>) -> Option<String> {
+        let (days, last) = (self.days_late?, hand_ins.iter().map(|it| it.batch).max());
+        let (late, earlier): (Vec<_>, Vec<_>) = hand_ins
+            .into_iter()
+            .partition(|it| Some(it.batch) == last || !self.students.is_empty());
+        late.into_iter().for_each(|it| it.days_late = Some(days));
+        let names = listed(earlier.iter().map(|it| &*it.author.name))?;
+        Some(format!(
+            "--late leaves out those whose files an earlier run had, unless --student names them: {names}"
+        ))
     }
 
     /// Refuses a test or keys that the assignment cannot run.

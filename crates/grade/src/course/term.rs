@@ -6,7 +6,7 @@ use super::folder::Folder;
 use super::gradebook::{self, Gradebook};
 use super::grading::RELEASE;
 use super::lateness;
-use super::record::{KeptGradebook, Record, System};
+use super::record::{KeptGradebook, Record};
 use super::roster::Roster;
 use super::sheet;
 use super::words::listed;
@@ -94,7 +94,7 @@ impl Term {
     }
 
     /// Notes on the hand-ins what may be gone by a later run: the worksheet's rows, and any score that was set before they
-    /// came. Those numbered from `first_new` on have just come. Gives the numbers of those that the rows are about.
+    /// came. Those numbered from `first_new` on have just come. Gives the numbers of those that gain a row.
     fn annotate(&mut self, arrived: &[u32], first_new: u32) -> Result<Vec<u32>> {
         let (mut rows, mut scores) = (BTreeMap::new(), BTreeMap::new());
         for student in self.class()?.all() {
@@ -105,12 +105,7 @@ impl Term {
             else {
                 continue;
             };
-            let mut own = student.hand_ins.clone();
-            own.retain(|it| it.author.system == System::Moodle);
-            let described = lateness::described(&said, &own, arrived);
-            rows.extend(
-                described.filter(|it| !it.said.contains(&said)).map(|it| (it.number, said)),
-            );
+            rows.extend(lateness::keeper(&said, student, arrived).map(|it| (it.number, said)));
         }
         for hand_in in &mut self.record.hand_ins {
             hand_in.said.extend(rows.get(&hand_in.number).cloned());

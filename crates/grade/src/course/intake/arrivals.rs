@@ -120,46 +120,30 @@ impl Arrivals {
     }
 
     /// Adds those that the record lacks, and gives the number of each. Nothing is saved yet.
-    ///
-    /// `days_late` is for those that the record got last, so a class's earlier hand-ins stay as late as they were.
-    pub fn enter(self, record: &mut Record, days_late: Option<u32>) -> Vec<u32> {
-        let mut batch = None;
-        let enter = |new: HandIn| match find(&record.hand_ins, &new) {
-            Some(at) => merge(&mut record.hand_ins, at, new),
-            None => {
-                let batch = *batch.get_or_insert(record.next_number());
-                record.add(HandIn { batch, ..new })
+    pub fn enter(self, record: &mut Record) -> Vec<u32> {
+        let batch = record.next_number();
+        let enter = |new: HandIn| {
+            let is_moodles_zip =
+                new.author.system == System::Moodle && files::has_extension(&new.source, "zip");
+            let renewed = new.modified.filter(|_| is_moodles_zip);
+            let Some(at) = find(&record.hand_ins, &new) else {
+                return record.add(HandIn { batch, renewed, ..new });
+            };
+            let old = &mut record.hand_ins[at];
+            old.renewed = old.renewed.max(renewed);
+            old.copied = old.copied.max(old.modified).max(new.modified);
+            // Copying a file renews its date, so the oldest is the truest.
+            old.modified = old.modified.into_iter().chain(new.modified).min();
+            if !new.exported_names.is_empty() {
+                // An extension takes this mark away, and an older export must not bring it back.
+                old.is_marked_late &= new.is_marked_late;
+                (old.author, old.file_id, old.exported_names) =
+                    (new.author, new.file_id, new.exported_names);
             }
+            old.number
         };
-        let numbers = Vec::from_iter(self.hand_ins.into_iter().map(enter));
-        let arrived =
-            Vec::from_iter(record.hand_ins.iter_mut().filter(|it| numbers.contains(&it.number)));
-        let last = arrived.iter().map(|it| it.batch).max();
-        for hand_in in arrived.into_iter().filter(|it| Some(it.batch) == last) {
-            hand_in.days_late = days_late.or(hand_in.days_late);
-        }
-        numbers
+        self.hand_ins.into_iter().map(enter).collect()
     }
-}
-
-/// Notes what `new` adds to the hand-in at `at`, which has the same files, and gives that one's number.
-fn merge(known: &mut [HandIn], at: usize, new: HandIn) -> u32 {
-    // Copying a file renews its date. So a later date shows a return to these files only in Moodle's zip, or in a
-    // place that has held others since.
-    let has_replaced = |it: &HandIn| (&it.source, &it.author) == (&new.source, &new.author);
-    let is_renewed = known[at + 1..].iter().any(has_replaced)
-        || new.author.system == System::Moodle && files::has_extension(&new.source, "zip");
-    let old = &mut known[at];
-    let latest = if is_renewed { &mut old.renewed } else { &mut old.copied };
-    *latest = new.modified.max(old.modified).max(*latest);
-    old.modified = old.modified.into_iter().chain(new.modified).min();
-    if !new.exported_names.is_empty() {
-        // An extension takes this mark away, and an older export must not bring it back.
-        old.is_marked_late &= new.is_marked_late;
-        (old.author, old.file_id, old.exported_names) =
-            (new.author, new.file_id, new.exported_names);
-    }
-    old.number
 }
 
 /// The length of the name of a folder that is around everything in a zip.

@@ -84,12 +84,12 @@ pub struct HandIn {
     pub file_id: Option<u64>,
     /// The newest date of its files, in seconds since 1970. If they came several times, the earliest such date.
     pub modified: Option<i64>,
-    /// The latest date that shows them to be the student's work again, and the latest that a copy of them had.
+    /// The latest such date in a zip of Moodle's, and the latest anywhere. The second may be only that of a copy.
     pub renewed: Option<i64>,
     pub copied: Option<i64>,
     /// Whether every export of Canvas's has said that it is late.
     pub is_marked_late: bool,
-    /// All that Moodle's worksheets have said of it.
+    /// The student's rows of Moodle's worksheets that were first seen with it.
     #[serde(default)]
     pub said: Vec<Said>,
     /// From `--late`.

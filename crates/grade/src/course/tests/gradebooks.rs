@@ -109,6 +109,8 @@ fn moodle_gets_a_groups_mark_and_its_own_folders_and_is_known_to_skip_rows() {
     assert_has(&course.grade("moodle"), "it will skip the changed marks of Red. Download");
     assert_has(&course.read("out/class.html"), "locked grade, which Moodle skips");
 
+    course.write("Bo.cu", "80");
+    course.grade("Bo.cu");
     course.adjust("[[student]]\nname = 'Bo'\ncomment = 'For Bo alone'");
     assert_has(&course.try_grade("moodle").unwrap_err().to_string(), "Bo is in the group \"Blue\"");
 }

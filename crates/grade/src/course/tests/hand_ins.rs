@@ -64,18 +64,14 @@ fn the_instructor_is_asked_if_nothing_shows_which_is_newer() {
 }
 
 #[test]
-fn a_return_to_earlier_files_counts_and_a_copy_of_them_is_asked_about() {
-    for (folder, score, is_asked) in [("class", "ann 90", false), ("copy", "ann 10", true)] {
-        let course = Course::new();
-        let mut printed = String::new();
-        for (folder, source, time) in [("class", "90", 1), ("class", "10", 2), (folder, "90", 3)] {
-            course.write_at(&format!("{folder}/ann.cu"), source, time * 1000);
-            course.write(&format!("{folder}/bo.cu"), "5");
-            printed = course.grade(folder);
-        }
-        assert_eq!(course.scores(), format!("{score}, bo 5"));
-        assert_eq!(printed.contains("hand_in = 3 or hand_in = 1"), is_asked, "{printed}");
+fn loose_files_that_come_back_with_a_later_date_are_asked_about() {
+    let course = Course::new();
+    for (source, time, is_asked) in [("90", 1, false), ("10", 2, false), ("90", 3, true)] {
+        course.write_at("class/ann.cu", source, time * 1000);
+        course.write("class/bo.cu", "5");
+        assert_eq!(course.grade("class").contains("hand_in = 3 or hand_in = 1"), is_asked);
     }
+    assert_eq!(course.scores(), "ann 10, bo 5");
 }
 
 #[test]

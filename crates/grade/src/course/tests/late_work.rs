@@ -35,30 +35,54 @@ fn moodles_exports_give_the_same_marks_in_any_order() {
         let course = Course::new();
         // The first goes back to earlier files, the second hands in again late, and the third gets an extension.
         write_moodle(&course, 0, &[("100 a", 1, ""), ("70", 1, ""), ("80", 3, LATE)]);
-        write_moodle(&course, 1, &[("0", 3, LATE), ("70", 1, ""), ("80", 3, LATE)]);
-        write_moodle(&course, 2, &[("100 a", 4, LATE), ("100 b", 3, LATE), ("80", 3, EXTENDED)]);
+        write_moodle(&course, 1, &[("0", 2, " - 10 hours late"), ("70", 1, ""), ("80", 3, LATE)]);
+        write_moodle(&course, 2, &[("100 a", 3, LATE), ("100 b", 3, LATE), ("80", 3, EXTENDED)]);
         course.adjust(&format!("{PENALTY}{due}"));
         let grade = |export| course.grade(&format!("{export}.zip --gradebook {export}.csv"));
         order.into_iter().for_each(|export| drop(grade(export)));
         for export in order {
             assert!(!grade(export).contains("in the adjustments"), "{order:?}");
-            assert_eq!(course.table("score days_late"), "100 0, 80 2, 80 0", "{order:?}");
+            assert_eq!(course.table("score days_late"), "80 2, 80 2, 80 0", "{order:?}");
         }
     }
 }
 
 #[test]
-fn a_row_of_the_worksheet_is_about_one_hand_in() {
+fn a_worksheet_may_be_older_or_newer_than_its_zip() {
+    // Each run has a zip and a worksheet, or no worksheet. In the end the instructor may be asked to confirm a time.
+    for (runs, is_asked) in [
+        (&["00", "1", "11"][..], false),
+        (&["10", "11", "10"], false),
+        (&["11", "0", "00"], false),
+        (&["0", "01", "11"], true),
+    ] {
+        let course = Course::new();
+        write_moodle(&course, 0, &[("70", 1, "")]);
+        write_moodle(&course, 1, &[("100", 3, " - 1 day 10 hours late")]);
+        course.adjust(PENALTY);
+        let mut printed = String::new();
+        for run in runs {
+            let sheet = run[1..].chars().map(|it| format!(" --gradebook {it}.csv"));
+            printed = course.grade(&format!("{}.zip{}", &run[..1], String::from_iter(sheet)));
+            match *run {
+                "1" => assert_has(&printed, "S0: The worksheet's time \"1 December"),
+                "0" if runs[0] == "0" => assert_has(&printed, "S0: No worksheet says"),
+                _ => {}
+            }
+        }
+        assert_eq!(course.table("score days_late"), "80 2", "{runs:?}");
+        assert_eq!(printed.contains("days_late in the adjustments"), is_asked, "{runs:?}");
+    }
+}
+
+#[test]
+fn an_earlier_hand_in_that_is_chosen_is_as_late_as_it_was() {
     let course = Course::new();
     write_moodle(&course, 0, &[("70", 1, "")]);
     write_moodle(&course, 1, &[("100", 3, " - 1 day 10 hours late")]);
-    course.adjust(PENALTY);
     course.grade("0.zip --gradebook 0.csv");
-    assert_has(&course.grade("1.zip"), "S0: No worksheet says when this hand-in came");
-    assert!(!course.grade("1.zip --gradebook 1.csv").contains("No worksheet"));
-    assert_eq!(course.table("score days_late"), "80 2");
     course.adjust(&format!("{PENALTY}[[student]]\nname = 'S0'\nhand_in = 1"));
-    course.grade("1.zip");
+    course.grade("1.zip --gradebook 1.csv");
     assert_eq!(course.table("score days_late"), "70 0");
 }
 
@@ -78,9 +102,14 @@ fn the_days_that_are_given_are_for_those_who_came_last() {
     course.grade("canvas");
     course.write("canvas/cstudent_LATE_103_9003_sort.cu", "100 c");
     for (days, all) in [(4, "1, 0, 4"), (4, "1, 0, 4"), (2, "1, 0, 2")] {
-        course.grade(&format!("canvas --late {days}"));
+        assert_has(
+            &course.grade(&format!("canvas --late {days}")),
+            "names them: astudent, bstudent",
+        );
         assert_eq!(course.table("days_late"), all);
     }
+    course.grade("canvas --late 3 --student 101");
+    assert_eq!(course.table("days_late"), "3, 0, 2");
 }
 
 #[test]
