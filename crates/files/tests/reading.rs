@@ -148,7 +148,7 @@ fn a_doubtful_table_is_refused_with_the_cause() {
     assert_refused(prices("id,price\n1,2\nTotal,2"), "line 3 could be a total");
     assert_refused(prices("a,b,price\n1,x,2\n,Total,2\n,Mean,2"), "line 3 could be a total");
     for rows in ["All,5", ",5", ",5.001", "Total,5\n\nSource: a survey"] {
-        assert_refused(prices(&format!("a,price\nx,2\ny,3\n{rows}")), "give --footer 4");
+        assert_refused(prices(format!("a,price\nx,2\ny,3\n{rows}")), "give --footer 4");
     }
     assert_eq!(prices("a,price\nx,2\ny,3\n,6"), keys([2u32, 3, 6]));
     assert_refused(prices("a,price\nTotal,5\nw,1\nx,1\ny,1\nz,2"), "line 2 could be a total");
