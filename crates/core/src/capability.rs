@@ -33,9 +33,15 @@ pub(crate) fn check_outline(sort: &dyn GpuSort, outline: &Outline) -> Result<()>
         return unsupported(sort, "takes no count on the GPU; use `radix`");
     }
     if let Some(k) = outline.top.filter(|&k| k > outline.longest()) {
-        let (longest, place) =
-            (outline.longest(), outline.segments.map_or("array", |_| "longest segment"));
-        return Err(Error::Invalid(format!("k is {k}, but the {place} has only {longest} keys")));
+        let place = match (outline.segments, outline.on_device) {
+            (None, _) => "the array has",
+            (_, None) => "the longest segment has",
+            _ => "a segment can have",
+        };
+        return Err(Error::Invalid(format!(
+            "k is {k}, but {place} only {} keys",
+            outline.longest()
+        )));
     }
     match outline.order {
         SortOrder::BuiltIn(..) => check_task(sort, &outline.task())?,
@@ -52,7 +58,12 @@ pub fn check_task(sort: &dyn GpuSort, task: &Task) -> Result<()> {
         return unsupported(sort, &format!("takes no {key} keys"));
     }
     if !task.orders_whole_keys() {
-        if bits.start > bits.end || bits.end > key.bits() {
+        if bits.start > bits.end {
+            return Err(Error::Invalid(format!(
+                "the bits {bits:?} are backwards; give the lower first"
+            )));
+        }
+        if bits.end > key.bits() {
             let width = key.bits();
             return Err(Error::Invalid(format!(
                 "{bits:?} is not within the {width} bits of {key}"

@@ -251,8 +251,8 @@ impl Sorter {
         operation.scratch_bytes(self.stream().device().properties(), len, order.untyped())
     }
 
-    /// The device memory that it holds for later sorts, in bytes: about as much as the largest device
-    /// array so far, or twice the largest host array.
+    /// The device memory that it holds for later sorts, in bytes: the largest
+    /// [`scratch_bytes`](Self::scratch_bytes) so far, and room for copies of host arrays.
     pub fn held_bytes(&self) -> usize {
         self.rooms.iter().chain([&self.scratch]).map(Scratch::bytes).sum()
     }

@@ -12,7 +12,7 @@ impl Sorter {
     ///
     /// With [segments](crate::PerSegment), each gets `k` places in both arrays. A segment with fewer keys leaves
     /// zeros in the rest of its places, and positions with every bit set. It is an error if `k` is more than
-    /// the length of the array, or of its longest segment.
+    /// the length of the array, or of its longest segment. With offsets on the GPU, that is the longest that was promised.
     ///
     /// With a comparator, with 2^31 keys or more, or where `k` is a large share of the keys, it sorts all the keys in
     /// scratch memory and then cuts out the first `k`.

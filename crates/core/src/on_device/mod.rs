@@ -111,8 +111,11 @@ impl Numbers<'_> {
         let name = if self.meaning.is_count() { "count" } else { "offsets" };
         let (wanted, bytes, address) =
             (self.meaning.numbers(), self.number_bytes, self.array.address());
-        if !matches!(bytes, 4 | 8) || !address.is_multiple_of(bytes as u64) {
-            return Err(Error::Invalid(format!("the {name} must be aligned, in 4 or 8 bytes")));
+        if !matches!(bytes, 4 | 8) {
+            return Err(Error::Invalid(format!("the {name} must be in 4 or 8 bytes, not {bytes}")));
+        }
+        if !address.is_multiple_of(bytes as u64) {
+            return Err(Error::Invalid(format!("the {name} must be aligned to {bytes} bytes")));
         }
         if self.array.len() != wanted * bytes {
             let given = self.array.len() / bytes;
