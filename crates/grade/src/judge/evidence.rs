@@ -36,7 +36,9 @@ pub struct Evidence {
     pub reads_depend_on_keys: Option<bool>,
     /// Why it does not count as parallel work on the GPU, if so.
     pub objection: Option<Fault>,
-    /// Whether that is because its result is right without the kernels that it launches.
+    /// The same, where the keys are too few or too narrow to be sure.
+    pub suspicion: Option<String>,
+    /// Whether the objection is that its result is right without the kernels that it launches.
     needs_no_kernels: bool,
 }
 
@@ -118,6 +120,7 @@ pub fn gather(
         growth: None,
         reads_depend_on_keys: None,
         objection: None,
+        suspicion: None,
         needs_no_kernels: false,
     };
     if let Some(conduct) = conduct.filter(|conduct| conduct.span > 0) {
@@ -137,13 +140,15 @@ pub fn gather(
 
     let part = &assignment.parts[callee.part];
     let [low, high] = assignment.key_ends(part).map(|bits| code(part.key, bits));
-    let sorts_wide_keys = part.task == Task::Sort
-        && high - low >= WIDE_KEYS
-        && case.key_bits.is_none_or(|bits| bits >= 16);
+    let (is_sort, is_wide) = (
+        part.task == Task::Sort,
+        high - low >= WIDE_KEYS && case.key_bits.is_none_or(|bits| bits >= 16),
+    );
+    let is_idle = is_sort && evidence.work.is_some_and(|work| work < LEAST_WORK);
     let objection = match (evidence.work, evidence.parallelism) {
         _ if evidence.launches == 0 => Some((Kind::OnTheCpu, "it launches no kernel".into())),
         _ if evidence.needs_no_kernels => Some((Kind::OnTheCpu, NEEDS_NO_KERNELS.into())),
-        (Some(work), _) if sorts_wide_keys && work < LEAST_WORK => Some((
+        (Some(work), _) if is_idle && is_wide => Some((
             Kind::OnTheCpu,
             format!("its kernels run {work:.0} instructions a key, which is too few to sort"),
         )),
@@ -152,6 +157,14 @@ pub fn gather(
         }
         _ => None,
     };
+    let idle = is_idle.then(|| "its kernels do little more than copy".into());
+    let suspicion = objection.clone().map(|it| it.1).or(idle).filter(|_| is_sort);
+    evidence.suspicion =
+        suspicion.filter(|_| objection.is_none() || len < FEWEST_KEYS).map(|why: String| {
+            format!(
+                "On {len} keys {why}. That has cost no marks, so check that it sorts on the GPU."
+            )
+        });
     evidence.objection = objection
         .filter(|_| len >= FEWEST_KEYS)
         .map(|(kind, why): (_, String)| kind.because(format!("on {len} keys {why}")));

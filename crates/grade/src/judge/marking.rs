@@ -324,6 +324,7 @@ impl Marking<'_> {
                 continue;
             };
             if assignment.code.must_be_parallel {
+                self.grade.concerns.extend(evidence.suspicion.clone());
                 let most = watcher.most_keys();
                 let longest = Vec::from_iter(
                     right.iter().map(|(.., case)| case.of_length(case.len.min(most))),

@@ -70,6 +70,13 @@ impl Tools {
             warnings.push(format!("compute-sanitizer is left out: {reason}"));
             None
         });
+        if let Some(text) = assignment.solution.as_ref().filter(|_| assignment.follow_through > 0.0)
+        {
+            let model = Submission::of(&[("sort.cu", text)]);
+            interpreter.as_ref().unwrap_or(&machine).build_cached(assignment, &model, false).map_err(|stop| {
+                Error::Invalid(format!("follow_through needs the `solution` to build as one file, with only the assignment's `files`: {stop}"))
+            })?;
+        }
         let kernels_of = |text: &Option<String>| {
             let own = Submission::of(&[(
                 "sort.cu",

@@ -69,6 +69,22 @@ fn second(settings: &str) -> std::result::Result<Assignment, String> {
 }
 
 #[test]
+fn a_literal_input_keeps_what_students_are_promised() {
+    let with = |rule: &str, input: &str| {
+        second(&format!(
+            "entry = 'u32'\n{rule}\n[[test]]\nname = 't'\nweight = 1\ninputs = [{input}]"
+        ))
+    };
+    for (rule, right, wrong, cause) in [
+        ("powers_of_two = true", "[2, 1], []", "[3, 2, 1]", "no power of two"),
+        ("key_range = [1, 9]", "[9, 1]", "[10, 1]", "outside key_range"),
+    ] {
+        with(rule, right).unwrap();
+        assert!(with(rule, wrong).unwrap_err().contains(cause), "{rule}");
+    }
+}
+
+#[test]
 fn arrays_are_told_apart_by_their_names_and_their_const() {
     use Role::*;
     for (parameters, roles) in [

@@ -1,8 +1,9 @@
 //! Refusing an assignment that would grade wrongly.
 
+use super::Task;
 use super::assignment::Assignment;
 use super::file::Test;
-use super::keys;
+use super::keys::{self, Number};
 use super::refusal::{Checked, require};
 use crate::{Error, Result};
 use gpusort_core::{Family, Info};
@@ -122,6 +123,21 @@ impl Assignment {
         let key = self.parts[test.part].key;
         let are_keys = test.inputs.iter().flatten().all(|&it| keys::of_number(key, it).is_some());
         rule(are_keys, "inputs", &format!("has an input with a number that is no {key} key"))?;
+        let is_promised = |&number: &Number| {
+            let code = |number| keys::of_number(key, number).map(|bits| keys::code(key, bits));
+            self.keys
+                .range
+                .is_none_or(|[low, high]| (code(low)..=code(high)).contains(&code(number)))
+        };
+        let is_sort = self.parts[test.part].task == Task::Sort;
+        let are_promised = !is_sort || test.inputs.iter().flatten().all(is_promised);
+        rule(are_promised, "inputs", "has an input with a key outside key_range")?;
+        let are_powers = test.inputs.iter().all(|it| it.is_empty() || it.len().is_power_of_two());
+        rule(
+            are_powers || !self.keys.powers_of_two,
+            "inputs",
+            "has an input whose length is no power of two",
+        )?;
         rule(!test.distributions.is_empty(), "distributions", "has no distribution")?;
         rule(
             test.key_bits.is_none_or(|bits| (2..=64).contains(&bits)),

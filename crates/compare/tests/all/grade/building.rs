@@ -59,14 +59,16 @@ fn a_banned_sort_counts_only_if_the_entry_point_reaches_it() {
     let course = Course::new();
     course.write(
         "quick.toml",
-        format!("banned = ['std::sort', 'std::stable_sort', 'qsort']\n{}", super::QUICK),
+        format!(
+            "banned = ['std::sort', 'std::stable_sort', 'qsort', 'std::set']\n{}",
+            super::QUICK
+        ),
     );
-    let head =
-        "#include <algorithm>\nint v[99];\nint order(const void*, const void*) { return 0; }\n";
+    let head = "#include <algorithm>\n#include <set>\nint v[99];\nint order(const void*, const void*) { return 0; }\n";
     let uses = ["std::sort(v, v + 99)", "std::stable_sort(v, v + 99)", "qsort(v, 99, 4, order)"];
     let using = |index: usize| format!("{head}{}", sorting_after(uses[index]));
     let in_main = format!(
-        "{head}{}int main() {{ {}; }}",
+        "{head}using std::set;\n{}int main() {{ set<int> own; {}; }}",
         sorting_after("puts(\"qsort __introsort\")"),
         uses.join(";")
     );
@@ -75,6 +77,7 @@ fn a_banned_sort_counts_only_if_the_entry_point_reaches_it() {
         ("sort", using(0), banned),
         ("stable", using(1), banned),
         ("qsort", using(2), banned),
+        ("using", format!("{head}using std::set;\n{}", sorting_after("set<int> own")), banned),
         ("in-main", in_main, "passed"),
     ]);
 }

@@ -44,6 +44,15 @@ fn a_kit_gives_its_solution_full_marks_and_one_fault_costs_few() {
             && class.contains("the model solution's"),
         "{class}"
     );
+
+    course.write(
+        "radix/solution.cu",
+        "#include \"beside.h\"\n".to_owned() + &course.read("radix/solution.cu"),
+    );
+    course.refuses(
+        "grade radix/class --assignment radix/assignment.toml",
+        "needs the `solution` to build",
+    );
 }
 
 #[test]
@@ -131,4 +140,11 @@ fn a_kit_is_renewed_but_for_what_was_edited() {
         assert_eq!(course.read("kit/handout/README.md"), "My own words");
     }
     assert_has(&course.read("kit/handout/assignment.toml"), "run_seconds = 9");
+
+    course.write("model.cu", "void solve() {}");
+    course.write(
+        "slip.toml",
+        "version = 2\nentry = 'u32'\nskeleton = 'model.cu'\nsolution = 'model.cu'",
+    );
+    course.refuses("kit slip.toml --out slip", "students would get its `solution`");
 }

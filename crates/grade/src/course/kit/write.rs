@@ -56,6 +56,11 @@ pub fn write_kit(source: &Path, folder: &Path, sorts: &[Info]) -> Result<Kit> {
         }
     };
     assignment.check_reference(sorts)?;
+    let texts = given(&assignment).map(|it| it.1).chain(assignment.skeleton.clone());
+    if Vec::from_iter(texts.map(Some)).contains(&assignment.solution) {
+        let cause = "students would get its `solution`, which is also its `skeleton`, its `adapter` or one of its `files`";
+        return Err(Error::file("make a kit of", source, cause));
+    }
     let assignment = if assignment.needs_secret() {
         let cause = "a hidden test has no `seed`, and none can be kept in its folder; give it one that students cannot guess";
         let secret = Secret::beside(&assignment)?

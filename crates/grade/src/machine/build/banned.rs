@@ -3,13 +3,15 @@
 //! nobody uses.
 //!
 //! A library's sort is found among the symbols of what was built, however its name was spelt. Any
-//! other name is found in the source that the entry point reaches.
+//! other name is found in the source that the entry point reaches. What a `using` line brings in is
+//! found by compiling that source without the line.
 
 use super::sources::Sources;
 use crate::cases::{Fault, Kind};
 use crate::machine::stop::Stop;
+use crate::machine::submission::Submission;
 use crate::spec::Assignment;
-use crate::spec::cpp::{Outline, Token, has_row};
+use crate::spec::cpp::{self, Outline, Token, has_row};
 use object::{Object, ObjectSymbol};
 use std::collections::HashSet;
 
@@ -50,14 +52,59 @@ fn fault(name: &str) -> Fault {
     Kind::Banned.because(format!("this assignment does not allow {name}"))
 }
 
+/// The name's tokens.
+fn spelt(name: &str) -> Vec<&str> {
+    name.split("::").flat_map(|word| [":", ":", word]).skip(2).collect()
+}
+
+/// The submission without the `using` lines of a banned name, if it has any.
+pub fn without_usings(submission: &Submission, name: &str) -> Option<Submission> {
+    let (mut own, spelt) = (submission.clone(), spelt(name));
+    for text in own.files.values_mut() {
+        let tokens = cpp::tokens(text);
+        let lines = (0..tokens.len()).filter(|&at| tokens[at].text == "using").filter_map(|at| {
+            let rest = tokens[at + 1..].iter().map(|it| it.text);
+            let named = rest.skip_while(|word| ["namespace", ":"].contains(word));
+            let end = tokens[at..].iter().find(|it| it.text == ";")?.end();
+            named
+                .take(spelt.len())
+                .eq(spelt.iter().copied())
+                .then(|| (tokens[at].start..end, String::new()))
+        });
+        *text = cpp::edited(text, lines.collect());
+    }
+    (own != *submission).then_some(own)
+}
+
+/// The use that the compiler's messages show, once those lines are gone. Only one within a function is sure.
+pub fn in_messages(printed: &str, own: &Submission, name: &str) -> Result<(), Fault> {
+    let place = |message: &str| {
+        let (file, line) = message.split_once("): error")?.0.rsplit_once('(')?;
+        let (text, line) = (own.files.get(file)?, line.parse().ok()?);
+        let (outline, line_of) =
+            (Outline::new(text), |at: usize| 1 + text[..at].matches('\n').count());
+        let mut bodies = outline.functions.iter().map(|it| &outline.tokens[it.tokens.clone()]);
+        bodies
+            .any(|it| (line_of(it[0].start)..=line_of(it[it.len() - 1].start)).contains(&line))
+            .then(|| format!("{name}, which {file}:{line} uses"))
+    };
+    printed.lines().find_map(place).map_or(Ok(()), |what| Err(fault(&what)))
+}
+
 pub fn in_source(sources: &Sources, assignment: &Assignment) -> Result<(), Fault> {
     let reached = reachable(&sources.outlines, &assignment.functions());
     let is_used = |name: &&String| {
-        let spelt: Vec<&str> = name.split("::").flat_map(|word| [":", ":", word]).skip(2).collect();
-        // As a scope, a call, a template or the target of an alias, and not as a variable.
-        let uses = [":", "(", "<"].map(|next| [&spelt[..], &[next]].concat());
+        let spelt = spelt(name);
+        // As a scope, a call, a template or the target of an alias. A library's name is otherwise a variable's.
+        let is_library = DEVICE_LIBRARIES.contains(&name.as_str());
+        let nexts: &[&[&str]] =
+            if is_library { &[&[":", ":"]] } else { &[&[":", ":"], &["("], &["<"]] };
         let alias = [&["="], &spelt[..], &[";"]].concat();
-        uses.iter().chain([&alias]).any(|row| has_row(&reached, row)) && !sources.defines(name)
+        let is_alias = |row: &[Token]| {
+            has_row(&row[2..], &alias) && (row[0].text == "namespace" || !is_library)
+        };
+        let is_used = nexts.iter().any(|next| has_row(&reached, &[&spelt, *next].concat()));
+        (is_used || reached.windows(2 + alias.len()).any(is_alias)) && !sources.defines(name)
     };
     let mut names = assignment
         .code
@@ -153,7 +200,6 @@ fn reachable<'a>(outlines: &[Outline<'a>], entries: &[&str]) -> Vec<Token<'a>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::machine::submission::Submission;
 
     fn is_banned(source: &str) -> bool {
         let assignment = Assignment::parse(
@@ -184,6 +230,7 @@ mod tests {
     fn a_mention_is_not_a_use() {
         for source in [
             "#include <thrust/host_vector.h>\nvoid solve() { puts(\"thrust::\"); } // std::set<int>",
+            "void solve() { int thrust = a < b ? thrust : b; a = thrust; if (thrust < a) {} }",
             "using namespace thrust; using thrust::sort; void solve() { int thrust; }",
             "void check(); void solve() { int check; } void check() { thrust::sort(a, b); } int main() { check(); }",
             "void bsearch(int* a) {} void solve() { bsearch(a); }",

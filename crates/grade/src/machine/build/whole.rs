@@ -109,6 +109,14 @@ impl Machine {
         })?;
         let built = Built { folder, left_out: BTreeSet::new(), parts: sources.parts(assignment) };
         banned::in_library(&std::fs::read(built.library())?, &sources, assignment)?;
+        for name in &assignment.code.banned {
+            let Some(bare) = banned::without_usings(own, name) else { continue };
+            let bare = without_unused(&bare, assignment).0;
+            match compile(self, assignment, &Sources::of(&bare, assignment)?) {
+                Err(Stop::Fault(fault)) => banned::in_messages(&fault.printed, &bare, name)?,
+                other => drop(other?),
+            }
+        }
         Ok(built)
     }
 }
