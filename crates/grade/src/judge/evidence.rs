@@ -140,12 +140,10 @@ pub fn gather(
 
     let part = &assignment.parts[callee.part];
     let [low, high] = assignment.key_ends(part).map(|bits| code(part.key, bits));
-    let (is_sort, is_wide) = (
-        part.task == Task::Sort,
-        high - low >= WIDE_KEYS && case.key_bits.is_none_or(|bits| bits >= 16),
-    );
+    let is_sort = part.task == Task::Sort;
+    let is_wide = high - low >= WIDE_KEYS && case.key_bits.is_none_or(|bits| bits >= 16);
     let is_idle = is_sort && evidence.work.is_some_and(|work| work < LEAST_WORK);
-    let objection = match (evidence.work, evidence.parallelism) {
+    let objection: Option<(Kind, String)> = match (evidence.work, evidence.parallelism) {
         _ if evidence.launches == 0 => Some((Kind::OnTheCpu, "it launches no kernel".into())),
         _ if evidence.needs_no_kernels => Some((Kind::OnTheCpu, NEEDS_NO_KERNELS.into())),
         (Some(work), _) if is_idle && is_wide => Some((
@@ -157,17 +155,19 @@ pub fn gather(
         }
         _ => None,
     };
-    let idle = is_idle.then(|| "its kernels do little more than copy".into());
-    let suspicion = objection.clone().map(|it| it.1).or(idle).filter(|_| is_sort);
-    evidence.suspicion =
-        suspicion.filter(|_| objection.is_none() || len < FEWEST_KEYS).map(|why: String| {
-            format!(
-                "On {len} keys {why}. That has cost no marks, so check that it sorts on the GPU."
-            )
-        });
-    evidence.objection = objection
-        .filter(|_| len >= FEWEST_KEYS)
-        .map(|(kind, why): (_, String)| kind.because(format!("on {len} keys {why}")));
+    let suspected = |why: &str| {
+        format!("On {len} keys {why}. That has cost no marks, so check that it sorts on the GPU.")
+    };
+    match objection {
+        Some((kind, why)) if len >= FEWEST_KEYS => {
+            evidence.objection = Some(kind.because(format!("on {len} keys {why}")))
+        }
+        Some((_, why)) if is_sort => evidence.suspicion = Some(suspected(&why)),
+        None if is_idle => {
+            evidence.suspicion = Some(suspected("its kernels do little more than copy"))
+        }
+        _ => {}
+    }
     Some((evidence, Waste::worst(&kernels)))
 }
 

@@ -70,20 +70,18 @@ impl Tools {
             warnings.push(format!("compute-sanitizer is left out: {reason}"));
             None
         });
-        if let Some(text) = assignment.solution.as_ref().filter(|_| assignment.follow_through > 0.0)
-        {
-            let model = Submission::of(&[("sort.cu", text)]);
-            interpreter.as_ref().unwrap_or(&machine).build_cached(assignment, &model, false).map_err(|stop| {
-                Error::Invalid(format!("follow_through needs the `solution` to build as one file, with only the assignment's `files`: {stop}"))
-            })?;
+        let build = |text: &String| {
+            let own = Submission::of(&[("sort.cu", text)]);
+            interpreter.as_ref().unwrap_or(&machine).build_cached(assignment, &own, false)
+        };
+        let needed = assignment.solution.as_ref().filter(|_| assignment.follow_through > 0.0);
+        if let Some(Err(stop)) = needed.map(build) {
+            return Err(Error::Invalid(format!(
+                "follow_through needs the `solution` to build as one file, with only the assignment's `files`: {stop}"
+            )));
         }
         let kernels_of = |text: &Option<String>| {
-            let own = Submission::of(&[(
-                "sort.cu",
-                text.as_ref().filter(|it| it.contains("__global__"))?,
-            )]);
-            let built =
-                interpreter.as_ref().unwrap_or(&machine).build_cached(assignment, &own, false);
+            let built = build(text.as_ref().filter(|it| it.contains("__global__"))?);
             Some(likeness::kernels(&std::fs::read(built.ok()?.library()).ok()?))
         };
         let [skeleton, model] = [&assignment.skeleton, &assignment.solution]

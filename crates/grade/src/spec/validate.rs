@@ -3,7 +3,7 @@
 use super::Task;
 use super::assignment::Assignment;
 use super::file::Test;
-use super::keys::{self, Number};
+use super::keys;
 use super::refusal::{Checked, require};
 use crate::{Error, Result};
 use gpusort_core::{Family, Info};
@@ -123,14 +123,10 @@ impl Assignment {
         let key = self.parts[test.part].key;
         let are_keys = test.inputs.iter().flatten().all(|&it| keys::of_number(key, it).is_some());
         rule(are_keys, "inputs", &format!("has an input with a number that is no {key} key"))?;
-        let is_promised = |&number: &Number| {
-            let code = |number| keys::of_number(key, number).map(|bits| keys::code(key, bits));
-            self.keys
-                .range
-                .is_none_or(|[low, high]| (code(low)..=code(high)).contains(&code(number)))
-        };
-        let is_sort = self.parts[test.part].task == Task::Sort;
-        let are_promised = !is_sort || test.inputs.iter().flatten().all(is_promised);
+        let range = self.keys.range.filter(|_| self.parts[test.part].task == Task::Sort);
+        let mut literals = test.inputs.iter().flatten().filter_map(|&it| keys::of_number(key, it));
+        let are_promised = (range.and_then(|ends| keys::range_of(key, ends)))
+            .is_none_or(|ends| literals.all(|bits| keys::is_within(key, bits, ends)));
         rule(are_promised, "inputs", "has an input with a key outside key_range")?;
         let are_powers = test.inputs.iter().all(|it| it.is_empty() || it.len().is_power_of_two());
         rule(

@@ -56,8 +56,10 @@ pub fn write_kit(source: &Path, folder: &Path, sorts: &[Info]) -> Result<Kit> {
         }
     };
     assignment.check_reference(sorts)?;
-    let texts = given(&assignment).map(|it| it.1).chain(assignment.skeleton.clone());
-    if Vec::from_iter(texts.map(Some)).contains(&assignment.solution) {
+    let is_solution = |text: &String| Some(text) == assignment.solution.as_ref();
+    if assignment.skeleton.iter().any(is_solution)
+        || given(&assignment).any(|it| is_solution(&it.1))
+    {
         let cause = "students would get its `solution`, which is also its `skeleton`, its `adapter` or one of its `files`";
         return Err(Error::file("make a kit of", source, cause));
     }
