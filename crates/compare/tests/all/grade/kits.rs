@@ -123,6 +123,21 @@ fn the_autograder_and_a_local_regrade_share_a_secret_that_students_never_get() {
 }
 
 #[test]
+fn students_can_practise_when_only_hidden_tests_carry_marks() {
+    let course = Course::new();
+    let hidden =
+        "version = 2\nentry = 'u32'\n[[test]]\nname = 'a'\nweight = 9\nsizes = 99\nhidden = true\n";
+    let sample = "[[test]]\nname = 'sample'\nweight = 0\nsizes = 8\n";
+    for (name, text) in [("none", hidden), ("weightless", &[hidden, sample].concat())] {
+        course.write("a.toml", text);
+        succeed(&mut course.compare(&format!("kit a.toml --out {name}")));
+        assert_has(&course.read(&format!("{name}/handout/README.md")), "only for practice");
+        let public = course.path(format!("{name}/handout/assignment.toml"));
+        gpusort_grade::Assignment::open(&public).unwrap();
+    }
+}
+
+#[test]
 fn a_kit_is_renewed_but_for_what_was_edited() {
     let course = Course::new();
     succeed(&mut course.compare("kit u32 --out kit"));

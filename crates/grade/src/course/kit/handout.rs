@@ -125,11 +125,17 @@ pub fn instructions(assignment: &Assignment) -> String {
     } else {
         ""
     };
+    let practice = match &assignment.file.tests[..] {
+        tests @ [_, ..] if tests.iter().all(|test| test.hidden || test.weight == 0.0) => {
+            " The sort's marks all come from hidden tests, so what this runs on it is only for practice."
+        }
+        _ => "",
+    };
     let list =
         |items: Vec<String>| items.iter().map(|item| format!("- {item}\n")).collect::<String>();
     format!(
         "# {}\n\nComplete `sort.cu`, and hand it in.\n\n{}{}\n## Marks\n\nOne wrong run loses all of a test's marks.\n\n{}\n\
-         ## Checking your work\n\nWith gpusort's `compare`, which its Python wheel installs as `gpusort`, this runs the tests that are not hidden. It needs no GPU, except to grade speed and large sizes. The first line installs NVIDIA's compilers, if you have none.\n\n\
+         ## Checking your work\n\nWith gpusort's `compare`, which its Python wheel installs as `gpusort`, this runs the tests that are not hidden.{practice} It needs no GPU, except to grade speed and large sizes. The first line installs NVIDIA's compilers, if you have none.\n\n\
          ```sh\ncompare setup\ncompare grade sort.cu --assignment {ASSIGNMENT}\n```\n{plotting}",
         plain(&assignment.name),
         String::from_iter(assignment.parts.iter().map(|part| format!(

@@ -100,6 +100,10 @@ fn handout(assignment: &Assignment) -> impl Iterator<Item = (String, Vec<u8>)> {
     let mut public =
         File { skeleton: None, solution: None, follow_through: None, ..assignment.file.clone() };
     public.tests.retain(|test| !test.hidden);
+    // Samples often carry no marks, and an assignment that has none is refused.
+    if assignment.tests.iter().all(|test| test.hidden || test.weight == 0.0) {
+        public.tests.iter_mut().for_each(|test| test.weight = 1.0);
+    }
     let own = [
         (ASSIGNMENT, public.to_toml()),
         ("README.md", instructions(assignment)),
