@@ -75,6 +75,11 @@ fn the_cause_comes_first_with_its_line() {
             "SPARE scribble<<<0, 1>>>(spare); scribble<<<1, 64>>>(spare); rank_sort(in, out, n); if (n > 8) swap_two<<<1, 1>>>(out);",
             "out of order",
         ),
+        (
+            "no_return",
+            "[=]() -> int { for (int i = 0; i < n; i += 256) rank_sort(in, out, n); }();",
+            "crashed: a trap in host code, as when a function ends without the `return` that its type needs, at steps.cu:24",
+        ),
     ];
     let course = Course::new();
     let settings = "sizes = '8,256'\ndistributions = ['uniform', 'few']";

@@ -19,8 +19,10 @@ const SHOWN_LINES: usize = 40;
 /// A compiler that is kept from running is given up after this many times its limit.
 const PATIENCE: f64 = 30.0;
 
-const OPTIONS: [&str; 9] = [
+const OPTIONS: [&str; 10] = [
     "-w",
+    // A function that lacks its `return` then stops at once. Otherwise it would run on into other code.
+    "-Xcompiler=-fsanitize=return,-fsanitize-undefined-trap-on-error",
     "--expt-relaxed-constexpr",
     "-lineinfo",
     // A missing function is then a compiler's message, unless only a student's `main` calls it.

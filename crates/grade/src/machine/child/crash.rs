@@ -23,13 +23,18 @@ pub fn report_to(line: UnixStream) {
         libc::sigaltstack(&libc::stack_t { ss_sp, ss_flags: 0, ss_size: STACK_BYTES }, null_mut());
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_signal as *const () as usize;
-        action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND;
+        action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND | libc::SA_SIGINFO;
         SIGNALS.into_iter().for_each(|signal| _ = libc::sigaction(signal, &action, null_mut()));
     }
 }
 
 /// The signal's number goes first. What follows allocates, so with a corrupt heap it may never come.
-extern "C" fn on_signal(signal: c_int) {
+extern "C" fn on_signal(signal: c_int, _: *mut c_void, _context: &mut libc::ucontext_t) {
+    // A backtrace looks up the byte before each address, as suits a call. Before a trap lies some other function.
+    #[cfg(target_arch = "x86_64")]
+    if signal == libc::SIGILL {
+        _context.uc_mcontext.gregs[libc::REG_RIP as usize] += 1;
+    }
     let line = LINE.wait();
     let _ = send(line, Signal::Crashed, signal as u64, &[]);
     let exception = (signal == libc::SIGABRT).then(exception_in_flight).flatten();

@@ -95,7 +95,7 @@ impl Crash {
             (_, libc::SIGSEGV | libc::SIGBUS) => "an illegal memory access by the host, such as an index out of range or the use of a device pointer".into(),
             (_, libc::SIGFPE) => "an integer division by zero".into(),
             (_, libc::SIGABRT) => "an abort, such as a failed assert or a corrupt heap causes".into(),
-            (_, libc::SIGILL | libc::SIGTRAP) => "a trap in host code".into(),
+            (_, libc::SIGILL | libc::SIGTRAP) => "a trap in host code, as when a function ends without the `return` that its type needs".into(),
             _ => format!("signal {signal}"),
         };
         self.line.iter().fold(what, |what, line| format!("{what}, at {line}"))
