@@ -232,11 +232,11 @@ fn describe(page: &mut Page, run: &Inspection) {
     let verdict = match (run.status, &run.reason) {
         (Status::Ok, _) if run.counted == run.task.len => "sorted correctly".into(),
         (Status::Ok, _) => {
-            format!(
-                "sorted {} keys correctly. The table counts that run, and the estimate and advice are for {} keys",
-                format_size(run.counted),
-                format_size(run.task.len)
-            )
+            let [counted, wanted] = [run.counted, run.task.len].map(format_size);
+            let rest = (run.prediction.as_ref())
+                .map(|_| format!(", and the estimate and advice are for {wanted} keys"));
+            let rest = rest.unwrap_or_default();
+            format!("sorted {counted} keys correctly. The table counts that run{rest}")
         }
         (status, reason) => {
             let size = (run.counted != run.task.len)
