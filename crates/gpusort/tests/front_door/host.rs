@@ -4,6 +4,7 @@ use crate::{STAGED_LEN, keys, sorted};
 use gpusort::{Comparator, Error, Options, PerSegment, Segments, Sorter, bf16, f16};
 use gpusort_mock_driver::on_a_gpu;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 #[test]
 fn one_call_sorts_keys_pairs_and_positions() {
@@ -125,6 +126,7 @@ fn bad_arguments_leave_the_data() {
             (sorter.argsort_with_keys(&keys, &mut [0; 2], &mut [0u32; 3], up), "room for 2 sorted"),
             (sorter.argsort(&keys, &mut [0u8; 3], up), "u32 or u64, not u8"),
             (sorter.sort(&mut keys, up.with_bits(0..33)), "not within the 32 bits"),
+            (sorter.sort(&mut keys, up.with_bits(Range { start: 8, end: 4 })), "are backwards"),
             (sorter.sort(&mut keys, PerSegment::new(&rows, up)), "the segments end at 4"),
             (Sorter::on_gpu(4096).map(drop), "GPU 4096 was asked for"),
         ] {

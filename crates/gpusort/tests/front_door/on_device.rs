@@ -75,7 +75,9 @@ fn a_cudarc_count_leaves_the_rest_of_a_host_array() {
 fn what_the_host_can_see_is_refused_at_once() {
     on_a_gpu(|| {
         let (mut sorter, mut keys) = (Sorter::new().unwrap(), [3_u32, 1, 2]);
+        let short = PerDeviceSegment::new(&[0, 2, 3], UP).with_longest(2);
         let refusals = [
+            (sorter.top_k_keys(&keys, 3, &mut [0; 6], short), "a segment can have only 2 keys"),
             (sorter.sort(&mut keys, Counted::new(&[1_u32, 2], UP)), "must be 1 long, not 2"),
             (sorter.sort(&mut keys, Counted::new(&[1_u16], UP)), "4 or 8 bytes"),
             (sorter.sort(&mut keys, Counted::new(&[1_f32], UP)), "an integer, not f32"),

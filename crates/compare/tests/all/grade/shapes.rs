@@ -54,6 +54,28 @@ fn only_the_tests_that_ran_on_the_cpu_lose_their_marks() {
 
 #[test]
 #[ignore = "needs nvcc"]
+fn a_sort_on_the_cpu_is_flagged_where_the_keys_are_too_few_or_narrow_to_prove_it() {
+    let course = Course::new();
+    course.write(
+        "class/ann.cu",
+        "#include <algorithm>\n__global__ void copy(const int* a, int* b) { b[threadIdx.x] = a[threadIdx.x]; }\n\
+         void sort(int* keys, int n) { std::sort(keys, keys + n); int* a; cudaMalloc(&a, 8 * n);\n\
+         cudaMemcpy(a, keys, 4 * n, cudaMemcpyDefault); copy<<<1, n>>>(a, a + n); cudaMemcpy(keys, a + n, 4 * n, cudaMemcpyDefault); }",
+    );
+    let start = "version = 2\nsignature = 'void sort(int* keys, int n)'\narrays = 'host'\nparallel = true\n\
+        [[test]]\nname = 't'\nweight = 1\n";
+    for (test, why) in [
+        ("sizes = 64", "On 64 keys its kernels run"),
+        ("sizes = 256\nkey_bits = 8", "On 256 keys its kernels do little more than copy"),
+    ] {
+        course.write("a.toml", [start, test].concat());
+        assert_eq!(course.grade("class --assignment a.toml")["ann"]["score"], "1");
+        assert_has(&course.read("out/class.html"), why);
+    }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
 fn each_array_has_its_own_place_and_inspect_takes_any_shape() {
     let course = Course::new();
     let start = "version = 2\nsignature = 'void f(int n, int* odata, const int* idata, int* temp, int most = 1 << 20)'\n\
