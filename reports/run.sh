@@ -92,11 +92,11 @@ part_build() {
 part_check() {
     fresh check
     keep_memory
-    # One check has four workers, so several run side by side.
+    # One check has four workers, so several run side by side. A peer has its own, since nvcc is slow on an empty cache.
     for algos in radix,segmented,merge,sharded,top-k "radix-onesweep,$digits" \
         offload-insertion,offload-selection,offload-heap,odd-even-naive,quick,copy,read \
         bitonic,bitonic-naive,bitonic-shared,bitonic-shuffle,odd-even,odd-even-merge \
-        "cub-radix,cub-merge,cub-segmented,cub-top-k,thrust,$on_the_cpu"; do
+        cub-radix cub-merge cub-segmented cub-top-k thrust "$on_the_cpu"; do
         start logged check compare check --cub-include cccl --device gpu --algos "$algos"
     done
     wait_for_started
