@@ -51,7 +51,7 @@ fn counts_are_within_a_tenth_of_those_of_nsight_compute() {
             let is_known = KNOWN_DIFFERENCES.contains(&(kernel, column));
             assert!(
                 is_known || (got - expected).abs() <= 0.1 * expected,
-                "{column} of {kernel} is {got}, and was {expected} on an H100"
+                "{column} of {kernel} is {got}, and was {expected} on a GPU"
             );
         }
     }
